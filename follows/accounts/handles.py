@@ -1,0 +1,77 @@
+import re
+import secrets
+
+from sqlalchemy import bindparam, delete, insert, select
+
+from follows import clock, text
+from follows.db.connection import Connection, Reader, sql
+from follows.db.models import HeldHandle, User
+from follows.errors import Invalid
+
+LONGEST = 30
+HELD_SECONDS = 30 * clock.DAY
+
+_VALID = re.compile(f"[a-zA-Z0-9_]{{1,{LONGEST}}}")
+OWNER = select(User.id).where(User.handle == bindparam("wanted"))
+_HOLDER = select(HeldHandle.user_id).where(
+    HeldHandle.handle == bindparam("wanted"), HeldHandle.expires_at > bindparam("now")
+)
+
+
+def normalised(typed: str) -> str | None:
+    """The stored form of what someone typed, or None if it cannot be a handle."""
+    handle = typed.strip().removeprefix("@")
+    return handle.lower() if _VALID.fullmatch(handle) else None
+
+
+def owner_id(typed: str, reader: Reader = sql) -> int | None:
+    handle = normalised(typed)
+    return reader.scalar(OWNER, wanted=handle) if handle else None
+
+
+def stem(name: str) -> str:
+    """A valid handle like the name, which may be taken."""
+    return "_".join(text.words(name))[:LONGEST].strip("_") or "user"
+
+
+def with_suffix(handle: str, suffix: object) -> str:
+    ending = f"_{suffix}"
+    return handle[: LONGEST - len(ending)] + ending
+
+
+def derived(reader: Reader, name: str) -> str:
+    handle = base = stem(name)
+    tries = 1
+    while not _is_free(reader, handle, None):
+        tries += 1
+        # Counting on would be slow for the thousandth John.
+        handle = with_suffix(base, tries if tries < 5 else secrets.randbelow(10 ** min(tries - 1, 9)))
+    return handle
+
+
+def requested(reader: Reader, typed: str, user_id: int | None = None) -> str:
+    handle = normalised(typed)
+    if handle is None:
+        message = f"A handle has 1 to {LONGEST} letters (a to z), digits or underscores."
+        raise Invalid("handle", "invalid", message)
+    if not _is_free(reader, handle, user_id):
+        raise Invalid("handle", "taken", "That handle is taken.")
+    return handle
+
+
+def hold(connection: Connection, handle: str, user_id: int, external_id: str | None = None) -> None:
+    """Keeps a released handle from anyone who would pose as its last owner."""
+    connection.run(delete(HeldHandle).where(HeldHandle.handle == handle))
+    connection.run(
+        insert(HeldHandle),
+        handle=handle,
+        user_id=user_id,
+        external_id=external_id,
+        expires_at=clock.now() + HELD_SECONDS,
+    )
+
+
+def _is_free(reader: Reader, handle: str, user_id: int | None) -> bool:
+    return reader.scalar(OWNER, wanted=handle) in (None, user_id) and reader.scalar(
+        _HOLDER, wanted=handle, now=clock.now()
+    ) in (None, user_id)

@@ -1,0 +1,105 @@
+"""Service keys and personal keys. A key is shown once, and only its hash is stored."""
+
+import time
+from typing import NamedTuple
+
+from flask import current_app
+from sqlalchemy import bindparam, delete, func, insert, select
+
+from follows import text
+from follows.accounts.callers import Caller
+from follows.accounts.tokens import digest, new_secret
+from follows.db import audit
+from follows.db.connection import sql
+from follows.db.models import ApiKey, User
+from follows.db.records import PROFILE_COLUMNS, Profile
+from follows.errors import Invalid, NotFound
+from follows.store.transaction import Transaction, transactional
+
+MOST_PERSONAL_KEYS = 20
+REMEMBERED_SECONDS = 1.0
+
+FIND = (
+    select(ApiKey.id, ApiKey.name, *PROFILE_COLUMNS)
+    .outerjoin(User, User.id == ApiKey.user_id)
+    .where(ApiKey.digest == bindparam("given"))
+)
+
+
+class Key(NamedTuple):
+    id: int
+    name: str
+    created_at: int
+
+
+def caller_for(secret: str, *, for_reading: bool) -> Caller | None:
+    """A read trusts a service key that was good a second ago. A write always checks."""
+    given, remembered = digest(secret), _remembered()
+    if for_reading and (known := remembered.get(given)) and time.monotonic() < known[0]:
+        return known[1]
+    until = time.monotonic() + REMEMBERED_SECONDS
+    row = sql.first(FIND, given=given)
+    if row is None:
+        remembered.pop(given, None)
+        return None
+    key_id, name, user_id = row[:3]
+    if user_id is None:
+        service = Caller(service=True, key_id=key_id, key_name=name)
+        remembered[given] = (until, service)
+        return service
+    user = Profile(*row[2:])
+    return Caller(user, key_id=key_id) if user.active else None
+
+
+@transactional
+def create_personal(tx: Transaction, user_id: int, name: str) -> tuple[Key, str]:
+    tx.active_user(user_id)
+    if tx.scalar(select(func.count()).where(ApiKey.user_id == user_id)) >= MOST_PERSONAL_KEYS:
+        message = f"An account can have {MOST_PERSONAL_KEYS} keys. Revoke one first."
+        raise Invalid("name", "too-many-keys", message)
+    return _create(tx, user_id, name)
+
+
+@transactional
+def create_service(tx: Transaction, author: audit.Author, name: str, reason: str = "") -> tuple[Key, str]:
+    key, secret = _create(tx, None, name)
+    audit.append(tx, author, "create-key", reason, detail=key.name)
+    return key, secret
+
+
+@transactional
+def revoke_personal(tx: Transaction, user_id: int, key_id: int) -> None:
+    _revoke(tx, user_id, key_id)
+
+
+@transactional
+def revoke_service(tx: Transaction, author: audit.Author, key_id: int, reason: str) -> None:
+    """The sessions and links that came from the key go with it."""
+    audit.append(tx, author, "revoke-key", reason, detail=_revoke(tx, None, key_id))
+    _remembered().clear()
+
+
+def owned_by(user_id: int | None) -> list[Key]:
+    """With None, the service keys."""
+    query = select(ApiKey.id, ApiKey.name, ApiKey.created_at).where(ApiKey.user_id == user_id)
+    return [Key(*row) for row in sql.rows(query.order_by(ApiKey.id.desc()))]
+
+
+def _create(tx: Transaction, user_id: int | None, name: str) -> tuple[Key, str]:
+    name = text.required_line("name", name, 100)
+    secret = new_secret("fs_" if user_id is None else "fp_")
+    key_id = tx.insert(insert(ApiKey), digest=digest(secret), name=name, user_id=user_id, created_at=tx.now)
+    return Key(key_id, name, tx.now), secret
+
+
+def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:
+    name: str | None = tx.scalar(select(ApiKey.name).where(ApiKey.id == key_id, ApiKey.user_id == user_id))
+    if name is None:
+        raise NotFound("key-not-found", "There is no such key.")
+    tx.run(delete(ApiKey).where(ApiKey.id == key_id))
+    return name
+
+
+def _remembered() -> dict[str, tuple[float, Caller]]:
+    remembered: dict[str, tuple[float, Caller]] = current_app.extensions.setdefault("follows.keys", {})
+    return remembered

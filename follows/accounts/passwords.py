@@ -1,0 +1,53 @@
+"""Passwords and recovery codes."""
+
+import base64
+import secrets
+import unicodedata
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import InvalidHashError, VerificationError
+
+from follows.accounts.tokens import digest
+from follows.errors import Invalid
+
+SHORTEST = 8
+LONGEST = 256
+
+# OWASP's first recommended setting for Argon2id: 19 MiB, two passes, one lane.
+_hasher = PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
+
+
+def hashed(password: str, field: str = "password") -> str:
+    if not SHORTEST <= len(password) <= LONGEST:
+        raise Invalid(field, "length", f"A password has {SHORTEST} to {LONGEST} characters.")
+    return _hasher.hash(_normalised(password))
+
+
+def matches(stored_hash: str | None, password: str) -> bool:
+    """Takes as long when there is no hash, so that timing does not tell who has one."""
+    try:
+        _hasher.verify(stored_hash or _decoy(), _normalised(password[: LONGEST + 1]))
+    except (VerificationError, InvalidHashError):
+        return False
+    return stored_hash is not None
+
+
+def new_recovery_code() -> str:
+    letters = base64.b32encode(secrets.token_bytes(15)).decode()
+    return "-".join(letters[start : start + 4] for start in range(0, len(letters), 4))
+
+
+def recovery_digest(code: str) -> str:
+    """As it may be typed from paper: any case, any grouping, 0 for O and 1 for I."""
+    return digest("".join(filter(str.isalnum, code.upper())).replace("0", "O").replace("1", "I"))
+
+
+def _normalised(password: str) -> bytes:
+    # Keyboards differ in how they compose accents.
+    return unicodedata.normalize("NFKC", password).encode(errors="replace")
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash(secrets.token_bytes())

@@ -1,0 +1,81 @@
+"""Uploaded portraits. Only pixels are kept: every upload is decoded and written anew."""
+
+import hashlib
+import io
+
+from PIL import Image, ImageOps
+from sqlalchemy import delete, insert, select
+
+from follows.accounts import callers
+from follows.db.connection import Reader, sql
+from follows.db.models import Portrait
+from follows.db.records import Profile
+from follows.errors import Invalid, TooLarge
+from follows.store.transaction import Transaction, transactional
+
+MOST_BYTES = 5 * 1024 * 1024
+MOST_PIXELS = 16_000_000
+# A JPEG is scaled down while it is decoded, so a phone's full-size photo costs little memory.
+MOST_JPEG_PIXELS = 64_000_000
+SIDE = 256
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
+
+
+def upload(caller: callers.Caller, user_id: int, data: bytes) -> Profile:
+    return _replace(caller, user_id, _re_encoded(data))
+
+
+def remove(caller: callers.Caller, user_id: int) -> Profile:
+    return _replace(caller, user_id, None)
+
+
+@transactional
+def _replace(tx: Transaction, caller: callers.Caller, user_id: int, image: bytes | None) -> Profile:
+    user = tx.active_user(user_id)
+    callers.require_account_control(caller, user)
+    store(tx, user, image)
+    return user
+
+
+def store(tx: Transaction, user: Profile, image: bytes | None) -> None:
+    tx.run(delete(Portrait).where(Portrait.user_id == user.id))
+    url = None
+    if image is not None:
+        tx.run(insert(Portrait), user_id=user.id, image=image)
+        url = f"/users/{user.id}/portrait?v={hashlib.sha256(image).hexdigest()[:12]}"
+    tx.edit(user, portrait_url=url)
+
+
+def image_of(user_id: int, reader: Reader = sql) -> bytes | None:
+    image: bytes | None = reader.scalar(select(Portrait.image).where(Portrait.user_id == user_id))
+    return image
+
+
+def _re_encoded(data: bytes) -> bytes:
+    if len(data) > MOST_BYTES:
+        raise TooLarge("too-large", f"A portrait can be at most {MOST_BYTES // 2**20} MB.")
+    try:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            most = MOST_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MOST_PIXELS
+            if image.width * image.height > most:
+                raise _too_many_pixels(most)
+            image.draft("RGB", (2 * SIDE, 2 * SIDE))
+            ImageOps.exif_transpose(image, in_place=True)
+            square = ImageOps.fit(_in_colour(image), (SIDE, SIDE), Image.Resampling.LANCZOS)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise _too_many_pixels(MOST_PIXELS) from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        message = "That file is not a JPEG, PNG, WebP or GIF picture, or it is damaged."
+        raise Invalid("portrait", "not-an-image", message) from None
+    output = io.BytesIO()
+    Image.frombytes(square.mode, square.size, square.tobytes()).save(output, "WEBP", quality=85)
+    return output.getvalue()
+
+
+def _in_colour(image: Image.Image) -> Image.Image:
+    return image if image.mode in ("RGB", "RGBA") else image.convert("RGBA")
+
+
+def _too_many_pixels(most: int) -> Invalid:
+    message = f"That picture has more than {most // 10**6} million pixels. Scale it down first."
+    return Invalid("portrait", "too-many-pixels", message)

@@ -1,0 +1,70 @@
+from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy.orm import aliased
+
+from follows import clock
+from follows.accounts.callers import Caller
+from follows.accounts.tokens import digest, new_secret
+from follows.db.compiler import number
+from follows.db.connection import Connection, sql, write
+from follows.db.models import ApiKey, Link, Notice, Session, User
+from follows.db.records import PROFILE_COLUMNS, Profile
+
+LIFETIME_SECONDS = 30 * clock.DAY
+MOST_UNREAD_COUNTED = 100
+
+_Actor = aliased(User, name="actor")
+_UNREAD = (
+    select(Notice.id)
+    .join(_Actor, _Actor.id == Notice.actor_id)
+    .where(Notice.user_id == number("user"), Notice.id > number("seen"))
+    .where(~Notice.hidden, _Actor.status == "active")
+    .limit(MOST_UNREAD_COUNTED)
+    .subquery()
+)
+_COUNT_UNREAD = select(func.count()).select_from(_UNREAD)
+_HAS_NEWS = select(Notice.id).where(Notice.user_id == User.id, Notice.id > User.last_seen_notice_id).exists()
+FIND = (
+    select(Session.id, Session.key_id, _HAS_NEWS, User.last_seen_notice_id, *PROFILE_COLUMNS)
+    .join(User, User.id == Session.user_id)
+    .where(Session.digest == bindparam("given"), Session.expires_at > number("now"))
+)
+
+
+def begin(connection: Connection, user_id: int, key_id: int | None = None) -> str:
+    """Returns the cookie's value."""
+    token = new_secret()
+    connection.run(
+        insert(Session),
+        digest=digest(token),
+        user_id=user_id,
+        key_id=key_id,
+        expires_at=clock.now() + LIFETIME_SECONDS,
+    )
+    return token
+
+
+def caller_for(token: str) -> Caller | None:
+    row = sql.first(FIND, given=digest(token), now=clock.now())
+    if row is None:
+        return None
+    session_id, key_id, has_news, seen, *columns = row
+    user = Profile(*columns)
+    if not user.active:
+        return None
+    unread = sql.scalar(_COUNT_UNREAD, user=user.id, seen=seen) if has_news else 0
+    return Caller(user, key_id=key_id, session_id=session_id, unread_notices=unread)
+
+
+def end(token: str) -> None:
+    write(lambda connection: connection.run(delete(Session).where(Session.digest == digest(token))))
+
+
+def end_all(connection: Connection, user_ids: list[int], keep: int | None = None) -> None:
+    """Unused links go too, as each is a session in waiting."""
+    connection.run(delete(Session).where(Session.user_id.in_(user_ids), Session.id != (keep or 0)))
+    connection.run(delete(Link).where(Link.user_id.in_(user_ids)))
+
+
+def end_all_and_revoke_keys(connection: Connection, user_id: int) -> None:
+    end_all(connection, [user_id])
+    connection.run(delete(ApiKey).where(ApiKey.user_id == user_id))

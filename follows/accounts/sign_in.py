@@ -1,0 +1,166 @@
+"""Every way to get a session. Hashing is slow, so it happens outside the transactions."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from follows import clock
+from follows.accounts import handles, links, passwords, roles, sessions, throttle, users
+from follows.accounts.throttle import Limit
+from follows.db import site
+from follows.db.connection import Reader, sql, write
+from follows.db.models import User
+from follows.db.records import Profile
+from follows.errors import Forbidden, Invalid, Unauthenticated
+from follows.settings import current_settings
+from follows.store.transaction import Transaction, transactional
+
+_QUARTER = 15 * clock.MINUTE
+_TOO_MANY = "Too many wrong tries."
+# The tight limit is per address, so that a stranger's guesses do not lock the owner out.
+PER_ACCOUNT_AND_ADDRESS = Limit("too-many-tries", 10, _QUARTER, _TOO_MANY)
+PER_ACCOUNT = Limit("too-many-tries", 100, clock.HOUR, _TOO_MANY)
+PER_ADDRESS = Limit("too-many-tries", 50, _QUARTER, _TOO_MANY)
+
+
+class SignedIn(NamedTuple):
+    user: Profile
+    session: str
+    recovery_code: str | None = None
+
+
+def sign_up(new: users.NewUser, password: str, address: str) -> SignedIn:
+    _require_open(sql)
+    return _sign_up(replace(new, password_hash=passwords.hashed(password)), address)
+
+
+@transactional
+def _sign_up(tx: Transaction, new: users.NewUser, address: str) -> SignedIn:
+    site.take_turn(tx)
+    _require_open(tx)
+    most = current_settings().hourly_sign_up_limit
+    message = "Too many accounts have been made from this address."
+    throttle.spend(tx, Limit("too-many-sign-ups", most, clock.HOUR, message), address)
+    return _create(tx, new)
+
+
+def with_password(handle: str, password: str, address: str) -> SignedIn:
+    attempts = _spend_guess("password", handle, address)
+    user_id = handles.owner_id(handle)
+    stored = _password_hash(sql, user_id)
+    if not passwords.matches(stored, password) or user_id is None:
+        raise _wrong("password")
+    return _admit(user_id, stored, attempts)
+
+
+@transactional
+def _admit(tx: Transaction, user_id: int, checked_hash: str | None, attempts: list[int]) -> SignedIn:
+    user = _unsuspended(tx.user(user_id))
+    if _password_hash(tx, user_id) != checked_hash:
+        raise _wrong("password")
+    throttle.refund(tx, attempts)
+    return SignedIn(user, sessions.begin(tx, user_id))
+
+
+def with_recovery_code(handle: str, code: str, new_password: str, address: str) -> SignedIn:
+    attempts = _spend_guess("recovery", handle, address)
+    return _recover(handle, code, passwords.hashed(new_password), attempts)
+
+
+@transactional
+def _recover(tx: Transaction, handle: str, code: str, new_hash: str, attempts: list[int]) -> SignedIn:
+    user_id = handles.owner_id(handle, tx)
+    if user_id is None:
+        raise _wrong("recovery code")
+    user = tx.user(user_id)
+    if tx.scalar(select(User.recovery_digest).where(User.id == user_id)) != passwords.recovery_digest(code):
+        raise _wrong("recovery code")
+    throttle.refund(tx, attempts)
+    return _reset(tx, _unsuspended(user), new_hash)
+
+
+def with_link(token: str, name: str, handle: str | None, password: str) -> SignedIn:
+    """A reset link needs the password. The first admin's needs the name too."""
+    link = links.find(token)
+    password_hash = "" if link.purpose == "sign-in" else passwords.hashed(password)
+    if link.user_id is None:
+        return _first_admin(link, users.NewUser(name, handle, role="admin", password_hash=password_hash))
+    return _follow_link(link, link.user_id, password_hash)
+
+
+@transactional
+def _first_admin(tx: Transaction, link: links.Pending, new: users.NewUser) -> SignedIn:
+    site.take_turn(tx)
+    links.use_up(tx, link)
+    if roles.site_has_admin(tx):
+        raise links.spent()
+    return _create(tx, new)
+
+
+@transactional
+def _follow_link(tx: Transaction, link: links.Pending, user_id: int, password_hash: str) -> SignedIn:
+    user = tx.active_user(user_id)
+    links.use_up(tx, link)
+    if link.purpose == "reset":
+        return _reset(tx, user, password_hash)
+    return SignedIn(user, sessions.begin(tx, user_id, link.key_id))
+
+
+@transactional
+def without_proof(tx: Transaction, user_id: int) -> SignedIn:
+    """For the demo's one-click sign-in."""
+    return SignedIn(tx.active_user(user_id), sessions.begin(tx, user_id))
+
+
+def confirm_password(user: Profile, password: str, field: str) -> None:
+    """Before a change that a borrowed session should not be enough for."""
+    if not user.has_password:
+        return
+    attempts = throttle.spend_all((PER_ACCOUNT_AND_ADDRESS, f"confirm {user.id}"))
+    if not passwords.matches(_password_hash(sql, user.id), password):
+        raise Invalid(field, "wrong-password", "That is not your current password.")
+    write(lambda connection: throttle.refund(connection, attempts))
+
+
+def _create(tx: Transaction, new: users.NewUser) -> SignedIn:
+    code = passwords.new_recovery_code()
+    user = users.add(tx, replace(new, recovery_digest=passwords.recovery_digest(code)))
+    return SignedIn(user, sessions.begin(tx, user.id), code)
+
+
+def _reset(tx: Transaction, user: Profile, password_hash: str) -> SignedIn:
+    """Whoever had the account may have made keys, so those go too."""
+    code = passwords.new_recovery_code()
+    tx.edit(user, password_hash=password_hash, recovery_digest=passwords.recovery_digest(code))
+    sessions.end_all_and_revoke_keys(tx, user.id)
+    return SignedIn(user, sessions.begin(tx, user.id), code)
+
+
+def _spend_guess(secret: str, handle: str, address: str) -> list[int]:
+    account = handles.normalised(handle)
+    return throttle.spend_all(
+        (PER_ACCOUNT_AND_ADDRESS, f"{secret} of {account} from {address}"),
+        (PER_ACCOUNT, f"{secret} of {account}"),
+        (PER_ADDRESS, f"from {address}"),
+    )
+
+
+def _password_hash(reader: Reader, user_id: int | None) -> str | None:
+    stored: str | None = reader.scalar(select(User.password_hash).where(User.id == user_id))
+    return stored
+
+
+def _require_open(reader: Reader) -> None:
+    if not site.sign_ups_open(reader):
+        raise Forbidden("sign-ups-closed", "Sign-ups are closed for now.")
+
+
+def _unsuspended(user: Profile) -> Profile:
+    if not user.active:
+        raise Forbidden("suspended", "This account is suspended.")
+    return user
+
+
+def _wrong(secret: str) -> Unauthenticated:
+    return Unauthenticated("wrong-credentials", f"The handle or the {secret} is wrong.")

@@ -1,0 +1,76 @@
+"""A Redis of the site's own, on a Unix socket, for sites that run on SQLite."""
+
+import hashlib
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from follows.logs import log
+
+_LONGEST_SOCKET_PATH = 100
+_START_SECONDS = 5
+
+
+def running_url(data_dir: Path) -> str:
+    """The address of the server that `serve` started, or "" if there is none."""
+    path = _socket_path(data_dir)
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(0.1)
+        if probe.connect_ex(str(path)) != 0:
+            return ""
+    # In the shared temporary directory, anyone could have put a socket under this name.
+    if path.stat().st_uid not in (os.getuid(), data_dir.stat().st_uid):
+        return ""
+    return f"unix://{quote(str(path))}"
+
+
+@contextmanager
+def running(data_dir: Path) -> Iterator[str]:
+    """Yields the address, or "" if no server is installed or it does not start."""
+    program = shutil.which("redis-server") or shutil.which("valkey-server")
+    if (url := running_url(data_dir)) or not program:
+        yield url
+        return
+    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    options = {
+        "port": "0",
+        "unixsocket": str(_socket_path(data_dir)),
+        "unixsocketperm": "600",
+        "save": "",
+        "dir": str(data_dir),
+        "dbfilename": "never-saved.rdb",
+        "maxmemory": "256mb",
+        "maxmemory-policy": "allkeys-lru",
+    }
+    arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
+    server = subprocess.Popen([program, *arguments], stdout=subprocess.DEVNULL)
+    try:
+        deadline = time.monotonic() + _START_SECONDS
+        while not (url := running_url(data_dir)):
+            if server.poll() is not None or time.monotonic() > deadline:
+                log.warning("%s did not start, so reads come from SQL", program)
+                break
+            time.sleep(0.02)
+        yield url
+    finally:
+        server.terminate()
+        try:
+            server.wait(_START_SECONDS)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
+
+
+def _socket_path(data_dir: Path) -> Path:
+    path = data_dir / "redis.sock"
+    if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
+        return path
+    name = hashlib.sha256(os.fsencode(path)).hexdigest()[:24]
+    return Path(tempfile.gettempdir()) / f"follows-{name}.sock"

@@ -1,0 +1,48 @@
+-- ARGV: the most a set holds, JSON list of {id, version, and for a simple change: profile, edits}.
+-- Safe to repeat, and to receive late or out of order: the version decides.
+local capacity = tonumber(ARGV[1])
+
+local function apply(id, edit)
+  local key, set, side = user_key(id), set_key(edit.side, id), edit.side
+  local field = side .. ':' .. edit.member
+  if edit.action == 'forget' or not set_state(side, id) then
+    redis.call('HDEL', key, side .. '.size')
+    return
+  end
+
+  if edit.action == 'add' then
+    redis.call('ZADD', set, edit.score, edit.member)
+    redis.call('PEXPIRE', set, KEPT_MS)
+    redis.call('HSET', key, field, edit.detail)
+    if redis.call('ZCARD', set) > capacity then
+      redis.call('HDEL', key, side .. ':' .. redis.call('ZPOPMIN', set)[1])
+      redis.call('HSET', key, side .. '.whole', '0')
+    end
+  elseif edit.action == 'remove' then
+    redis.call('ZREM', set, edit.member)
+    redis.call('HDEL', key, field)
+  elseif edit.action == 'set_mutual' then
+    local detail = redis.call('HGET', key, field)
+    if detail then
+      redis.call('HSET', key, field, detail:sub(1, -2) .. edit.detail)
+    end
+  end
+  redis.call('HSET', key, side .. '.size', redis.call('ZCARD', set))
+end
+
+for _, change in ipairs(cjson.decode(ARGV[2])) do
+  local key = user_key(change.id)
+  redis.call('HDEL', key, 'lease')
+  local cached, version = tonumber(redis.call('HGET', key, 'version')), tonumber(change.version)
+
+  if cached == version - 1 and change.profile then
+    -- Without its profile the entry is unknown, as it must stay if a command below fails.
+    redis.call('HDEL', key, 'version', 'profile')
+    for _, edit in ipairs(change.edits or {}) do
+      apply(change.id, edit)
+    end
+    redis.call('HSET', key, 'version', change.version, 'profile', change.profile)
+  elseif cached and cached < version then
+    redis.call('UNLINK', key)
+  end
+end

@@ -1,0 +1,16 @@
+"""Times are stored as whole Unix seconds, which every database and Redis agree on."""
+
+import time
+from datetime import UTC, datetime
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+def now() -> int:
+    return int(time.time())
+
+
+def as_datetime(seconds: int) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,71 @@
+"""Turns a SQLAlchemy statement into text once, and keeps it for as long as the statement lives.
+
+SQLAlchemy's own execution costs more than an indexed read does. So a statement on a hot path is
+a module constant with named parameters, and its text goes straight to the driver.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from sqlalchemy import BigInteger, BindParameter, ClauseElement, Dialect, bindparam
+from sqlalchemy.sql.compiler import SQLCompiler
+
+
+def number(name: str) -> BindParameter[int]:
+    return bindparam(name, type_=BigInteger)
+
+
+# For `column.in_(IDS)`. The caller passes a list as `ids`.
+IDS: BindParameter[Any] = bindparam("ids", expanding=True, type_=BigInteger)
+
+
+class Compiled(NamedTuple):
+    text: str
+    constants: dict[str, Any]
+    id_names: list[str]
+
+
+class Compiler:
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._known: WeakKeyDictionary[ClauseElement, dict[object, Compiled]] = WeakKeyDictionary()
+
+    def bind(self, statement: ClauseElement, params: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        ids = params.get("ids")
+        # Padding a list to a power of two keeps the number of distinct texts small.
+        size = 1 << (len(ids) - 1).bit_length() if ids else 0
+        text, constants, id_names = self.compile(statement, params, size)
+        if ids is not None:
+            del params["ids"]
+            params.update(zip(id_names, [*ids, *ids[-1:] * (size - len(ids))], strict=True))
+        return text, constants | params
+
+    def compile(
+        self, statement: ClauseElement, params: Mapping[str, Any], size: int = 0, many: bool = False
+    ) -> Compiled:
+        shape = (size, many, *params)
+        try:
+            return self._known[statement][shape]
+        except KeyError:
+            compiled = self._compile(statement, params, size, many)
+            self._known.setdefault(statement, {})[shape] = compiled
+            return compiled
+
+    def _compile(
+        self, statement: ClauseElement, params: Mapping[str, Any], size: int, many: bool
+    ) -> Compiled:
+        # An INSERT with no values of its own takes its columns from the parameters.
+        columns = list(params) if getattr(statement, "is_insert", False) else []
+        compiled = statement.compile(
+            dialect=self._dialect, column_keys=columns, for_executemany=many
+        )
+        assert isinstance(compiled, SQLCompiler)
+        blanks: dict[str, Any] = dict.fromkeys(params)
+        if "ids" in params:
+            blanks["ids"] = [0] * size
+        expanded = compiled.construct_expanded_state(blanks)
+        id_names = list(expanded.parameter_expansion.get("ids", ()))
+        given = {*params, *id_names}
+        constants = {k: v for k, v in expanded.parameters.items() if k not in given}
+        return Compiled(expanded.statement, constants, id_names)

@@ -1,0 +1,225 @@
+"""Runs statements. Rows are plain tuples, and a driver's faults become `Unavailable`."""
+
+import random
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from typing import Any, TypeVar
+
+from flask import current_app
+from sqlalchemy import ClauseElement, Engine, exc
+
+from follows.db import engines
+from follows.db.compiler import Compiler
+from follows.db.writer_queue import WriterQueue, database_busy
+from follows.errors import Unavailable
+from follows.logs import Outage
+
+Row = tuple[Any, ...]
+T = TypeVar("T")
+
+RETRY_SECONDS = 5
+# After a failure to connect, requests fail at once for this long instead of each waiting.
+FAIL_FAST_SECONDS = 0.5
+
+
+class Collision(Exception):
+    """The transaction lost to another one, and can be run again."""
+
+
+class Disconnected(Unavailable):
+    """The connection had died, as pooled ones do when the server restarts."""
+
+
+class Reader(ABC):
+    @abstractmethod
+    def rows(self, statement: ClauseElement, /, **params: Any) -> Sequence[Row]: ...
+
+    def first(self, statement: ClauseElement, /, **params: Any) -> Row | None:
+        rows = self.rows(statement, **params)
+        return rows[0] if rows else None
+
+    def scalar(self, statement: ClauseElement, /, **params: Any) -> Any:
+        rows = self.rows(statement, **params)
+        return rows[0][0] if rows else None
+
+    def column(self, statement: ClauseElement, /, **params: Any) -> list[Any]:
+        return [row[0] for row in self.rows(statement, **params)]
+
+
+class Connection(Reader):
+    def __init__(self, database: "Database") -> None:
+        self.database = database
+        self.pooled = database.check_out()
+        self.cursor = self.pooled.cursor()
+
+    @property
+    def dialect(self) -> str:
+        return self.database.dialect
+
+    def close(self) -> None:
+        self.pooled.close()
+
+    def rows(self, statement: ClauseElement, /, **params: Any) -> Sequence[Row]:
+        return self.execute(*self.database.compiler.bind(statement, params))
+
+    def run(self, statement: ClauseElement, /, **params: Any) -> int:
+        """Returns the number of rows matched."""
+        self.rows(statement, **params)
+        return self.cursor.rowcount
+
+    def insert(self, statement: ClauseElement, /, **params: Any) -> int:
+        """Returns the new row's id."""
+        returned = self.rows(statement, **params)
+        return int(returned[0][0] if returned else self.cursor.lastrowid)
+
+    def run_many(self, statement: ClauseElement, rows: Sequence[Mapping[str, Any]]) -> None:
+        if not rows:
+            return
+        text, constants, _ = self.database.compiler.compile(statement, rows[0], many=True)
+        try:
+            self.cursor.executemany(text, [{**constants, **row} for row in rows] if constants else rows)
+        except self.database.driver.Error as error:
+            raise self.translate(error) from error
+
+    def execute(self, text: str, params: Mapping[str, Any] | None = None) -> Sequence[Row]:
+        """Runs the driver's own SQL."""
+        cursor = self.cursor
+        try:
+            cursor.execute(text) if params is None else cursor.execute(text, params)
+            return cursor.fetchall() if cursor.description else []
+        except self.database.driver.Error as error:
+            raise self.translate(error) from error
+
+    def translate(self, error: Exception) -> Exception:
+        database = self.database
+        if engines.is_conflict(error):
+            return Collision()
+        if database.engine.dialect.is_disconnect(error, self.pooled, self.cursor):  # type: ignore[arg-type]
+            self.pooled.invalidate()
+            database.engine.dispose()
+            return Disconnected(*_UNAVAILABLE)
+        if isinstance(error, database.driver.OperationalError):
+            database.outage.begin(error)
+            return Unavailable(*_UNAVAILABLE)
+        return RuntimeError(f"The database refused a statement: {type(error).__name__}")
+
+    @contextmanager
+    def transaction(self, begin: dict[str, list[str]]) -> Iterator[None]:
+        try:
+            for statement in begin[self.dialect]:
+                self.execute(statement)
+            yield
+            try:
+                self.execute("COMMIT")
+            except Disconnected as error:
+                # It may have been stored, so it must not be run again.
+                raise Unavailable(*_UNAVAILABLE) from error
+        except BaseException:
+            self._roll_back()
+            raise
+
+    def _roll_back(self) -> None:
+        if self.pooled.is_valid:
+            try:
+                self.pooled.rollback()
+            except self.database.driver.Error:
+                self.pooled.invalidate()
+
+
+class Database:
+    def __init__(self, engine: Engine) -> None:
+        engines.prepare_connections(engine)
+        self.engine = engine
+        self.dialect = engine.dialect.name
+        self.driver: Any = engine.dialect.loaded_dbapi
+        self.compiler = Compiler(engine.dialect)
+        self.outage = Outage("The database")
+        path = engines.sqlite_path(engine.url)
+        self.writer_turn = WriterQueue(path).turn if path else nullcontext
+        self._down_until = 0.0
+
+    def check_out(self) -> Any:
+        if self._down_until and time.monotonic() < self._down_until:
+            raise Unavailable(*_UNAVAILABLE)
+        try:
+            pooled = self.engine.raw_connection()
+        except (self.driver.Error, exc.DBAPIError, exc.TimeoutError) as error:
+            self._down_until = time.monotonic() + FAIL_FAST_SECONDS
+            self.outage.begin(error)
+            raise Unavailable(*_UNAVAILABLE) from error
+        if self._down_until:
+            self._down_until = 0.0
+            self.outage.end()
+        return pooled
+
+
+_UNAVAILABLE = ("database-unavailable", "The database is unavailable. Try again in a moment.")
+
+
+def current_database() -> Database:
+    database: Database = current_app.extensions["follows.database"]
+    return database
+
+
+class _EachOnItsOwn(Reader):
+    def rows(self, statement: ClauseElement, /, **params: Any) -> Sequence[Row]:
+        database = current_database()
+        text, values = database.compiler.bind(statement, params)
+        try:
+            return self._once(database, text, values)
+        except (Disconnected, Collision):
+            try:
+                return self._once(database, text, values)
+            except Collision:
+                raise database_busy() from None
+
+    def _once(self, database: Database, text: str, values: dict[str, Any]) -> Sequence[Row]:
+        connection = Connection(database)
+        try:
+            return connection.execute(text, values)
+        finally:
+            connection.close()
+
+
+# For reads outside a transaction.
+sql: Reader = _EachOnItsOwn()
+
+
+@contextmanager
+def snapshot() -> Iterator[Connection]:
+    """Several reads that see one moment."""
+    with closing(Connection(current_database())) as connection:
+        with connection.transaction(engines.BEGIN_SNAPSHOT):
+            yield connection
+
+
+C = TypeVar("C", bound=Connection)
+
+
+def write(work: Callable[[Connection], T]) -> T:
+    return write_as(Connection, work)
+
+
+def write_as(kind: type[C], work: Callable[[C], T]) -> T:
+    """Runs `work` in one transaction, and again from the start if that collides with another."""
+    database = current_database()
+    deadline = time.monotonic() + RETRY_SECONDS
+    longest_pause = 0.002
+    while True:
+        try:
+            with (
+                closing(kind(database)) as connection,
+                database.writer_turn(),
+                connection.transaction(engines.BEGIN_WRITE),
+            ):
+                result = work(connection)
+        except (Collision, Disconnected) as error:
+            if time.monotonic() > deadline:
+                raise database_busy() from error
+            time.sleep(random.uniform(0, longest_pause))
+            longest_pause = min(longest_pause * 2, 0.05)
+        else:
+            database.outage.end()
+            return result

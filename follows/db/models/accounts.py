@@ -1,0 +1,114 @@
+from sqlalchemy import ForeignKey, Index, String
+from sqlalchemy.orm import Mapped, mapped_column
+
+from follows.db.models.base import (
+    Base, Count, Digest, Flag, Key, UserId, UserKey, Word, bytewise, table,
+)
+
+
+class User(Base):
+    """A deleted user keeps an empty row, so that the id stays taken."""
+
+    __tablename__ = "users"
+    __table_args__ = table(
+        Index(None, "followers_count", "id"),
+        Index(None, "following_count", "id"),
+        Index(None, "created_at", "id"),
+        Index(None, "status", "id"),
+        Index(None, "restricted", "id"),
+        Index(None, "role", "id"),
+    )
+
+    id: Mapped[Key]
+    handle: Mapped[str | None] = mapped_column(bytewise(30), unique=True)
+    name: Mapped[str] = mapped_column(String(100))
+    bio: Mapped[str] = mapped_column(String(500), server_default="")
+    portrait_url: Mapped[str | None] = mapped_column(String(500))
+    external_id: Mapped[str | None] = mapped_column(String(255), unique=True)
+    private: Mapped[Flag]
+    hide_lists: Mapped[Flag]
+    role: Mapped[Word] = mapped_column(server_default="user")
+    status: Mapped[Word] = mapped_column(server_default="active")
+    restricted: Mapped[Flag]
+    password_hash: Mapped[str | None] = mapped_column(String(255))
+    recovery_digest: Mapped[Digest | None]
+    last_seen_notice_id: Mapped[Count]
+    created_at: Mapped[int]
+    followers_count: Mapped[Count]
+    following_count: Mapped[Count]
+    mutuals_count: Mapped[Count]
+    version: Mapped[Count]
+
+
+class SearchTerm(Base):
+    __tablename__ = "search_terms"
+    __table_args__ = table(Index(None, "user_id", "term"), numbered=False)
+
+    term: Mapped[str] = mapped_column(bytewise(30), primary_key=True)
+    user_id: Mapped[UserKey]
+
+
+class HeldHandle(Base):
+    __tablename__ = "held_handles"
+    __table_args__ = table(Index(None, "user_id"), Index(None, "expires_at"), numbered=False)
+
+    handle: Mapped[str] = mapped_column(bytewise(30), primary_key=True)
+    user_id: Mapped[UserId]
+    # Of a deleted user: events still in the log have to name them to the host app.
+    external_id: Mapped[str | None] = mapped_column(String(255))
+    expires_at: Mapped[int]
+
+
+class Portrait(Base):
+    __tablename__ = "portraits"
+    __table_args__ = table(numbered=False)
+
+    user_id: Mapped[UserKey]
+    image: Mapped[bytes]
+
+
+class ApiKey(Base):
+    """A key with no user is a service key."""
+
+    __tablename__ = "api_keys"
+    __table_args__ = table(Index(None, "user_id"))
+
+    id: Mapped[Key]
+    digest: Mapped[Digest] = mapped_column(unique=True)
+    name: Mapped[str] = mapped_column(String(100))
+    user_id: Mapped[UserId | None]
+    created_at: Mapped[int]
+
+
+class Session(Base):
+    __tablename__ = "sessions"
+    __table_args__ = table(Index(None, "user_id"), Index(None, "key_id"), Index(None, "expires_at"))
+
+    id: Mapped[Key]
+    digest: Mapped[Digest] = mapped_column(unique=True)
+    user_id: Mapped[UserId]
+    key_id: Mapped[int | None] = mapped_column(ForeignKey("api_keys.id", ondelete="CASCADE"))
+    expires_at: Mapped[int]
+
+
+class Link(Base):
+    __tablename__ = "links"
+    __table_args__ = table(Index(None, "user_id"), Index(None, "key_id"), Index(None, "expires_at"))
+
+    id: Mapped[Key]
+    digest: Mapped[Digest] = mapped_column(unique=True)
+    purpose: Mapped[Word]
+    user_id: Mapped[UserId | None]
+    key_id: Mapped[int | None] = mapped_column(ForeignKey("api_keys.id", ondelete="CASCADE"))
+    expires_at: Mapped[int]
+
+
+class Attempt(Base):
+    """One use of something that is throttled."""
+
+    __tablename__ = "attempts"
+    __table_args__ = table(Index(None, "bucket", "expires_at"))
+
+    id: Mapped[Key]
+    bucket: Mapped[Digest]
+    expires_at: Mapped[int]

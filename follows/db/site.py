@@ -1,0 +1,32 @@
+"""The one row that belongs to the site as a whole."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select, update
+
+from follows.db.connection import Connection, Reader, sql
+from follows.db.models import Site
+
+_TAKE_TURN = update(Site).values(turns=Site.turns + 1)
+
+
+class Identity(NamedTuple):
+    cache_id: str
+    secret_key: str
+
+
+def identity() -> Identity:
+    return Identity(*sql.rows(select(Site.cache_id, Site.secret_key))[0])
+
+
+def sign_ups_open(reader: Reader = sql) -> bool:
+    return bool(reader.scalar(select(Site.sign_ups_open)))
+
+
+def set_sign_ups_open(connection: Connection, is_open: bool) -> None:
+    connection.run(update(Site).values(sign_ups_open=is_open))
+
+
+def take_turn(connection: Connection) -> None:
+    """A site-wide lock, to take before any user's. It writes, as Galera only certifies writes."""
+    connection.run(_TAKE_TURN)

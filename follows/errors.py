@@ -1,0 +1,67 @@
+"""Refusals that a caller can act on. Each has a stable code and a sentence for people."""
+
+
+class Problem(Exception):
+    def __init__(self, code: str, message: str, **details: int) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.details = details
+
+
+class Malformed(Problem):
+    pass
+
+
+class Unauthenticated(Problem):
+    pass
+
+
+class Forbidden(Problem):
+    pass
+
+
+class NotFound(Problem):
+    pass
+
+
+class Conflict(Problem):
+    pass
+
+
+class Gone(Problem):
+    pass
+
+
+class TooLarge(Problem):
+    pass
+
+
+class Unavailable(Problem):
+    pass
+
+
+class TooMany(Problem):
+    def __init__(self, code: str, message: str, retry_after: int) -> None:
+        super().__init__(code, message)
+        self.retry_after = retry_after
+
+
+class Invalid(Problem):
+    """One field is wrong. `others` holds the other wrong fields of the same input."""
+
+    def __init__(self, field: str, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.field = field
+        self.others: list[Invalid] = []
+
+
+class SetupError(Problem):
+    """A setting, file or database that the operator has to put right."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("setup", message)
+
+
+def no_such_user() -> NotFound:
+    return NotFound("user-not-found", "There is no such user.")

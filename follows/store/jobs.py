@@ -1,0 +1,80 @@
+"""Work on many users, done in short transactions that any process can carry on from."""
+
+import secrets
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sqlalchemy import insert, select, update
+
+from follows import clock
+from follows.db.connection import sql
+from follows.db.models import Job
+from follows.errors import NotFound, Unavailable
+from follows.store.transaction import Transaction, transactional
+
+FINISHED_BEFORE_REPLY = 1000
+
+
+class Kind(NamedTuple):
+    name: str
+    # Does one batch for the job's subject. Returns how much of the total that was, or None
+    # when nothing is left. It works from the rows as they are, so it is safe to repeat.
+    step: Callable[[Transaction, int], int | None]
+
+
+class Progress(NamedTuple):
+    token: str
+    kind: str
+    subject_id: int
+    done: int
+    total: int
+    finished_at: int | None
+
+
+_PROGRESS = select(*(getattr(Job, name) for name in Progress._fields))
+_UNFINISHED = _PROGRESS.where(Job.finished_at.is_(None)).order_by(Job.id).limit(100)
+
+
+def start(tx: Transaction, kind: Kind, subject_id: int, total: int) -> Progress:
+    job = Progress(secrets.token_hex(16), kind.name, subject_id, 0, total, None)
+    tx.run(insert(Job), **job._asdict(), created_at=tx.now)
+    return job
+
+
+def finish_if_small(kind: Kind, job: Progress | None) -> Progress | None:
+    """Returns the job if it is left to the worker."""
+    if job is None or job.total > FINISHED_BEFORE_REPLY:
+        return job
+    try:
+        while advance(kind, job.token):
+            pass
+    except Unavailable:
+        # The action itself is stored, so this must not be answered as a failure.
+        return job
+    return None
+
+
+@transactional
+def advance(tx: Transaction, kind: Kind, token: str) -> bool:
+    """Runs one batch. Returns whether there may be more."""
+    this_job = Job.token == token
+    job = Progress(*tx.rows(_PROGRESS.where(this_job).with_for_update())[0])
+    if job.finished_at is not None:
+        return False
+    done = kind.step(tx, job.subject_id)
+    if done is None:
+        tx.run(update(Job).where(this_job).values(done=job.total, finished_at=clock.now()))
+    else:
+        tx.run(update(Job).where(this_job).values(done=min(job.done + done, job.total)))
+    return done is not None
+
+
+def progress(token: str) -> Progress:
+    row = sql.first(_PROGRESS.where(Job.token == token)) if token.isalnum() else None
+    if row is None:
+        raise NotFound("job-not-found", "There is no such job.")
+    return Progress(*row)
+
+
+def unfinished() -> list[Progress]:
+    return [Progress(*row) for row in sql.rows(_UNFINISHED)]

@@ -1,0 +1,114 @@
+"""The SQL behind the followers, following and mutuals lists."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, literal_column, select
+from sqlalchemy.orm import InstrumentedAttribute, aliased
+
+from follows.cache.helper import Member
+from follows.db.compiler import number
+from follows.db.connection import Reader, Row, sql
+from follows.db.models import MUTUAL, Follow, User
+from follows.db.records import CARD_COLUMNS, LARGEST_ID, Card, Entry, Page, Profile, Side, Window
+
+Query = Select[*tuple[Any, ...]]
+
+# A literal, or the planner could not tell that the partial index applies.
+IS_MUTUAL = Follow.state == literal_column(str(MUTUAL))
+_Owner = aliased(User, name="owner")
+
+
+def member_column(side: Side) -> InstrumentedAttribute[int]:
+    return Follow.follower_id if side == "followers" else Follow.followee_id
+
+
+def in_list(side: Side) -> ColumnElement[bool]:
+    """The rows of the list that belongs to the parameter `owner`."""
+    if side == "followers":
+        return Follow.followee_id == number("owner")
+    following = Follow.follower_id == number("owner")
+    return following & IS_MUTUAL if side == "mutuals" else following
+
+
+def windowed(query: Query, key: InstrumentedAttribute[int], oldest_first: bool) -> Query:
+    """Takes the parameters that `bounds` gives."""
+    after_cursor = key > number("cursor") if oldest_first else key < number("cursor")
+    return (
+        query.where(after_cursor)
+        .order_by(key if oldest_first else key.desc())
+        .limit(number("limit"))
+        .offset(number("offset"))
+    )
+
+
+def bounds(window: Window) -> dict[str, int]:
+    start = 0 if window.oldest_first else LARGEST_ID
+    cursor = start if window.cursor is None else window.cursor
+    return {"cursor": cursor, "limit": window.limit + 1, "offset": window.offset}
+
+
+@cache
+def page_query(side: Side, oldest_first: bool) -> Query:
+    """Each row ends with the list's length, so that the two come from one statement."""
+    query = (
+        select(Follow.id, Follow.created_at, IS_MUTUAL, *CARD_COLUMNS, _of_owner(f"{side}_count"))
+        .join_from(Follow, User, User.id == member_column(side))
+        .where(in_list(side))
+    )
+    return _on_its_index(windowed(query, Follow.id, oldest_first), side)
+
+
+def page(owner: Profile, side: Side, window: Window) -> Page:
+    rows = sql.rows(page_query(side, window.oldest_first), owner=owner.id, **bounds(window))
+    return Page.cut(entries(rows), _length(rows, owner, side, window), window)
+
+
+def entries(rows: Sequence[Row]) -> list[Entry]:
+    return [Entry(row[0], row[1], row[2], Card(*row[3:_END_OF_CARD])) for row in rows]
+
+
+_END_OF_CARD = 3 + len(CARD_COLUMNS)
+
+
+@cache
+def ids_query(side: Side, oldest_first: bool) -> Query:
+    query = select(Follow.id, member_column(side), _of_owner(f"{side}_count")).where(in_list(side))
+    return _on_its_index(windowed(query, Follow.id, oldest_first), side)
+
+
+def id_page(owner: Profile, side: Side, window: Window) -> tuple[list[int], int, int | None]:
+    """Ids, the list's length and the next cursor."""
+    rows = sql.rows(ids_query(side, window.oldest_first), owner=owner.id, **bounds(window))
+    next_cursor = rows[window.limit - 1][0] if len(rows) > window.limit else None
+    return [row[1] for row in rows[: window.limit]], _length(rows, owner, side, window), next_cursor
+
+
+@cache
+def members_query(side: Side) -> Query:
+    columns = (Follow.id, Follow.created_at, IS_MUTUAL, member_column(side), _of_owner("version"))
+    query = select(*columns).where(in_list(side)).order_by(Follow.id.desc()).limit(number("limit"))
+    return _on_its_index(query, side)
+
+
+def newest_members(owner: Profile, side: Side, limit: int, reader: Reader = sql) -> list[Member] | None:
+    """None if the list has changed since `owner` was read."""
+    rows = reader.rows(members_query(side), owner=owner.id, limit=limit)
+    unchanged = rows[0][-1] == owner.version if rows else owner.count(side) == 0
+    return [Member(*row[:-1]) for row in rows] if unchanged else None
+
+
+def _length(rows: Sequence[Row], owner: Profile, side: Side, window: Window) -> int:
+    if rows:
+        return int(rows[0][-1])
+    return owner.count(side) if window.cursor is not None or window.offset else 0
+
+
+def _of_owner(column: str) -> ColumnElement[int]:
+    return select(getattr(_Owner, column)).where(_Owner.id == number("owner")).scalar_subquery()
+
+
+def _on_its_index(query: Query, side: Side) -> Query:
+    # For a very large account MySQL would rather walk the whole table in id order.
+    return query.with_hint(Follow, f"FORCE INDEX (ix_follows_{side})", "mysql")

@@ -1,0 +1,136 @@
+"""The write transaction: lock the users, change rows, log events, commit, then tell Redis."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import select, update
+
+from follows import clock
+from follows.cache.changes import Change, ListEdit, encoded
+from follows.cache.helper import current_cache
+from follows.db import events
+from follows.db.compiler import IDS, number
+from follows.db.connection import Connection, Database, write_as
+from follows.db.models import User
+from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
+from follows.errors import no_such_user
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# FOR NO KEY UPDATE on PostgreSQL, so that foreign key checks on these rows do not wait.
+_LOCK = (
+    select(*PROFILE_COLUMNS).where(User.id.in_(IDS)).order_by(User.id).with_for_update(key_share=True)
+)
+_SAVE_COUNTERS = (
+    update(User)
+    .where(User.id == number("user"))
+    .values(
+        followers_count=number("followers"),
+        following_count=number("following"),
+        mutuals_count=number("mutuals"),
+        version=number("new_version"),
+    )
+)
+
+
+class Transaction(Connection):
+    """Counters are moved on the locked profiles in `users`, and saved at the end."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self.now = clock.now()
+        self.users: dict[int, Profile] = {}
+        self.list_edits: dict[int, list[ListEdit]] = defaultdict(list)
+        # Users whose cached entry is dropped, because no edit describes what changed.
+        self.reshaped: set[int] = set()
+        self._changed: set[int] = set()
+        self._events: list[dict[str, Any]] = []
+
+    def lock(self, *user_ids: int) -> None:
+        """Name all users in one call: taking locks in id order is what prevents deadlocks."""
+        wanted = sorted({i for i in user_ids if 0 <= i <= LARGEST_ID and i not in self.users})
+        if wanted:
+            self.users.update((row[0], Profile(*row)) for row in self.rows(_LOCK, ids=wanted))
+
+    def user(self, user_id: int) -> Profile:
+        """Locks and returns a user who is active or suspended."""
+        self.lock(user_id)
+        user = self.users.get(user_id)
+        if user is None or user.status == "deleted":
+            raise no_such_user()
+        return user
+
+    def active_user(self, user_id: int) -> Profile:
+        user = self.user(user_id)
+        if not user.active:
+            raise no_such_user()
+        return user
+
+    def edit(self, user: Profile, event: events.Type = "user.updated", **columns: Any) -> None:
+        self.run(update(User).where(User.id == user.id).values(columns))
+        for name in columns.keys() & Profile.__struct_fields__:
+            setattr(user, name, columns[name])
+        self.reshaped.add(user.id)
+        self.record(event, user.id)
+
+    def record(
+        self,
+        kind: events.Type,
+        user_id: int,
+        other_id: int | None = None,
+        reason: events.Reason | None = None,
+    ) -> None:
+        """Adds an event, and raises the version of the locked users that it names."""
+        self._events.append(
+            {"type": kind, "user_id": user_id, "other_id": other_id, "reason": reason, "created_at": self.now}
+        )
+        self._changed.add(user_id)
+        if other_id is not None:
+            self._changed.add(other_id)
+
+    def flush(self) -> None:
+        changed = [self.users[user_id] for user_id in sorted(self._changed)]
+        for user in changed:
+            user.version += 1
+        self.run_many(_SAVE_COUNTERS, [_counters(user) for user in changed])
+        self.run_many(events.APPEND, self._events)
+
+    def cache_changes(self) -> dict[int, Change]:
+        # Unchanged users are named too: a repeat may be answered before the first write's
+        # change has reached Redis, and its caller must not read the old entry either.
+        changes = {i: Change(str(i), str(user.version)) for i, user in self.users.items()}
+        for user_id in self._changed - self.reshaped:
+            changes[user_id].profile = encoded(self.users[user_id])
+            changes[user_id].edits = self.list_edits[user_id]
+        return changes
+
+
+def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P, T]:
+    """`work` may run several times, so it must have no effect outside the transaction."""
+
+    @wraps(work)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        def attempt(tx: Transaction) -> tuple[Transaction, T]:
+            result = work(tx, *args, **kwargs)
+            tx.flush()
+            return tx, result
+
+        committed, result = write_as(Transaction, attempt)
+        if cache := current_cache():
+            cache.write(committed.cache_changes())
+        return result
+
+    return run
+
+
+def _counters(user: Profile) -> dict[str, int]:
+    return {
+        "user": user.id,
+        "followers": user.followers_count,
+        "following": user.following_count,
+        "mutuals": user.mutuals_count,
+        "new_version": user.version,
+    }

@@ -1,0 +1,130 @@
+"""The background worker. One thread keeps the lease and repairs Redis; one runs jobs and chores.
+
+They are apart so that a long batch cannot let the cache's marker grow old.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from flask import Flask, current_app
+
+from follows.cache.helper import Cache
+from follows.db import events
+from follows.errors import Unavailable
+from follows.logs import log
+from follows.store import jobs, lease
+from follows.store.repair import Repairer
+
+PASS_SECONDS = 0.2
+PAUSE_AFTER_FAILURE_SECONDS = 10
+
+
+class Chore(NamedTuple):
+    every_seconds: float
+    # Returns a true value when there is more to do at once.
+    run: Callable[[], object]
+
+
+class Worker:
+    def __init__(
+        self, app: Flask, cache: Cache | None, kinds: Sequence[jobs.Kind], chores: Sequence[Chore]
+    ) -> None:
+        self._app = app
+        self._repairer = Repairer(cache) if cache else None
+        self._kinds = {kind.name: kind for kind in kinds}
+        self._chores = chores
+        self._not_before: dict[object, float] = {}
+        self._holder = lease.new_holder()
+        self._leading = False
+        self._reaches_redis = False
+        self._started_in: int | None = None
+        self._starting = threading.Lock()
+        self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
+
+    def start(self) -> None:
+        """Cheap to call again. Threads do not survive a fork, so each process starts its own."""
+        if self._started_in == os.getpid():
+            return
+        with self._starting:
+            if self._started_in != os.getpid():
+                self._started_in = os.getpid()
+                self._holder = lease.new_holder()
+                for task in (self.keep_up, self._work_if_leading):
+                    self._threads.append(threading.Thread(target=self._repeat, args=[task], daemon=True))
+                    self._threads[-1].start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join()
+
+    def keep_up(self) -> None:
+        """One pass: hold the lease, number new events and repair Redis."""
+        repairer = self._repairer
+        if repairer and not self._leading:
+            repairer.start_afresh()
+            self._reaches_redis = repairer.reaches_redis()
+        try:
+            self._leading = lease.claim(self._holder, self._reaches_redis)
+            if self._leading and repairer:
+                self._reaches_redis = repairer.run_pass()
+            elif self._leading:
+                events.number_committed()
+        except BaseException:
+            self._leading = False
+            raise
+
+    def work(self) -> bool:
+        """One batch of each job, and the chores that are due. Returns whether there is more."""
+        more = False
+        for job in jobs.unfinished():
+            if self._is_due(job.token):
+                with self._set_aside_on_failure(job.token, f"The job {job.kind}"):
+                    more |= jobs.advance(self._kinds[job.kind], job.token)
+        for chore in self._chores:
+            if self._is_due(chore):
+                with self._set_aside_on_failure(chore, "A chore"):
+                    if chore.run():
+                        more = True
+                    else:
+                        self._not_before[chore] = time.monotonic() + chore.every_seconds
+        return more
+
+    def _work_if_leading(self) -> bool:
+        return self._leading and self.work()
+
+    def _is_due(self, task: object) -> bool:
+        return self._not_before.get(task, 0) <= time.monotonic()
+
+    @contextmanager
+    def _set_aside_on_failure(self, task: object, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("%s failed, and will be tried again", name)
+            self._not_before[task] = time.monotonic() + PAUSE_AFTER_FAILURE_SECONDS
+
+    def _repeat(self, task: Callable[[], bool | None]) -> None:
+        pause = 0.0
+        with self._app.app_context():
+            while not self._stopping.wait(pause):
+                try:
+                    pause = 0 if task() else PASS_SECONDS
+                except Unavailable:
+                    # The outage has been logged where it was met.
+                    pause = PASS_SECONDS
+                except Exception:
+                    log.exception("The background worker failed, and will carry on")
+                    pause = 1
+
+
+def current_worker() -> Worker:
+    worker: Worker = current_app.extensions["follows.worker"]
+    return worker
