@@ -21,7 +21,9 @@ def one_line(text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    return all(c in _BLANK_LOOKING or unicodedata.category(c)[0] in "ZM" or _is_format(c) for c in text)
+    return all(
+        c in _BLANK_LOOKING or unicodedata.category(c)[0] in "ZM" or _is_format(c) for c in text
+    )
 
 
 def _is_format(character: str) -> bool:

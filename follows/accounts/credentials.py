@@ -13,7 +13,9 @@ def change_password(caller: Caller, current: str, new: str) -> None:
 
 
 @transactional
-def _store_password(tx: Transaction, user_id: int, password_hash: str, session_id: int | None) -> None:
+def _store_password(
+    tx: Transaction, user_id: int, password_hash: str, session_id: int | None
+) -> None:
     tx.edit(tx.active_user(user_id), password_hash=password_hash)
     sessions.end_all(tx, [user_id], keep=session_id)
 

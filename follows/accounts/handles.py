@@ -45,7 +45,9 @@ def derived(reader: Reader, name: str) -> str:
     while not _is_free(reader, handle, None):
         tries += 1
         # Counting on would be slow for the thousandth John.
-        handle = with_suffix(base, tries if tries < 5 else secrets.randbelow(10 ** min(tries - 1, 9)))
+        handle = with_suffix(
+            base, tries if tries < 5 else secrets.randbelow(10 ** min(tries - 1, 9))
+        )
     return handle
 
 

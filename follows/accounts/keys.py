@@ -61,7 +61,9 @@ def create_personal(tx: Transaction, user_id: int, name: str) -> tuple[Key, str]
 
 
 @transactional
-def create_service(tx: Transaction, author: audit.Author, name: str, reason: str = "") -> tuple[Key, str]:
+def create_service(
+    tx: Transaction, author: audit.Author, name: str, reason: str = ""
+) -> tuple[Key, str]:
     key, secret = _create(tx, None, name)
     audit.append(tx, author, "create-key", reason, detail=key.name)
     return key, secret
@@ -88,12 +90,16 @@ def owned_by(user_id: int | None) -> list[Key]:
 def _create(tx: Transaction, user_id: int | None, name: str) -> tuple[Key, str]:
     name = text.required_line("name", name, 100)
     secret = new_secret("fs_" if user_id is None else "fp_")
-    key_id = tx.insert(insert(ApiKey), digest=digest(secret), name=name, user_id=user_id, created_at=tx.now)
+    key_id = tx.insert(
+        insert(ApiKey), digest=digest(secret), name=name, user_id=user_id, created_at=tx.now
+    )
     return Key(key_id, name, tx.now), secret
 
 
 def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:
-    name: str | None = tx.scalar(select(ApiKey.name).where(ApiKey.id == key_id, ApiKey.user_id == user_id))
+    name: str | None = tx.scalar(
+        select(ApiKey.name).where(ApiKey.id == key_id, ApiKey.user_id == user_id)
+    )
     if name is None:
         raise NotFound("key-not-found", "There is no such key.")
     tx.run(delete(ApiKey).where(ApiKey.id == key_id))
@@ -101,5 +107,7 @@ def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:
 
 
 def _remembered() -> dict[str, tuple[float, Caller]]:
-    remembered: dict[str, tuple[float, Caller]] = current_app.extensions.setdefault("follows.keys", {})
+    remembered: dict[str, tuple[float, Caller]] = current_app.extensions.setdefault(
+        "follows.keys", {}
+    )
     return remembered

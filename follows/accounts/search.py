@@ -61,7 +61,11 @@ def directory(order: Order, after: Position | None, limit: int) -> list[Profile]
     else:
         # Two plain ranges, because not every database reads "(a, b) < (x, y)" from an index.
         query = query.order_by(User.followers_count.desc(), User.id.desc())
-        tied = sql.rows(query.where(User.followers_count == followers, User.id < last_id)) if after else []
+        tied = (
+            sql.rows(query.where(User.followers_count == followers, User.id < last_id))
+            if after
+            else []
+        )
         rows = [*tied, *sql.rows(query.where(User.followers_count < followers))][:limit]
     return [Profile(*row) for row in rows]
 
@@ -88,7 +92,9 @@ def _has_words(user_id: Any, words: list[str]) -> ColumnElement[bool]:
     conditions = []
     for word in words:
         other = aliased(SearchTerm)
-        probe = select(other.user_id).where(other.user_id == user_id, _starts_with(other.term, word))
+        probe = select(other.user_id).where(
+            other.user_id == user_id, _starts_with(other.term, word)
+        )
         conditions.append(probe.limit(1).scalar_subquery().is_not(None))
     return and_(*conditions)
 

@@ -22,7 +22,11 @@ _UNREAD = (
     .subquery()
 )
 _COUNT_UNREAD = select(func.count()).select_from(_UNREAD)
-_HAS_NEWS = select(Notice.id).where(Notice.user_id == User.id, Notice.id > User.last_seen_notice_id).exists()
+_HAS_NEWS = (
+    select(Notice.id)
+    .where(Notice.user_id == User.id, Notice.id > User.last_seen_notice_id)
+    .exists()
+)
 FIND = (
     select(Session.id, Session.key_id, _HAS_NEWS, User.last_seen_notice_id, *PROFILE_COLUMNS)
     .join(User, User.id == Session.user_id)

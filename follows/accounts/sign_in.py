@@ -55,7 +55,9 @@ def with_password(handle: str, password: str, address: str) -> SignedIn:
 
 
 @transactional
-def _admit(tx: Transaction, user_id: int, checked_hash: str | None, attempts: list[int]) -> SignedIn:
+def _admit(
+    tx: Transaction, user_id: int, checked_hash: str | None, attempts: list[int]
+) -> SignedIn:
     user = _unsuspended(tx.user(user_id))
     if _password_hash(tx, user_id) != checked_hash:
         raise _wrong("password")
@@ -69,12 +71,16 @@ def with_recovery_code(handle: str, code: str, new_password: str, address: str) 
 
 
 @transactional
-def _recover(tx: Transaction, handle: str, code: str, new_hash: str, attempts: list[int]) -> SignedIn:
+def _recover(
+    tx: Transaction, handle: str, code: str, new_hash: str, attempts: list[int]
+) -> SignedIn:
     user_id = handles.owner_id(handle, tx)
     if user_id is None:
         raise _wrong("recovery code")
     user = tx.user(user_id)
-    if tx.scalar(select(User.recovery_digest).where(User.id == user_id)) != passwords.recovery_digest(code):
+    if tx.scalar(
+        select(User.recovery_digest).where(User.id == user_id)
+    ) != passwords.recovery_digest(code):
         raise _wrong("recovery code")
     throttle.refund(tx, attempts)
     return _reset(tx, _unsuspended(user), new_hash)
@@ -85,7 +91,9 @@ def with_link(token: str, name: str, handle: str | None, password: str) -> Signe
     link = links.find(token)
     password_hash = "" if link.purpose == "sign-in" else passwords.hashed(password)
     if link.user_id is None:
-        return _first_admin(link, users.NewUser(name, handle, role="admin", password_hash=password_hash))
+        return _first_admin(
+            link, users.NewUser(name, handle, role="admin", password_hash=password_hash)
+        )
     return _follow_link(link, link.user_id, password_hash)
 
 
@@ -99,7 +107,9 @@ def _first_admin(tx: Transaction, link: links.Pending, new: users.NewUser) -> Si
 
 
 @transactional
-def _follow_link(tx: Transaction, link: links.Pending, user_id: int, password_hash: str) -> SignedIn:
+def _follow_link(
+    tx: Transaction, link: links.Pending, user_id: int, password_hash: str
+) -> SignedIn:
     user = tx.active_user(user_id)
     links.use_up(tx, link)
     if link.purpose == "reset":

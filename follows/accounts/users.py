@@ -92,7 +92,7 @@ def is_external_id(value: str) -> bool:
 def ids_by_external_id(values: Sequence[str], reader: Reader = sql) -> dict[str, int]:
     possible = [value for value in values if is_external_id(value)]
     query = select(User.external_id, User.id).where(User.external_id.in_(possible))
-    return dict(reader.rows(query)) if possible else {}
+    return reader.mapping(query) if possible else {}
 
 
 def external_ids(user_ids: list[int]) -> dict[int, str]:

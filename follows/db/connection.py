@@ -47,6 +47,10 @@ class Reader(ABC):
     def column(self, statement: ClauseElement, /, **params: Any) -> list[Any]:
         return [row[0] for row in self.rows(statement, **params)]
 
+    def mapping(self, statement: ClauseElement, /, **params: Any) -> dict[Any, Any]:
+        """The second column by the first."""
+        return dict(self.rows(statement, **params))
+
 
 class Connection(Reader):
     def __init__(self, database: "Database") -> None:
@@ -67,7 +71,7 @@ class Connection(Reader):
     def run(self, statement: ClauseElement, /, **params: Any) -> int:
         """Returns the number of rows matched."""
         self.rows(statement, **params)
-        return self.cursor.rowcount
+        return int(self.cursor.rowcount)
 
     def insert(self, statement: ClauseElement, /, **params: Any) -> int:
         """Returns the new row's id."""
@@ -79,7 +83,9 @@ class Connection(Reader):
             return
         text, constants, _ = self.database.compiler.compile(statement, rows[0], many=True)
         try:
-            self.cursor.executemany(text, [{**constants, **row} for row in rows] if constants else rows)
+            self.cursor.executemany(
+                text, [{**constants, **row} for row in rows] if constants else rows
+            )
         except self.database.driver.Error as error:
             raise self.translate(error) from error
 
@@ -190,9 +196,11 @@ sql: Reader = _EachOnItsOwn()
 @contextmanager
 def snapshot() -> Iterator[Connection]:
     """Several reads that see one moment."""
-    with closing(Connection(current_database())) as connection:
-        with connection.transaction(engines.BEGIN_SNAPSHOT):
-            yield connection
+    with (
+        closing(Connection(current_database())) as connection,
+        connection.transaction(engines.BEGIN_SNAPSHOT),
+    ):
+        yield connection
 
 
 C = TypeVar("C", bound=Connection)

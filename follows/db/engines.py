@@ -75,7 +75,10 @@ def engine_options(url: URL) -> dict[str, Any]:
         case "mysql":
             options["connect_args"] = {"connect_timeout": CONNECT_SECONDS, "charset": "utf8mb4"}
         case _:
-            options["connect_args"] = {"connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"}
+            options["connect_args"] = {
+                "connect_timeout": CONNECT_SECONDS,
+                "client_encoding": "utf8",
+            }
     return options
 
 

@@ -23,7 +23,9 @@ def _adding_upsert(dialect: str, model: type[Base]) -> ClauseElement:
     counters = [column for column in model.__table__.columns if not column.primary_key]
     if dialect == "mysql":
         on_mysql = mysql.insert(model)
-        return on_mysql.on_duplicate_key_update({c.name: c + on_mysql.inserted[c.name] for c in counters})
+        return on_mysql.on_duplicate_key_update(
+            {c.name: c + on_mysql.inserted[c.name] for c in counters}
+        )
     insert = (sqlite if dialect == "sqlite" else postgresql).insert(model)
     statement: ClauseElement = insert.on_conflict_do_update(
         index_elements=list(model.__table__.primary_key),

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from alembic import command
 from alembic.script import ScriptDirectory
 from flask import current_app
-from alembic import command
-from sqlalchemy import column, inspect, select, table
+from sqlalchemy import String, column, inspect, select, table
 
 from follows.db import engines
 from follows.db.connection import Connection, current_database, sql
@@ -43,7 +43,7 @@ def known_revisions() -> list[str]:
 def _upgrade(migrate: bool) -> None:
     engine = current_database().engine
     tables = inspect(engine).get_table_names()
-    versions = select(column("version_num")).select_from(table("alembic_version"))
+    versions = select(column("version_num", String)).select_from(table("alembic_version"))
     revision = sql.scalar(versions) if "alembic_version" in tables else None
     known = known_revisions()
     if revision == known[0]:

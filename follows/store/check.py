@@ -27,10 +27,14 @@ _RETURNED = exists().where(
 _TRUE_STATE = case((_RETURNED, MUTUAL), else_=ONE_WAY)
 _USER_IDS = select(User.id).where(User.id > number("after")).order_by(User.id).limit(BATCH)
 _FOLLOWERS = (
-    select(Follow.followee_id, func.count()).where(Follow.followee_id.in_(IDS)).group_by(Follow.followee_id)
+    select(Follow.followee_id, func.count())
+    .where(Follow.followee_id.in_(IDS))
+    .group_by(Follow.followee_id)
 )
 _FOLLOWING = (
-    select(Follow.follower_id, func.count()).where(Follow.follower_id.in_(IDS)).group_by(Follow.follower_id)
+    select(Follow.follower_id, func.count())
+    .where(Follow.follower_id.in_(IDS))
+    .group_by(Follow.follower_id)
 )
 _COUNTS = {"followers": _FOLLOWERS, "following": _FOLLOWING, "mutuals": _FOLLOWING.where(_RETURNED)}
 _WRONG_STATES = select(Follow.follower_id, Follow.followee_id, _TRUE_STATE).where(
@@ -55,15 +59,21 @@ def stored_differences(user_ids: list[int]) -> list[Difference]:
     with snapshot() as reader:
         users = reads.stored_profiles(user_ids, reader)
         for side in SIDES:
-            counted = dict(reader.rows(_COUNTS[side], ids=user_ids))
+            counted = reader.mapping(_COUNTS[side], ids=user_ids)
             differences += [
-                Difference(i, f"{side}_count is {user.count(side)}, but there are {counted.get(i, 0)}")
+                Difference(
+                    i, f"{side}_count is {user.count(side)}, but there are {counted.get(i, 0)}"
+                )
                 for i, user in users.items()
                 if user.count(side) != counted.get(i, 0)
             ]
         for follower_id, followee_id, state in reader.rows(_WRONG_STATES, ids=user_ids):
-            truth = "mutual, but marked one-way" if state == MUTUAL else "one-way, but marked mutual"
-            differences.append(Difference(follower_id, f"the follow of user {followee_id} is {truth}"))
+            truth = (
+                "mutual, but marked one-way" if state == MUTUAL else "one-way, but marked mutual"
+            )
+            differences.append(
+                Difference(follower_id, f"the follow of user {followee_id} is {truth}")
+            )
     return differences
 
 
@@ -115,7 +125,7 @@ def repair(tx: Transaction, user_id: int) -> None:
         pair = (Follow.follower_id == user_id) & (Follow.followee_id == followee_id)
         tx.run(update(Follow).where(pair).values(state=state))
     for side in SIDES:
-        count = dict(tx.rows(_COUNTS[side], ids=[user_id])).get(user_id, 0)
+        count = tx.mapping(_COUNTS[side], ids=[user_id]).get(user_id, 0)
         setattr(tx.users[user_id], f"{side}_count", count)
     for changed_id in {user_id, *followees}:
         tx.reshaped.add(changed_id)

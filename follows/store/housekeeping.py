@@ -27,7 +27,10 @@ def sweep() -> bool:
         (Attempt.id, Attempt.expires_at <= now),
         (HeldHandle.handle, HeldHandle.expires_at <= now),
         (Job.id, Job.finished_at < long_ago),
-        (BulkAction.id, (BulkAction.state == "preview") & (BulkAction.created_at < now - clock.DAY)),
+        (
+            BulkAction.id,
+            (BulkAction.state == "preview") & (BulkAction.created_at < now - clock.DAY),
+        ),
         (Notice.id, (Notice.id <= max(first_notices, default=0)) & (Notice.created_at < long_ago)),
         (UserDay.user_id, UserDay.day < long_ago // clock.DAY),
     ]

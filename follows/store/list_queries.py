@@ -92,7 +92,9 @@ def members_query(side: Side) -> Query:
     return _on_its_index(query, side)
 
 
-def newest_members(owner: Profile, side: Side, limit: int, reader: Reader = sql) -> list[Member] | None:
+def newest_members(
+    owner: Profile, side: Side, limit: int, reader: Reader = sql
+) -> list[Member] | None:
     """None if the list has changed since `owner` was read."""
     rows = reader.rows(members_query(side), owner=owner.id, limit=limit)
     unchanged = rows[0][-1] == owner.version if rows else owner.count(side) == 0

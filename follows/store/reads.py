@@ -18,10 +18,14 @@ T = TypeVar("T")
 
 PROFILE = select(*PROFILE_COLUMNS).where(User.id == number("user"))
 PROFILES = select(*PROFILE_COLUMNS).where(User.id.in_(IDS))
-_FOLLOWS = select(Follow.id).where(
-    Follow.follower_id == number("follower"), Follow.followee_id == number("followee")
-).exists()
-PAIR = select(*PROFILE_COLUMNS, _FOLLOWS).where(User.id.in_([number("follower"), number("followee")]))
+_FOLLOWS = (
+    select(Follow.id)
+    .where(Follow.follower_id == number("follower"), Follow.followee_id == number("followee"))
+    .exists()
+)
+PAIR = select(*PROFILE_COLUMNS, _FOLLOWS).where(
+    User.id.in_([number("follower"), number("followee")])
+)
 
 
 def active_profile(user_id: int) -> Profile:
@@ -83,7 +87,9 @@ def stored_profiles(user_ids: list[int], reader: Reader = sql) -> dict[int, Prof
     return {row[0]: Profile(*row) for row in rows}
 
 
-def _from_membership(user_id: int, side: Side, other_id: int) -> tuple[Profile, Profile, bool] | None:
+def _from_membership(
+    user_id: int, side: Side, other_id: int
+) -> tuple[Profile, Profile, bool] | None:
     found = _from_list(user_id, side, lambda cache: cache.member(user_id, side, other_id))
     if found is None:
         return None

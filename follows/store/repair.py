@@ -72,7 +72,7 @@ def _versions_since(
         return {}
     logged = events.after(position, LONGEST_REPLAY, reader)
     named = {i for event in logged for i in (event.user_id, event.other_id) if i is not None}
-    return dict(reader.rows(_VERSIONS, ids=list(named)))
+    return reader.mapping(_VERSIONS, ids=list(named))
 
 
 def _stamp_at(reader: Reader, position: int) -> int:

@@ -31,16 +31,22 @@ def _tally_batch(connection: Connection) -> int:
         if event.type == "user.created":
             hours[hour]["sign_ups"] += 1
         elif event.type in ("follow.created", "follow.deleted"):
-            days[event.other_id, day]["followers_change"] += 1 if event.type == "follow.created" else -1
+            days[event.other_id, day]["followers_change"] += (
+                1 if event.type == "follow.created" else -1
+            )
             if action := _CHOSEN.get(event.reason):
                 hours[hour][action] += 1
                 days[event.user_id, day][action] += 1
 
     no_total = {"sign_ups": 0, "follows": 0, "unfollows": 0}
     no_change = {"followers_change": 0, "follows": 0, "unfollows": 0}
-    add_to_counters(connection, HourlyTotal, [{"hour": h, **no_total, **n} for h, n in hours.items()])
     add_to_counters(
-        connection, UserDay, [{"user_id": u, "day": d, **no_change, **n} for (u, d), n in days.items()]
+        connection, HourlyTotal, [{"hour": h, **no_total, **n} for h, n in hours.items()]
+    )
+    add_to_counters(
+        connection,
+        UserDay,
+        [{"user_id": u, "day": d, **no_change, **n} for (u, d), n in days.items()],
     )
     if batch:
         connection.run(update(LogState).values(tallied=batch[-1].position))
@@ -48,4 +54,8 @@ def _tally_batch(connection: Connection) -> int:
 
 
 # What people chose to do, as against what a block or a moderator did to them.
-_CHOSEN: dict[str | None, str] = {"follow": "follows", "accepted": "follows", "unfollow": "unfollows"}
+_CHOSEN: dict[str | None, str] = {
+    "follow": "follows",
+    "accepted": "follows",
+    "unfollow": "unfollows",
+}

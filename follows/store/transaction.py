@@ -22,7 +22,10 @@ T = TypeVar("T")
 
 # FOR NO KEY UPDATE on PostgreSQL, so that foreign key checks on these rows do not wait.
 _LOCK = (
-    select(*PROFILE_COLUMNS).where(User.id.in_(IDS)).order_by(User.id).with_for_update(key_share=True)
+    select(*PROFILE_COLUMNS)
+    .where(User.id.in_(IDS))
+    .order_by(User.id)
+    .with_for_update(key_share=True)
 )
 _SAVE_COUNTERS = (
     update(User)
@@ -85,7 +88,13 @@ class Transaction(Connection):
     ) -> None:
         """Adds an event, and raises the version of the locked users that it names."""
         self._events.append(
-            {"type": kind, "user_id": user_id, "other_id": other_id, "reason": reason, "created_at": self.now}
+            {
+                "type": kind,
+                "user_id": user_id,
+                "other_id": other_id,
+                "reason": reason,
+                "created_at": self.now,
+            }
         )
         self._changed.add(user_id)
         if other_id is not None:

@@ -55,7 +55,9 @@ class Worker:
                 self._started_in = os.getpid()
                 self._holder = lease.new_holder()
                 for task in (self.keep_up, self._work_if_leading):
-                    self._threads.append(threading.Thread(target=self._repeat, args=[task], daemon=True))
+                    self._threads.append(
+                        threading.Thread(target=self._repeat, args=[task], daemon=True)
+                    )
                     self._threads[-1].start()
 
     def stop(self) -> None:

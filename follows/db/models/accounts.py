@@ -2,7 +2,16 @@ from sqlalchemy import ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from follows.db.models.base import (
-    Base, Count, Digest, Flag, Key, UserId, UserKey, Word, bytewise, table,
+    Base,
+    Count,
+    Digest,
+    Flag,
+    Key,
+    UserId,
+    UserKey,
+    Word,
+    bytewise,
+    table,
 )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import BigInteger, ForeignKey, Integer, LargeBinary, MetaData, String, false, text
 from sqlalchemy.dialects import mysql
-from sqlalchemy.orm import DeclarativeBase, mapped_column
+from sqlalchemy.orm import DeclarativeBase, mapped_column, registry
 from sqlalchemy.types import TypeEngine
 
 # SQLite only numbers rows by a column declared INTEGER, which is 64 bits wide there.
@@ -14,7 +14,6 @@ IMAGE = LargeBinary().with_variant(mysql.MEDIUMBLOB(), "mysql")
 
 
 class Base(DeclarativeBase):
-    type_annotation_map = {int: BIG, bytes: IMAGE}  # noqa: RUF012
     metadata = MetaData(
         naming_convention={
             "pk": "pk_%(table_name)s",
@@ -24,6 +23,7 @@ class Base(DeclarativeBase):
             "ck": "ck_%(table_name)s_%(constraint_name)s",
         }
     )
+    registry = registry(metadata=metadata, type_annotation_map={int: BIG, bytes: IMAGE})
 
 
 db = SQLAlchemy(model_class=Base)
@@ -31,7 +31,9 @@ db = SQLAlchemy(model_class=Base)
 Key = Annotated[int, mapped_column(primary_key=True)]
 GivenKey = Annotated[int, mapped_column(primary_key=True, autoincrement=False)]
 UserId = Annotated[int, mapped_column(ForeignKey("users.id"))]
-UserKey = Annotated[int, mapped_column(ForeignKey("users.id"), primary_key=True, autoincrement=False)]
+UserKey = Annotated[
+    int, mapped_column(ForeignKey("users.id"), primary_key=True, autoincrement=False)
+]
 Count = Annotated[int, mapped_column(server_default=text("0"))]
 Flag = Annotated[bool, mapped_column(server_default=false())]
 Word = Annotated[str, mapped_column(String(32))]

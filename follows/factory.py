@@ -1,0 +1,69 @@
+"""The only place where the parts are wired together."""
+
+from dataclasses import replace
+
+from flask import Flask
+from flask_migrate import Migrate
+
+from follows import clock, logs
+from follows.cache import private_server
+from follows.cache.client import Client
+from follows.cache.helper import Cache
+from follows.db import engines, schema, site
+from follows.db.connection import Database
+from follows.db.models import db
+from follows.graph import requests, settling
+from follows.paths import bundled
+from follows.settings import Settings
+from follows.store import housekeeping, tallies
+from follows.store.worker import Chore, Worker
+
+JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL)
+CHORES = (
+    Chore(1, tallies.catch_up),
+    Chore(10 * clock.MINUTE, housekeeping.sweep),
+)
+
+
+def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Flask:
+    """With `migrate` off, a schema that is behind is an error."""
+    settings = _with_redis_decided(settings or Settings.from_environment())
+    app = create_bare_app(settings)
+    with app.app_context():
+        schema.ensure_current(migrate=migrate)
+        identity = site.identity()
+        # A server may fork after this, and its children must not share connections.
+        db.engine.dispose()
+
+    cache = Cache(Client(settings.redis_url, identity.cache_id)) if settings.redis_url else None
+    app.extensions["follows.cache"] = cache
+    app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES)
+    return app
+
+
+def create_bare_app(settings: Settings) -> Flask:
+    """Knows where the database is, and has not touched it. For migrations and backups."""
+    logs.configure()
+    url = engines.database_url(settings)
+    app = Flask(
+        "follows",
+        template_folder=bundled("templates"),
+        static_folder=bundled("static"),
+        instance_path=str(settings.data_dir),
+    )
+    app.config["SQLALCHEMY_DATABASE_URI"] = url
+    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
+    db.init_app(app)
+    Migrate(app, db, directory=str(bundled("migrations")))
+    app.extensions["follows.settings"] = settings
+    with app.app_context():
+        app.extensions["follows.database"] = Database(db.engine)
+    return app
+
+
+def _with_redis_decided(settings: Settings) -> Settings:
+    if settings.redis_url is not None:
+        return settings
+    on_sqlite = engines.sqlite_path(engines.database_url(settings))
+    found = private_server.running_url(settings.data_dir) if on_sqlite else ""
+    return replace(settings, redis_url=found)

@@ -1,0 +1,40 @@
+"""Many changes by one user. Each is its own transaction, so one refusal does not stop the rest."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from follows.accounts.callers import Actor
+from follows.errors import Problem, Unavailable
+from follows.graph import following
+
+LARGEST = 1000
+
+Action = Literal["follow", "unfollow", "remove"]
+Outcome = following.Outcome | Literal["unfollowed", "removed"]
+
+
+class Step(NamedTuple):
+    action: Action
+    user_id: int
+
+
+_ACTIONS: dict[Action, tuple[Callable[[Actor, int], following.Outcome | None], Outcome]] = {
+    "follow": (following.follow, "followed"),
+    "unfollow": (following.unfollow, "unfollowed"),
+    "remove": (following.remove_follower, "removed"),
+}
+
+
+def apply(actor: Actor, steps: Sequence[Step]) -> list[Outcome | Problem]:
+    """What became of each step, in order."""
+    results: list[Outcome | Problem] = []
+    for action, user_id in steps:
+        run, done = _ACTIONS[action]
+        try:
+            results.append(run(actor, user_id) or done)
+        except Unavailable as outage:
+            # Each further step would wait for the database in turn.
+            return results + [outage] * (len(steps) - len(results))
+        except Problem as refusal:
+            results.append(refusal)
+    return results

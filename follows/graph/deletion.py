@@ -1,0 +1,49 @@
+"""Deleting an account. Personal data goes at once, and a job removes the edges."""
+
+from sqlalchemy import delete, update
+
+from follows.accounts import callers, handles, roles, sessions
+from follows.accounts.callers import Caller
+from follows.db import site
+from follows.db.models import Portrait, Report, SearchTerm, SignalMember, UserDay
+from follows.db.records import Profile
+from follows.graph import settling
+from follows.store import jobs
+from follows.store.transaction import Transaction, transactional
+
+
+def delete_account(caller: Caller, user_id: int) -> jobs.Progress | None:
+    """For the user or a service. Returns the job if it is left to the worker."""
+    return settling.finish(_delete_account(caller, user_id))
+
+
+@transactional
+def _delete_account(tx: Transaction, caller: Caller, user_id: int) -> jobs.Progress:
+    site.take_turn(tx)
+    user = tx.user(user_id) if caller.service else tx.active_user(user_id)
+    callers.require_account_control(caller, user)
+    return erase(tx, user)
+
+
+def erase(tx: Transaction, user: Profile) -> jobs.Progress:
+    """The caller took the site's turn, and then the user's lock."""
+    roles.refuse_if_last_admin(tx, user)
+    handles.hold(tx, user.handle or "", user.id, user.external_id)
+    sessions.end_all_and_revoke_keys(tx, user.id)
+    for model in (Portrait, SearchTerm, SignalMember, UserDay):
+        tx.run(delete(model).where(model.user_id == user.id))
+    about = update(Report).where(Report.user_id == user.id)
+    tx.run(about.values(handle="", name="", bio="", portrait=None))
+    tx.run(about.where(Report.status == "open").values(status="resolved"))
+    tx.edit(
+        user,
+        "user.deleted",
+        status="deleted",
+        role="user",
+        name="",
+        bio="",
+        **dict.fromkeys(
+            ("handle", "portrait_url", "external_id", "password_hash", "recovery_digest")
+        ),
+    )
+    return settling.start(tx, user)

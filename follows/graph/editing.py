@@ -1,0 +1,47 @@
+"""Changes to a profile. They belong to the graph because going public accepts requests."""
+
+from typing import Any, NamedTuple
+
+from follows import text
+from follows.accounts import callers, users
+from follows.accounts.callers import Caller
+from follows.db.records import Profile
+from follows.graph import requests
+from follows.store import jobs, reads
+from follows.store.transaction import Transaction, transactional
+
+
+class Edit(NamedTuple):
+    """None leaves a field as it is."""
+
+    name: str | None = None
+    handle: str | None = None
+    bio: str | None = None
+    private: bool | None = None
+    hide_lists: bool | None = None
+
+
+def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Progress | None]:
+    """The profile, and the job that goes on accepting requests if there are many."""
+    job = jobs.finish_if_small(requests.ACCEPT_ALL, _store(caller, user_id, wanted))
+    return reads.active_profile(user_id), job
+
+
+@transactional
+def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.Progress | None:
+    user = tx.active_user(user_id)
+    callers.require_account_control(caller, user)
+    was_private = user.private
+    users.rename(tx, user, wanted.name, wanted.handle)
+    bio = None if wanted.bio is None else text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
+    columns: dict[str, Any] = {
+        "bio": bio,
+        "private": wanted.private,
+        "hide_lists": wanted.hide_lists,
+    }
+    changed = {k: v for k, v in columns.items() if v is not None and v != getattr(user, k)}
+    if changed:
+        tx.edit(user, **changed)
+    if was_private and not user.private and (waiting := requests.count_acceptable(user_id, tx)):
+        return jobs.start(tx, requests.ACCEPT_ALL, user_id, waiting)
+    return None

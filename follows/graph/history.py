@@ -1,0 +1,24 @@
+from sqlalchemy import select
+
+from follows import clock
+from follows.db.compiler import number
+from follows.db.connection import sql
+from follows.db.models import UserDay
+from follows.db.records import Profile
+
+DAYS = 30
+
+_CHANGES = select(UserDay.day, UserDay.followers_change).where(
+    UserDay.user_id == number("user"), UserDay.day > number("since")
+)
+
+
+def followers_by_day(user: Profile) -> list[tuple[int, int]]:
+    """The start of each UTC day and the count at its end, worked back from today's count."""
+    today = clock.now() // clock.DAY
+    changes = sql.mapping(_CHANGES, user=user.id, since=today - DAYS)
+    days, count = [], user.followers_count
+    for day in range(today, today - DAYS, -1):
+        days.append((day * clock.DAY, max(count, 0)))
+        count -= changes.get(day, 0)
+    return days[::-1]

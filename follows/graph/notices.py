@@ -1,0 +1,63 @@
+"""What a user is told of: new followers, requests and acceptances."""
+
+from typing import Literal
+
+from sqlalchemy import bindparam, delete, insert, select, update
+
+from follows import clock
+from follows.db.compiler import number
+from follows.db.connection import Connection, write
+from follows.db.models import Notice, User
+
+QUIET_SECONDS = 7 * clock.DAY
+
+Kind = Literal["follow", "request", "accepted"]
+
+_OF_PAIR = (Notice.actor_id == number("actor")) & (Notice.user_id == number("user"))
+_EARLIER = select(Notice.id, Notice.kind, Notice.hidden, Notice.created_at).where(_OF_PAIR)
+_INSERT = insert(Notice)
+_DELETE = delete(Notice).where(Notice.id == number("notice"))
+_REVIVE = (
+    update(Notice).where(Notice.id == number("notice")).values(kind=bindparam("now"), hidden=False)
+)
+_HIDE_ALL = update(Notice).where(_OF_PAIR).values(hidden=True)
+_HIDE = _HIDE_ALL.where(Notice.kind != "accepted")
+_NOW_FOLLOWS = update(Notice).where(_OF_PAIR, Notice.kind == "request").values(kind="follow")
+_MARK_SEEN = (
+    update(User)
+    .where(User.id == number("user"), User.last_seen_notice_id < number("newest"))
+    .values(last_seen_notice_id=number("newest"))
+)
+
+
+def give(connection: Connection, user_id: int, actor_id: int, kind: Kind) -> None:
+    """Within a week, a repeat only brings the earlier notice back, in its old place."""
+    now = clock.now()
+    for notice_id, was, hidden, at in connection.rows(_EARLIER, user=user_id, actor=actor_id):
+        if (was == "accepted") != (kind == "accepted"):
+            continue
+        if at <= now - QUIET_SECONDS:
+            connection.run(_DELETE, notice=notice_id)
+            break
+        if hidden or was != kind:
+            connection.run(_REVIVE, notice=notice_id, now=kind)
+        return
+    connection.run(_INSERT, user_id=user_id, actor_id=actor_id, kind=kind, created_at=now)
+
+
+def mark_accepted(connection: Connection, followee_id: int, follower_id: int) -> None:
+    connection.run(_NOW_FOLLOWS, user=followee_id, actor=follower_id)
+    give(connection, follower_id, followee_id, "accepted")
+
+
+def hide(connection: Connection, followee_id: int, follower_id: int) -> None:
+    """Takes back the news of a follow or a request."""
+    connection.run(_HIDE, user=followee_id, actor=follower_id)
+
+
+def hide_all(connection: Connection, user_id: int, actor_id: int) -> None:
+    connection.run(_HIDE_ALL, user=user_id, actor=actor_id)
+
+
+def mark_seen(user_id: int, newest_id: int) -> None:
+    write(lambda connection: connection.run(_MARK_SEEN, user=user_id, newest=newest_id))

@@ -1,0 +1,100 @@
+"""Requests to follow. A request counts nowhere until it is accepted."""
+
+from sqlalchemy import delete, func, insert, select
+
+from follows.accounts.callers import Actor
+from follows.db.compiler import number
+from follows.db.connection import Reader, sql
+from follows.db.events import Reason
+from follows.db.models import FollowRequest, User
+from follows.db.records import Profile
+from follows.errors import NotFound
+from follows.graph import edges, notices, ties
+from follows.store import jobs
+from follows.store.transaction import Transaction, transactional
+
+BATCH = 100
+
+_INSERT = insert(FollowRequest)
+_DELETE = delete(FollowRequest).where(
+    FollowRequest.follower_id == number("follower"), FollowRequest.followee_id == number("followee")
+)
+_ACCEPTABLE = (
+    select(FollowRequest.follower_id)
+    .join(User, User.id == FollowRequest.follower_id)
+    .where(FollowRequest.followee_id == number("user"), User.status == "active", ~User.restricted)
+)
+_NEXT_ACCEPTABLE = _ACCEPTABLE.order_by(FollowRequest.id).limit(BATCH)
+_COUNT_ACCEPTABLE = _ACCEPTABLE.with_only_columns(func.count())
+
+
+def create(tx: Transaction, follower: Profile, followee: Profile) -> None:
+    tx.run(_INSERT, follower_id=follower.id, followee_id=followee.id, created_at=tx.now)
+    tx.record("request.created", follower.id, followee.id, "follow")
+    if not follower.restricted:
+        notices.give(tx, followee.id, follower.id, "request")
+
+
+def drop(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> bool:
+    """Returns whether there was a request."""
+    if not tx.run(_DELETE, follower=follower_id, followee=followee_id):
+        return False
+    tx.record("request.deleted", follower_id, followee_id, reason)
+    notices.hide(tx, followee_id, follower_id)
+    return True
+
+
+@transactional
+def accept(tx: Transaction, actor: Actor, follower_id: int) -> None:
+    _lock_active(tx, actor.id, follower_id)
+    if not _turn_into_follow(tx, follower_id, actor.id):
+        raise _no_request()
+
+
+@transactional
+def decline(tx: Transaction, actor: Actor, follower_id: int) -> None:
+    _lock_active(tx, actor.id, follower_id)
+    if not drop(tx, follower_id, actor.id, "declined"):
+        raise _no_request()
+
+
+def count_acceptable(user_id: int, reader: Reader = sql) -> int:
+    """How many requests would be accepted if this account were made public."""
+    return int(reader.scalar(_COUNT_ACCEPTABLE, user=user_id))
+
+
+def _accept_batch(tx: Transaction, user_id: int) -> int | None:
+    follower_ids = tx.column(_NEXT_ACCEPTABLE, user=user_id)
+    tx.lock(user_id, *follower_ids)
+    followee = tx.users[user_id]
+    if not follower_ids or followee.private or not followee.active:
+        return None
+    for follower_id in follower_ids:
+        follower = tx.users[follower_id]
+        if follower.active and not follower.restricted:
+            _turn_into_follow(tx, follower_id, user_id)
+    tx.reshaped.add(user_id)
+    return len(follower_ids)
+
+
+ACCEPT_ALL = jobs.Kind("accept-requests", _accept_batch)
+
+
+def _turn_into_follow(tx: Transaction, follower_id: int, followee_id: int) -> bool:
+    if not tx.run(_DELETE, follower=follower_id, followee=followee_id):
+        return False
+    tx.record("request.deleted", follower_id, followee_id, "accepted")
+    mutual = ties.between(follower_id, followee_id, tx).followed_by
+    edges.create(tx, follower_id, followee_id, mutual, "accepted")
+    notices.mark_accepted(tx, followee_id, follower_id)
+    return True
+
+
+def _lock_active(tx: Transaction, *user_ids: int) -> None:
+    tx.lock(*user_ids)
+    for user_id in user_ids:
+        tx.active_user(user_id)
+
+
+def _no_request() -> NotFound:
+    return NotFound("no-request", "There is no such request.")

@@ -1,0 +1,140 @@
+"""Whom to follow: people followed by those one follows, one's own followers, then the popular."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from sqlalchemy import insert, select
+
+from follows.accounts import search
+from follows.accounts.callers import Actor
+from follows.db.compiler import IDS, number
+from follows.db.connection import sql
+from follows.db.models import Dismissal, Follow, User
+from follows.db.records import Profile
+from follows.graph import ties
+from follows.store import list_queries, reads
+from follows.store.transaction import Transaction, transactional
+
+MOST = 50
+# The work is bounded by these, however many one follows.
+RECENT = 300
+EDGE_BUDGET = 8000
+CANDIDATES_AT_ONCE = 128
+MOST_CANDIDATES = 4 * CANDIDATES_AT_ONCE
+# Following someone back is likelier than following any one friend's friend.
+FOLLOWER_SCORE = 1.0
+
+Reason = Literal["followed-by", "follows-you", "popular"]
+
+_SOURCES = (
+    select(User.id, User.following_count, User.hide_lists, User.status)
+    .join(Follow, Follow.followee_id == User.id)
+    .where(Follow.follower_id == number("user"))
+    .order_by(Follow.id.desc())
+    .limit(RECENT)
+)
+_THEIR_FOLLOWS = (
+    select(Follow.follower_id, Follow.followee_id)
+    .where(Follow.follower_id.in_(IDS))
+    .limit(2 * EDGE_BUDGET)
+)
+_POPULAR = (
+    select(User.id)
+    .where(User.followers_count > 0)
+    .order_by(User.followers_count.desc(), User.id.desc())
+    .limit(CANDIDATES_AT_ONCE)
+)
+_DISMISSED = select(Dismissal.suggested_id).where(
+    Dismissal.user_id == number("user"), Dismissal.suggested_id.in_(IDS)
+)
+
+
+class Suggestion(NamedTuple):
+    user: Profile
+    reason: Reason
+    # Up to two of the people one follows who follow this user, and how many were found.
+    via: list[Profile]
+    via_count: int
+
+
+def for_user(actor: Actor, limit: int = MOST) -> list[Suggestion]:
+    scores: dict[int, float] = defaultdict(float)
+    via: dict[int, list[int]] = defaultdict(list)
+    followees = sql.rows(_SOURCES, user=actor.id)
+    weights = _weights(
+        [(i, count) for i, count, hidden, status in followees if status == "active" and not hidden]
+    )
+    for source_id, candidate_id in sql.rows(_THEIR_FOLLOWS, ids=list(weights)) if weights else ():
+        scores[candidate_id] += weights[source_id]
+        via[candidate_id].append(source_id)
+    followers = list_queries.members_query("followers")
+    for _, _, mutual, follower_id, _ in sql.rows(followers, owner=actor.id, limit=RECENT):
+        if not mutual:
+            scores[follower_id] += FOLLOWER_SCORE
+
+    known = {actor.id, *(row[0] for row in followees)}
+    ranked = sorted(scores.keys() - known, key=lambda i: (-scores[i], i))[:MOST_CANDIDATES]
+    chosen = []
+    for candidates in _batches(ranked, known):
+        chosen += _suitable(actor.id, candidates)
+        if len(chosen) >= limit:
+            break
+    named = reads.profiles(i for user, _ in chosen[:limit] for i in via[user.id][:2])
+    return [
+        Suggestion(
+            user,
+            _reason(follows_you, via[user.id]),
+            [named[i] for i in via[user.id][:2]],
+            len(via[user.id]),
+        )
+        for user, follows_you in chosen[:limit]
+    ]
+
+
+@transactional
+def dismiss(tx: Transaction, actor: Actor, suggested_id: int) -> None:
+    tx.lock(actor.id, suggested_id)
+    tx.active_user(actor.id)
+    tx.active_user(suggested_id)
+    if not tx.rows(_DISMISSED, user=actor.id, ids=[suggested_id]):
+        tx.run(insert(Dismissal), user_id=actor.id, suggested_id=suggested_id)
+
+
+def _weights(sources: list[tuple[int, int]]) -> dict[int, float]:
+    """Someone who follows few says more by each follow, and costs less to read."""
+    weights, budget = {}, EDGE_BUDGET
+    for user_id, following_count in sorted(sources, key=lambda source: source[1]):
+        if 0 < following_count <= budget:
+            weights[user_id] = following_count**-0.5
+            budget -= following_count
+    return weights
+
+
+def _batches(ranked: list[int], known: set[int]) -> Iterator[list[int]]:
+    for start in range(0, len(ranked), CANDIDATES_AT_ONCE):
+        yield ranked[start : start + CANDIDATES_AT_ONCE]
+    seen = known.union(ranked)
+    yield [i for i in sql.column(_POPULAR.where(search.is_active())) if i not in seen]
+
+
+def _suitable(user_id: int, candidate_ids: list[int]) -> list[tuple[Profile, bool]]:
+    """Each with whether they follow the user."""
+    if not candidate_ids:
+        return []
+    dismissed = set(sql.column(_DISMISSED, user=user_id, ids=candidate_ids))
+    users = reads.stored_profiles(candidate_ids)
+    return [
+        (users[i], standing.followed_by)
+        for i, standing in ties.with_each(user_id, candidate_ids).items()
+        if not (standing.following or standing.requested or standing.blocked or standing.archived)
+        and i not in dismissed
+        and users[i].active
+        and not users[i].restricted
+    ]
+
+
+def _reason(follows_you: bool, via: list[int]) -> Reason:
+    if follows_you:
+        return "follows-you"
+    return "followed-by" if via else "popular"

@@ -1,0 +1,37 @@
+"""Who may see which follows. Counts are always public."""
+
+from follows.accounts.callers import Caller
+from follows.db.records import Profile
+from follows.errors import Forbidden
+from follows.graph import ties
+from follows.graph.ties import Ties
+
+
+def may_see_lists(viewer: Caller, owner: Profile, standing: Ties | None = None) -> bool:
+    """`standing` is the viewer's with the owner. It is read here if it matters and is not given."""
+    if viewer.user is None:
+        return viewer.service or not (owner.private or owner.hide_lists)
+    if viewer.user.id == owner.id or viewer.is_moderator:
+        return True
+    if owner.hide_lists:
+        return False
+    standing = standing or ties.between(viewer.user.id, owner.id)
+    return not standing.blocked_by and (standing.following or not owner.private)
+
+
+def require_lists(viewer: Caller, owner: Profile) -> None:
+    if not may_see_lists(viewer, owner):
+        raise lists_hidden()
+
+
+def require_pair(viewer: Caller, one: Profile, other: Profile) -> None:
+    """For whether either of the two follows the other."""
+    if viewer.user_id in (one.id, other.id):
+        return
+    if not (may_see_lists(viewer, one) or may_see_lists(viewer, other)):
+        raise lists_hidden()
+
+
+def lists_hidden() -> Forbidden:
+    # The same words whatever the cause, so that a block is not given away.
+    return Forbidden("lists-hidden", "You cannot see who follows this account, or whom it follows.")

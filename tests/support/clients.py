@@ -1,0 +1,130 @@
+"""Callers of an app under test: API clients, people, and a browser without JavaScript."""
+
+from bs4 import BeautifulSoup
+
+from follows.accounts import sign_in
+
+HTML = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+HTMX = {"HX-Request": "true", "HX-Request-Type": "partial", "Accept": "text/html"}
+
+
+def id_of(user):
+    return getattr(user, "id", user)
+
+
+class Client:
+    def __init__(self, site, key=None):
+        self.site, self.key = site, key
+        self.http = site.app.test_client(use_cookies=False)
+
+    def open(self, method, path, json=None, headers=(), **options):
+        headers = {**({"Authorization": f"Bearer {self.key}"} if self.key else {}), **dict(headers)}
+        if json is not None:
+            options["json"] = json
+        self.site.before_request()
+        if method == "GET" and self.site.cache == "warm":
+            self.http.get(path, headers=headers, buffered=True, **options)
+        return self.http.open(path, method=method, headers=headers, buffered=True, **options)
+
+    def get(self, path, **options):
+        return self.open("GET", path, **options)
+
+    def post(self, path, json=None, **options):
+        return self.open("POST", path, json, **options)
+
+    def patch(self, path, json=None, **options):
+        return self.open("PATCH", path, json, **options)
+
+    def delete(self, path, json=None, **options):
+        return self.open("DELETE", path, json, **options)
+
+    def read(self, path):
+        reply = self.get(path)
+        assert reply.status_code == 200, reply.text
+        return reply.json
+
+    def ids(self, path):
+        return [item["id"] for item in self.read(path)["items"]]
+
+
+class Person(Client):
+    """Acts through the JSON API with a personal key."""
+
+    def __init__(self, site, key, user):
+        super().__init__(site, key)
+        self.id, self.handle, self.name = user.id, user.handle, user.name
+        self.url = f"/users/{user.id}"
+
+    def follow(self, other):
+        return self.post(f"{self.url}/follow", {"followee_id": id_of(other)})
+
+    def unfollow(self, other):
+        return self.delete(f"{self.url}/follow/{id_of(other)}")
+
+    def remove_follower(self, other):
+        return self.delete(f"{self.url}/followers/{id_of(other)}")
+
+    def accept(self, other):
+        return self.post(f"{self.url}/requests/{id_of(other)}/accept")
+
+    def decline(self, other):
+        return self.delete(f"{self.url}/requests/{id_of(other)}")
+
+    def block(self, other):
+        return self.post(f"{self.url}/blocks", {"user_id": id_of(other)})
+
+    def unblock(self, other):
+        return self.delete(f"{self.url}/blocks/{id_of(other)}")
+
+    def edit(self, **fields):
+        return self.patch(self.url, fields)
+
+    def counts(self):
+        """Followers, then following."""
+        stats = self.read(f"{self.url}/stats")
+        return stats["followers_count"], stats["following_count"]
+
+    def list(self, name):
+        return self.ids(f"{self.url}/{name}")
+
+    def browser(self):
+        """Signed in as this person."""
+        browser = Browser(self.site)
+        browser.http.set_cookie("session", self.site.run(sign_in.without_proof, self.id).session)
+        return browser
+
+
+class Browser:
+    """Keeps cookies. Replies have their parsed HTML as `page`."""
+
+    def __init__(self, site):
+        self.site = site
+        self.http = site.app.test_client()
+
+    def open(self, method, path, headers=HTML, **options):
+        self.site.before_request()
+        reply = self.http.open(path, method=method, headers=headers, buffered=True, **options)
+        if reply.mimetype == "text/html":
+            reply.page = BeautifulSoup(reply.text, "html.parser")
+        return reply
+
+    def page(self, path):
+        reply = self.open("GET", path, follow_redirects=True)
+        assert reply.status_code == 200, reply.text
+        return reply.page
+
+    def csrf_token(self):
+        return self.page("/docs").select_one("meta[name=csrf-token]")["content"]
+
+    def post(self, path, headers=HTML, follow_redirects=False, **fields):
+        data = {"csrf_token": self.csrf_token(), **fields}
+        return self.open("POST", path, headers, data=data, follow_redirects=follow_redirects)
+
+    def submit(self, form, headers=HTML, **fields):
+        """Sends a form of a page as it stands, with `fields` filled in, and follows redirects."""
+        data = {}
+        for field in form.select("input[name], textarea[name]"):
+            if field.get("type") not in ("checkbox", "radio", "file") or field.has_attr("checked"):
+                value = field.text if field.name == "textarea" else field.get("value", "")
+                data.setdefault(field["name"], []).append(value)
+        return self.open("POST", form["action"], headers, data=data | fields, follow_redirects=True)

@@ -1,0 +1,189 @@
+"""Real servers on loopback, each in a temporary directory of its own."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psycopg
+import pymysql
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from tests.support.programs import require
+
+AS_ROOT = os.geteuid() == 0
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=30, what="the condition"):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+class Server:
+    """Use as a context manager. `start` may be called again after `stop` or `kill`."""
+
+    run_as = None
+    stop_signal = signal.SIGTERM
+
+    def __init__(self, *options):
+        self.options = list(options)
+        self.port = free_port()
+        self.process = None
+
+    def __enter__(self):
+        self.directory = Path(tempfile.mkdtemp(prefix="follows-test-"))
+        try:
+            if self.run_as:
+                shutil.chown(self.directory, self.run_as)
+            self.prepare()
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        if self.process:
+            self.thaw()
+            self.stop()
+        shutil.rmtree(self.directory)
+
+    def prepare(self):
+        pass
+
+    def run(self, *command):
+        done = subprocess.run(
+            command, capture_output=True, text=True, user=self.run_as, cwd=self.directory
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def start(self):
+        with (self.directory / "log").open("a") as log:
+            self.process = subprocess.Popen(
+                self.command(),
+                stdout=log,
+                stderr=log,
+                user=self.run_as,
+                cwd=self.directory,
+                start_new_session=True,
+            )
+        wait_until(self._has_started, 90, type(self).__name__)
+
+    def stop(self):
+        self.process.send_signal(self.stop_signal)
+        self.process.wait(60)
+
+    def kill(self):
+        self._signal_all(signal.SIGKILL)
+        self.process.wait()
+
+    def freeze(self):
+        self._signal_all(signal.SIGSTOP)
+
+    def thaw(self):
+        self._signal_all(signal.SIGCONT)
+
+    def _signal_all(self, number):
+        if self.process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, number)
+
+    def _has_started(self):
+        assert self.process.poll() is None, (self.directory / "log").read_text()
+        try:
+            self.ping()
+        except (OSError, redis.RedisError, pymysql.Error, psycopg.Error):
+            return False
+        return True
+
+
+class Redis(Server):
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}"
+
+    def command(self):
+        address = ["--bind", "127.0.0.1", "--port", str(self.port)]
+        return [require("redis-server"), *address, "--save", "", *self.options]
+
+    def call(self, *command):
+        with redis.Redis(port=self.port, host="127.0.0.1", retry=Retry(NoBackoff(), 0)) as client:
+            return client.execute_command(*command)
+
+    def ping(self):
+        self.call("PING")
+
+
+class DatabaseServer(Server):
+    def create_database(self, name):
+        """Returns its URL."""
+        self.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def ping(self):
+        self.execute("SELECT 1")
+
+
+class MariaDB(DatabaseServer):
+    def url(self, name):
+        return f"mysql://root@127.0.0.1:{self.port}/{name}"
+
+    def prepare(self):
+        require("mariadbd")
+        self.run(
+            require("mariadb-install-db"),
+            *self._shared_options(),
+            "--auth-root-authentication-method=normal",
+            "--skip-test-db",
+        )
+
+    def command(self):
+        address = ["--bind-address=127.0.0.1", f"--port={self.port}", "--socket=socket"]
+        return [require("mariadbd"), *self._shared_options(), *address, *self.options]
+
+    def execute(self, statement):
+        connection = pymysql.connect(host="127.0.0.1", port=self.port, user="root", autocommit=True)
+        with connection, connection.cursor() as cursor:
+            cursor.execute(statement)
+            return cursor.fetchall()
+
+    def _shared_options(self):
+        return ["--no-defaults", f"--datadir={self.directory}/data", *["--user=root"] * AS_ROOT]
+
+
+class PostgreSQL(DatabaseServer):
+    # It refuses to run as root.
+    run_as = "nobody" if AS_ROOT else None
+    stop_signal = signal.SIGINT
+
+    def url(self, name):
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
+
+    def prepare(self):
+        options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8"]
+        self.run(require("initdb"), "--no-sync", *options, "data")
+
+    def command(self):
+        address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return [require("postgres"), "-D", "data", *address, *self.options]
+
+    def execute(self, statement):
+        with closing(psycopg.connect(self.url("postgres"), autocommit=True)) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else []
