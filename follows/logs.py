@@ -45,3 +45,7 @@ class Outage:
 def first_line(error: BaseException) -> str:
     """Later lines of a driver's message can quote the values of a row."""
     return str(error).partition("\n")[0] or type(error).__name__
+
+
+def root_cause(error: BaseException) -> BaseException:
+    return root_cause(error.__cause__) if error.__cause__ else error

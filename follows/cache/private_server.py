@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,8 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from follows.logs import log
+MOST_MEMORY = "256mb"
 
+_KEEPER = Path(__file__).with_name("keeper.py")
 _LONGEST_SOCKET_PATH = 100
 _START_SECONDS = 5
 
@@ -31,12 +33,16 @@ def running_url(data_dir: Path) -> str:
     return f"unix://{quote(str(path))}"
 
 
+def installed_program() -> str | None:
+    return shutil.which("redis-server") or shutil.which("valkey-server")
+
+
 @contextmanager
 def running(data_dir: Path) -> Iterator[str]:
     """Yields the address, or "" if no server is installed or it does not start."""
-    program = shutil.which("redis-server") or shutil.which("valkey-server")
-    if (url := running_url(data_dir)) or not program:
-        yield url
+    program = installed_program()
+    if program is None:
+        yield running_url(data_dir)
         return
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     options = {
@@ -46,26 +52,23 @@ def running(data_dir: Path) -> Iterator[str]:
         "save": "",
         "dir": str(data_dir),
         "dbfilename": "never-saved.rdb",
-        "maxmemory": "256mb",
+        "maxmemory": MOST_MEMORY,
         "maxmemory-policy": "allkeys-lru",
     }
     arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
-    server = subprocess.Popen([program, *arguments], stdout=subprocess.DEVNULL)
-    try:
+    command = [sys.executable, "-I", "-S", _KEEPER, data_dir / "redis.lock", program, *arguments]
+    # In a session of its own, so that Ctrl-C does not take Redis from requests still under way.
+    with subprocess.Popen(
+        list(map(str, command)),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as keeper:
         deadline = time.monotonic() + _START_SECONDS
-        while not (url := running_url(data_dir)):
-            if server.poll() is not None or time.monotonic() > deadline:
-                log.warning("%s did not start, so reads come from SQL", program)
-                break
-            time.sleep(0.02)
-        yield url
-    finally:
-        server.terminate()
-        try:
-            server.wait(_START_SECONDS)
-        except subprocess.TimeoutExpired:
-            server.kill()
-            server.wait()
+        while not running_url(data_dir) and keeper.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.01)
+        yield running_url(data_dir)
 
 
 def _socket_path(data_dir: Path) -> Path:

@@ -1,0 +1,20 @@
+"""One sentence for whatever stopped a command."""
+
+from follows.errors import Problem, Unavailable
+from follows.logs import first_line, root_cause
+
+
+def explained(error: Exception) -> str:
+    cause = root_cause(error)
+    if isinstance(error, Unavailable) and cause is not error:
+        return f"{error.message} The cause: {first_line(cause)}."
+    if isinstance(error, Problem):
+        return error.message
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
+    if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return f"The database is damaged: {cause}. Put a backup back with: follows restore FILE"
+    return (
+        f"{type(cause).__name__}: {first_line(cause)}. "
+        "To see where this came from, set FOLLOWS_TRACEBACK=1."
+    )

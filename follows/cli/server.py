@@ -1,0 +1,41 @@
+"""Gets the site ready to serve, and hands it to the server processes."""
+
+import logging
+import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import click
+
+from follows.cache import private_server
+from follows.cli import address, greeting
+from follows.cli.processes import Processes
+from follows.db import engines
+from follows.db.models import db
+from follows.factory import create_app
+from follows.logs import log
+from follows.settings import Settings
+
+
+def run(settings: Settings, claimed: address.Address, workers: int, *, migrate: bool) -> None:
+    with _redis_url(settings) as redis_url:
+        app = create_app(replace(settings, redis_url=redis_url), migrate=migrate)
+        with app.app_context():
+            if settings.demo:
+                pkgutil.resolve_name("follows.demo.community:ensure_populated")()
+            message = greeting.compose(settings, claimed)
+            # The server processes must not share connections.
+            db.engine.dispose()
+        address.remember(settings, claimed)
+        log.setLevel(logging.INFO)
+        Processes(app, claimed, workers).run(when_ready=lambda: click.echo(message))
+
+
+@contextmanager
+def _redis_url(settings: Settings) -> Iterator[str]:
+    if settings.redis_url is None and engines.sqlite_path(engines.database_url(settings)):
+        with private_server.running(settings.data_dir) as url:
+            yield url
+    else:
+        yield settings.redis_url or ""

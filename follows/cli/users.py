@@ -1,0 +1,66 @@
+import sys
+
+import click
+
+from follows.accounts import links, operator, passwords, users
+from follows.cli import address
+from follows.cli.arguments import user_id_of
+from follows.cli.context import opened_site
+from follows.db.records import Role
+from follows.errors import Invalid
+from follows.settings import current_settings
+
+
+@click.group("user")
+def user_commands() -> None:
+    """Make users and sign-in links."""
+
+
+@user_commands.command()
+@click.argument("handle")
+@click.option("--name", help="The name to show.  [default: the handle]")
+@click.option("--role", type=click.Choice(["moderator", "admin"]))
+@click.option("--password-stdin", is_flag=True, help="Read a password from standard input.")
+def create(handle: str, name: str | None, role: Role | None, password_stdin: bool) -> None:
+    """Make a user, and print their id."""
+    new = users.NewUser(
+        handle.removeprefix("@") if name is None else name,
+        handle,
+        role=role or "user",
+        password_hash=passwords.hashed(_read_password()) if password_stdin else None,
+    )
+    with opened_site():
+        click.echo(operator.create_user(new).id)
+
+
+@user_commands.command()
+@click.argument("handle")
+@click.option("--reset", is_flag=True, help="The link sets a new password, and lasts a day.")
+def link(handle: str, reset: bool) -> None:
+    """Print a one-time sign-in link, good for 10 minutes."""
+    with opened_site():
+        user_id = user_id_of(handle)
+        _print(operator.reset_link(user_id) if reset else links.for_operator("sign-in", user_id))
+
+
+@user_commands.command("first-admin")
+def first_admin() -> None:
+    """Print a one-time link that makes the first admin, good for an hour."""
+    with opened_site():
+        _print(operator.first_admin_link())
+
+
+def _print(link: links.Issued) -> None:
+    click.echo(address.of_site(current_settings()) + link.path)
+
+
+def _read_password() -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    try:
+        password = sys.stdin.buffer.read().decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise Invalid("password", "invalid", "The password is not UTF-8 text.") from None
+    if "\n" in password or "\0" in password:
+        raise Invalid("password", "invalid", "The password must be one line of UTF-8 text.")
+    return password

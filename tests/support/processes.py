@@ -1,0 +1,137 @@
+"""Real `follows` processes, which take no setting from the environment that runs the tests."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from follows.cli import address
+from follows.errors import SetupError
+from tests.support.servers import free_port, wait_until
+
+FOLLOWS = (str(Path(sys.executable).with_name("follows")),)
+
+_SETTINGS = re.compile("FOLLOWS_.*|DATABASE_URL|REDIS_URL|PROMETHEUS_MULTIPROC_DIR")
+
+
+def environment(env=None):
+    """A value of None in `env` leaves that variable unset."""
+    outer = {name: value for name, value in os.environ.items() if not _SETTINGS.fullmatch(name)}
+    return {name: str(value) for name, value in (outer | (env or {})).items() if value is not None}
+
+
+def run_follows(*args, env=None, check=False, program=FOLLOWS, **options):
+    """Returns the CompletedProcess, with text. `options` go to `subprocess.run`.
+
+    Without FOLLOWS_DATA_DIR or `cwd`, the data goes to a directory that is thrown away.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        defaults = {"stdout": subprocess.PIPE, "text": True, "cwd": scratch, "timeout": 120}
+        if "input" not in options:
+            defaults["stdin"] = subprocess.DEVNULL
+        done = subprocess.run(
+            [*program, *map(str, args)],
+            env=environment(env),
+            stderr=subprocess.PIPE,
+            **(defaults | options),
+        )
+    assert not (check and done.returncode), done.stderr
+    return done
+
+
+class Served:
+    """`with Served("--demo", env={"REDIS_URL": ""}) as server:` runs `follows serve --demo`.
+
+    `start` may be called again after `stop` or `kill`, and keeps the port and the data.
+    Without FOLLOWS_DATA_DIR, the data is in a directory that goes at the end of the block.
+    """
+
+    def __init__(self, *args, env=None, workers=2, program=FOLLOWS):
+        self.args = [*map(str, args)]
+        self.env = dict(env or {})
+        self.workers = workers
+        self.program = program
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.process = None
+
+    def __enter__(self):
+        self._scratch = tempfile.TemporaryDirectory(prefix="follows-test-")
+        self._log = Path(self._scratch.name, "output")
+        self._log.touch()
+        self.data_dir = Path(
+            self.env.setdefault("FOLLOWS_DATA_DIR", Path(self._scratch.name, "instance"))
+        )
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        try:
+            if self.process:
+                self.stop()
+        finally:
+            if self.process:
+                self.kill()
+            self._scratch.cleanup()
+
+    @property
+    def output(self):
+        """Standard output and standard error of every start so far."""
+        return self._log.read_text()
+
+    def command(self):
+        options = ["--port", str(self.port), "--workers", str(self.workers)]
+        return [*self.program, "serve", *options, *self.args]
+
+    def start(self):
+        self._earlier_output = len(self.output)
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(
+                self.command(),
+                env=environment(self.env),
+                cwd=self._scratch.name,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        wait_until(self._has_started, 120, "the server")
+
+    def stop(self):
+        """SIGTERM to the parent alone. Returns the exit status."""
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def kill(self):
+        """SIGKILL to the parent and its workers."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            wait_until(self.port_is_free, what="the workers to go")
+
+    def run(self, *args, **options):
+        """Runs a command on this site, which must succeed. Returns its standard output."""
+        done = run_follows(*args, env=self.env, check=True, program=self.program, **options)
+        return done.stdout.strip()
+
+    def port_is_free(self):
+        try:
+            with address.claimed(address.Address("127.0.0.1", self.port)):
+                return True
+        except SetupError:
+            return False
+
+    def is_ready(self):
+        return "Follows is serving" in self.output[self._earlier_output :]
+
+    def _has_started(self):
+        assert self.process.poll() is None, self.output
+        return self.is_ready()
