@@ -12,7 +12,10 @@ def explained(error: Exception) -> str:
         return error.message
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
-    if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+    # Imported here, so that `--help` and `--version` do not wait for SQLAlchemy.
+    from follows.db.engines import is_damage
+
+    if is_damage(cause):
         return f"The database is damaged: {cause}. Put a backup back with: follows restore FILE"
     return (
         f"{type(cause).__name__}: {first_line(cause)}. "

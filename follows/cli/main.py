@@ -1,5 +1,6 @@
 """The `follows` command."""
 
+import gc
 import logging
 import os
 import pkgutil
@@ -13,16 +14,16 @@ from follows.cli.failures import explained
 
 # Loaded when used: it is quicker, and `serve` has to act before the metrics are imported.
 COMMANDS = {
-    "serve": "serve:serve_command",
-    "import": "transfer:import_command",
-    "export": "transfer:export_command",
-    "check": "check:check_command",
-    "key": "keys:key_commands",
-    "user": "users:user_commands",
-    "backup": "backup:backup_command",
-    "restore": "backup:restore_command",
-    "worker": "worker:worker_command",
-    "db": "migrations:db_commands",
+    "serve": ("serve:serve_command", "Serve the pages and the API."),
+    "import": ("transfer:import_command", "Load a whole graph."),
+    "export": ("transfer:export_command", "Write every follow as CSV."),
+    "check": ("check:check_command", "Compare counters, mutual states and Redis with the rows."),
+    "key": ("keys:key_commands", "Make API keys."),
+    "user": ("users:user_commands", "Make users and sign-in links."),
+    "backup": ("backup:backup_command", "Copy the SQLite database, while it is in use."),
+    "restore": ("backup:restore_command", "Put a backup back."),
+    "worker": ("worker:worker_command", "Run the background worker alone."),
+    "db": ("migrations:db_commands", "Inspect and migrate the schema."),
 }
 
 
@@ -33,8 +34,16 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = pkgutil.resolve_name(f"follows.cli.{COMMANDS[cmd_name]}")
+        # Modules are never garbage, and looking through them is a good part of start-up.
+        gc.disable()
+        command: click.Command = pkgutil.resolve_name(f"follows.cli.{COMMANDS[cmd_name][0]}")
+        gc.freeze()
+        gc.enable()
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -134,3 +134,8 @@ def is_conflict(error: Exception) -> bool:
         return getattr(error, "sqlite_errorname", "").startswith(_SQLITE_CONFLICTS)
     code = error.args[0] if error.args else None
     return code in _MYSQL_CONFLICTS or getattr(error, "sqlstate", None) in _POSTGRESQL_CONFLICTS
+
+
+def is_damage(error: BaseException) -> bool:
+    """An SQLite file that is corrupt, or no database at all."""
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

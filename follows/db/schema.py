@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from alembic import command
 from alembic.script import ScriptDirectory
@@ -15,23 +15,35 @@ from follows.db.connection import Connection, current_database, sql
 from follows.db.models import Base
 from follows.db.writer_queue import file_lock
 from follows.errors import SetupError, Unavailable
-from follows.logs import first_line
+from follows.logs import first_line, root_cause
 
 _ADVISORY_LOCK = 0x666F6C6C6F7773
+_REVISION = select(column("version_num", String)).select_from(table("alembic_version"))
 
 
 def ensure_current(*, migrate: bool) -> None:
-    url = current_database().engine.url
-    try:
-        _create_sqlite_file(migrate)
-        with _migration_lock():
-            _upgrade(migrate)
-    except (Unavailable, OSError) as error:
-        cause = first_line(error.__cause__ or error)
-        raise SetupError(
-            f"Cannot open the database ({engines.describe(url)}): {cause}. "
-            "Check DATABASE_URL and FOLLOWS_DATA_DIR."
-        ) from error
+    with locked(create=migrate):
+        revision = migratable_revision()
+        if revision == known_revisions()[0]:
+            return
+        if not migrate:
+            raise SetupError(
+                f"The schema of the database ({_where()}) is behind. Run: follows db upgrade"
+            )
+        command.upgrade(current_app.extensions["migrate"].migrate.get_config(), "head")
+        report_upgrade(revision)
+
+
+@contextmanager
+def locked(*, create: bool) -> Iterator[None]:
+    """Holds the migration lock. With `create`, a missing SQLite file is made."""
+    with ExitStack() as held:
+        try:
+            _require_sqlite_file(create)
+            held.enter_context(_migration_lock())
+        except (Unavailable, OSError) as error:
+            raise _cannot_open(root_cause(error)) from error
+        yield
 
 
 def known_revisions() -> list[str]:
@@ -40,36 +52,50 @@ def known_revisions() -> list[str]:
     return [script.revision for script in scripts.walk_revisions()]
 
 
-def _upgrade(migrate: bool) -> None:
-    engine = current_database().engine
-    tables = inspect(engine).get_table_names()
-    versions = select(column("version_num", String)).select_from(table("alembic_version"))
-    revision = sql.scalar(versions) if "alembic_version" in tables else None
-    known = known_revisions()
-    if revision == known[0]:
-        return
-    where = engines.describe(engine.url)
-    if revision is not None and revision not in known:
+def migratable_revision() -> str | None:
+    """None for an empty database. One that this release's migrations do not fit is refused."""
+    tables = inspect(current_database().engine).get_table_names()
+    revision: str | None = sql.scalar(_REVISION) if "alembic_version" in tables else None
+    if revision is not None:
+        refuse_unknown(revision, f"The database ({_where()})")
+    elif taken := sorted(set(tables) & set(Base.metadata.tables)):
         raise SetupError(
-            f"The database ({where}) was written by a newer release of Follows, or by another "
-            f"program: its schema revision is {revision}. Upgrade Follows, or restore a backup."
+            f"The database ({_where()}) already has a table named {taken[0]}. Give Follows an "
+            "empty database, and bring existing data in with: follows import"
         )
-    if not migrate:
-        raise SetupError(f"The schema of the database ({where}) is behind. Run: follows db upgrade")
-    if revision is None and (taken := sorted(set(tables) & set(Base.metadata.tables))):
-        raise SetupError(
-            f"The database ({where}) already has a table named {taken[0]}. Give Follows an empty "
-            "database, and bring existing data in with: follows import"
-        )
-    command.upgrade(current_app.extensions["migrate"].migrate.get_config(), "head")
-    print(f"{'Upgraded' if revision else 'Created'} the database: {where}", file=sys.stderr)
+    return revision
 
 
-def _create_sqlite_file(migrate: bool) -> None:
+def refuse_unknown(revision: str, subject: str) -> None:
+    if revision not in known_revisions():
+        raise SetupError(
+            f"{subject} was written by a newer release of Follows, or by another program: its "
+            f"schema revision is {revision}. Upgrade Follows, or restore an older backup."
+        )
+
+
+def report_upgrade(earlier_revision: str | None) -> None:
+    done = "Upgraded" if earlier_revision else "Created"
+    print(f"{done} the database: {_where()}", file=sys.stderr)
+
+
+def _where() -> str:
+    return engines.describe(current_database().engine.url)
+
+
+def _cannot_open(cause: BaseException) -> SetupError:
+    if engines.is_damage(cause):
+        advice = "If it is damaged, put a backup back with: follows restore FILE"
+    else:
+        advice = "Check DATABASE_URL and FOLLOWS_DATA_DIR."
+    return SetupError(f"Cannot open the database ({_where()}): {first_line(cause)}. {advice}")
+
+
+def _require_sqlite_file(create: bool) -> None:
     path = engines.sqlite_path(current_database().engine.url)
     if path is None or path.exists():
         return
-    if not migrate:
+    if not create:
         raise SetupError(f"There is no database at {path}. Create one with: follows db upgrade")
     # It holds password hashes and the secret key.
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
