@@ -100,8 +100,11 @@ def create_graph() -> None:
     create(
         "follows",
         key(),
-        *pair("follower_id", "followee_id"),
+        number("follower_id", USER),
+        number("followee_id", USER),
+        number("created_at"),
         sa.Column("state", sa.SmallInteger, nullable=False),
+        sa.Index("uq_follows_pair", "follower_id", "followee_id", unique=True),
         sa.CheckConstraint("follower_id <> followee_id", name="not_self"),
         sa.Index("ix_follows_followers", "followee_id", "id", "follower_id", "created_at", "state"),
         sa.Index("ix_follows_following", "follower_id", "id", "followee_id", "created_at", "state"),
@@ -177,6 +180,11 @@ def create_site() -> None:
         number("created_at"),
         number("finished_at", nullable=True),
         indexes="finished_at",
+    )
+    create(
+        "unfinished_imports",
+        text("fingerprint", 64, primary_key=True),
+        *counts("users_done", "follows_done"),
     )
     create("hourly_totals", given_key("hour"), *counts("sign_ups", "follows", "unfollows"))
     create(

@@ -27,7 +27,16 @@ from follows.db.models.moderation import (
     Signal,
     SignalMember,
 )
-from follows.db.models.site import Event, HourlyTotal, Job, LogState, Site, UserDay, WorkerLease
+from follows.db.models.site import (
+    Event,
+    HourlyTotal,
+    Job,
+    LogState,
+    Site,
+    UnfinishedImport,
+    UserDay,
+    WorkerLease,
+)
 
 __all__ = [
     "MUTUAL",
@@ -57,6 +66,7 @@ __all__ = [
     "Signal",
     "SignalMember",
     "Site",
+    "UnfinishedImport",
     "User",
     "UserDay",
     "WorkerLease",

@@ -12,7 +12,8 @@ class Follow(Base):
 
     __tablename__ = "follows"
     __table_args__ = table(
-        UniqueConstraint("follower_id", "followee_id"),
+        # Not a constraint, which SQLite could not drop and build again around a bulk load.
+        Index("uq_follows_pair", "follower_id", "followee_id", unique=True),
         CheckConstraint("follower_id <> followee_id", name="not_self"),
         Index("ix_follows_followers", "followee_id", "id", "follower_id", "created_at", "state"),
         Index("ix_follows_following", "follower_id", "id", "followee_id", "created_at", "state"),

@@ -71,6 +71,17 @@ class Job(Base):
     finished_at: Mapped[int | None]
 
 
+class UnfinishedImport(Base):
+    """How far an import that writes in batches has come, so that it can go on from there."""
+
+    __tablename__ = "unfinished_imports"
+    __table_args__ = table(numbered=False)
+
+    fingerprint: Mapped[Digest] = mapped_column(primary_key=True)
+    users_done: Mapped[Count]
+    follows_done: Mapped[Count]
+
+
 class HourlyTotal(Base):
     __tablename__ = "hourly_totals"
     __table_args__ = table(numbered=False)
