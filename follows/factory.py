@@ -17,6 +17,7 @@ from follows.paths import bundled
 from follows.settings import Settings
 from follows.store import housekeeping, tallies
 from follows.store.worker import Chore, Worker
+from follows.web import site as web
 
 JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL)
 CHORES = (
@@ -38,6 +39,7 @@ def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Fla
     cache = Cache(Client(settings.redis_url, identity.cache_id)) if settings.redis_url else None
     app.extensions["follows.cache"] = cache
     app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES)
+    web.install(app, settings, identity.secret_key)
     return app
 
 

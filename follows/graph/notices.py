@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from follows import clock
 from follows.db.compiler import number
@@ -23,10 +23,11 @@ _REVIVE = (
 _HIDE_ALL = update(Notice).where(_OF_PAIR).values(hidden=True)
 _HIDE = _HIDE_ALL.where(Notice.kind != "accepted")
 _NOW_FOLLOWS = update(Notice).where(_OF_PAIR, Notice.kind == "request").values(kind="follow")
+_NEWEST = select(func.coalesce(func.max(Notice.id), 0)).where(Notice.user_id == number("user"))
 _MARK_SEEN = (
     update(User)
-    .where(User.id == number("user"), User.last_seen_notice_id < number("newest"))
-    .values(last_seen_notice_id=number("newest"))
+    .where(User.id == number("user"))
+    .values(last_seen_notice_id=_NEWEST.scalar_subquery())
 )
 
 
@@ -59,5 +60,5 @@ def hide_all(connection: Connection, user_id: int, actor_id: int) -> None:
     connection.run(_HIDE_ALL, user=user_id, actor=actor_id)
 
 
-def mark_seen(user_id: int, newest_id: int) -> None:
-    write(lambda connection: connection.run(_MARK_SEEN, user=user_id, newest=newest_id))
+def mark_seen(user_id: int) -> None:
+    write(lambda connection: connection.run(_MARK_SEEN, user=user_id))

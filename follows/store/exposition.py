@@ -1,0 +1,34 @@
+"""The counters of all workers, and the site's gauges, in Prometheus's text format."""
+
+import os
+
+from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from follows import metrics
+from follows.store.health import health
+
+
+class _SiteGauges(Collector):
+    def collect(self) -> list[GaugeMetricFamily]:
+        now = health()
+        gauges = [
+            ("worker_lag_seconds", "How long the oldest event has waited", now.worker_lag_seconds),
+            ("worker_running", "Whether a worker holds the lease", now.worker_running),
+            ("unfinished_jobs", "Background jobs not finished", now.unfinished_jobs),
+        ]
+        if now.redis != "off":
+            gauges.append(("redis_up", "Whether Redis answers", now.redis == "up"))
+        return [GaugeMetricFamily(f"follows_{name}", words, value) for name, words, value in gauges]
+
+
+def text() -> bytes:
+    registry = CollectorRegistry()
+    if os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    else:
+        registry.register(metrics.REGISTRY)
+    registry.register(_SiteGauges())
+    return generate_latest(registry)

@@ -1,0 +1,35 @@
+"""A token is a signature of the session, so it lasts as long as that, in however old a tab.
+
+A visitor's is tied to a cookie of its own, which guards the sign-in forms.
+"""
+
+import hmac
+import secrets
+
+from flask import g
+
+from follows.errors import Forbidden
+from follows.web import cookies
+from follows.web.incoming import request
+
+
+def token() -> str:
+    basis = request.session_token or cookies.read("visitor") or g.get("visitor")
+    if not basis:
+        basis = g.visitor = secrets.token_urlsafe(16)
+        cookies.write("visitor", basis)
+    return _signature(cookies.secret_key(), basis)
+
+
+def check() -> None:
+    basis = request.session_token or cookies.read("visitor")
+    given = request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
+    if not (basis and hmac.compare_digest(given.encode(), token().encode())):
+        raise Forbidden(
+            "csrf",
+            "The CSRF token is missing or out of date. Reload the page and try again.",
+        )
+
+
+def _signature(secret_key: str, basis: str) -> str:
+    return hmac.digest(secret_key.encode(), f"csrf {basis}".encode(), "sha256").hex()[:32]

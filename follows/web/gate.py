@@ -1,0 +1,81 @@
+"""What every request passes before its view: the host name, credentials and the CSRF token."""
+
+from functools import lru_cache
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from follows.accounts import keys, sessions
+from follows.accounts.callers import Caller
+from follows.errors import Malformed, Unauthenticated
+from follows.settings import current_settings
+from follows.web import cookies, csrf, user_ids
+from follows.web.incoming import Request, request
+from follows.web.middleware import ENDPOINT
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+# Probes and scrapers call a server by its own address.
+_ANY_HOST = ("operations.alive", "operations.ready", "operations.prometheus")
+_SAME_FOR_EVERYONE = ("static", "portraits.image", "operations.alive", "operations.ready")
+
+
+def admit() -> None:
+    # The proxy is slow enough to notice on the hottest routes.
+    incoming: Request = request._get_current_object()  # type: ignore[attr-defined]
+    environ = incoming.environ
+    environ[ENDPOINT] = endpoint = incoming.endpoint
+    host = environ.get("HTTP_HOST") or environ["SERVER_NAME"]
+    if not _is_ours(host, current_settings().public_url) and endpoint not in _ANY_HOST:
+        raise Malformed(
+            "unknown-host", "This site is not served under that host name. See FOLLOWS_PUBLIC_URL."
+        )
+
+    if "HTTP_AUTHORIZATION" in environ:
+        incoming.caller = _key_holder(
+            environ["HTTP_AUTHORIZATION"], incoming.method in _SAFE_METHODS
+        )
+    elif "HTTP_COOKIE" in environ and endpoint not in _SAME_FOR_EVERYONE:
+        _resume_session(incoming)
+    if incoming.view_args:
+        user_ids.resolve_in_path(incoming.view_args)
+
+
+def _key_holder(authorization: str, for_reading: bool) -> Caller:
+    scheme, _, key = authorization.strip().partition(" ")
+    caller = (
+        keys.caller_for(key.strip(), for_reading=for_reading)
+        if scheme.lower() == "bearer"
+        else None
+    )
+    if caller is None:
+        raise Unauthenticated(
+            "invalid-key", "That key is wrong, revoked, or of a suspended account."
+        )
+    return caller
+
+
+def _resume_session(incoming: Request) -> None:
+    if not (token := cookies.read("session")):
+        return
+    if caller := sessions.caller_for(token):
+        incoming.caller, incoming.session_token = caller, token
+        if incoming.method not in _SAFE_METHODS and incoming.routing_exception is None:
+            csrf.check()
+        return
+    cookies.clear("session")
+    reading_a_page = incoming.answer == "page" and incoming.method in _SAFE_METHODS
+    if not (reading_a_page or incoming.blueprint == "sessions"):
+        raise Unauthenticated("session-expired", "Your session has ended. Sign in again.")
+
+
+@lru_cache(256)
+def _is_ours(host: str, public_url: str) -> bool:
+    """Without this, a page whose name resolves to 127.0.0.1 could use a site on loopback."""
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        if any(character in host for character in "@/?#\\"):
+            return False
+        if public_url:
+            return name == urlsplit(public_url).hostname
+        return name.rstrip(".").rpartition(".")[2] == "localhost" or ip_address(name).is_loopback
+    except ValueError:
+        return False

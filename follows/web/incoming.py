@@ -1,0 +1,70 @@
+"""The request, with who sent it and which of the three answers it wants."""
+
+from functools import cached_property, lru_cache
+from ipaddress import ip_address, ip_network
+from typing import Literal, cast
+
+import flask
+from werkzeug.datastructures import MIMEAccept
+from werkzeug.http import parse_accept_header
+
+from follows.accounts import portraits
+from follows.accounts.callers import VISITOR, Caller
+from follows.errors import Problem
+from follows.settings import current_settings
+
+Answer = Literal["json", "partial", "page"]
+
+MOST_BODY_BYTES = 1024 * 1024
+# A portrait, and the form around it.
+MOST_UPLOAD_BYTES = portraits.MOST_BYTES + 64 * 1024
+
+
+class Request(flask.Request):
+    caller: Caller = VISITOR
+    # The cookie's value, if the caller is signed in by one.
+    session_token: str = ""
+    # What was wrong with the form that is being shown again.
+    problem: Problem | None = None
+
+    @cached_property
+    def answer(self) -> Answer:
+        environ = self.environ
+        if "HTTP_AUTHORIZATION" in environ:
+            return "json"
+        if wanted := environ.get("HTTP_HX_REQUEST_TYPE"):
+            return "partial" if wanted == "partial" else "page"
+        return "page" if _prefers_html(environ.get("HTTP_ACCEPT", "")) else "json"
+
+    @property  # type: ignore[misc]
+    def max_content_length(self) -> int:
+        return body_limit(self.environ.get("CONTENT_TYPE", ""))
+
+    @property
+    def site_origin(self) -> str:
+        return current_settings().public_url or f"{self.scheme}://{self.host}"
+
+    @property
+    def address(self) -> str:
+        """What throttles count by. One subscriber has a whole IPv6 /64."""
+        try:
+            address = ip_address(self.remote_addr or "")
+        except ValueError:
+            return self.remote_addr or ""
+        if address.version == 4:
+            return str(address)
+        return str(address.ipv4_mapped or ip_network((address.packed, 64), strict=False))
+
+
+request = cast(Request, flask.request)
+
+
+def body_limit(content_type: str) -> int:
+    is_upload = content_type.lower().startswith(("multipart/", "image/"))
+    return MOST_UPLOAD_BYTES if is_upload else MOST_BODY_BYTES
+
+
+@lru_cache(256)
+def _prefers_html(accept: str) -> bool:
+    accepted = parse_accept_header(accept, MIMEAccept)
+    return accepted.best_match(("application/json", "text/html")) == "text/html"

@@ -1,0 +1,125 @@
+"""What happens around Flask: request ids, security headers, CORS, metrics and `_method`."""
+
+import io
+import os
+import re
+import time
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+from urllib.parse import parse_qs
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from follows import logs, metrics
+from follows.settings import Settings
+from follows.web.incoming import body_limit
+
+Headers = list[tuple[str, str]]
+
+ENDPOINT = "follows.endpoint"
+
+_CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_PREFLIGHT = [
+    ("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE"),
+    ("Access-Control-Allow-Headers", "Authorization, Content-Type, If-None-Match, X-Request-ID"),
+    ("Access-Control-Max-Age", "3600"),
+]
+_EXPOSED = ("Access-Control-Expose-Headers", "ETag, Link, Location, Retry-After, X-Request-ID")
+_GIVEN_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
+_ONE_TIME_TOKEN = re.compile(r"(?<=^/links/).*", re.DOTALL)
+
+
+class Middleware:
+    def __init__(self, app: WSGIApplication, settings: Settings, start_worker: Callable[[], None]):
+        self._app = app
+        self._settings = settings
+        self._start_worker = start_worker
+        self._always = [
+            ("Content-Security-Policy", _CONTENT_SECURITY_POLICY),
+            ("X-Content-Type-Options", "nosniff"),
+            # The address of a one-time link must not travel to another site.
+            ("Referrer-Policy", "same-origin"),
+        ]
+        if settings.secure:
+            self._always.append(("Strict-Transport-Security", "max-age=31536000"))
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        began = time.perf_counter()
+        # Other servers than ours offer no hook after their fork.
+        self._start_worker()
+        given = environ.get("HTTP_X_REQUEST_ID")
+        request_id = given if given and _GIVEN_ID.fullmatch(given) else os.urandom(8).hex()
+        logs.request_id.set(request_id)
+        if environ["REQUEST_METHOD"] != "GET":
+            _take_in_body(environ)
+
+        def start(status: str, headers: Headers, exc_info: Any = None) -> Any:
+            headers = [*headers, *self._always, ("X-Request-ID", request_id)]
+            if self._settings.cors_origins:
+                headers += self._cors_headers(environ)
+            self._account_for(environ, status[:3], time.perf_counter() - began)
+            return start_response(status, headers, exc_info)
+
+        return self._app(environ, start)
+
+    def _cors_headers(self, environ: WSGIEnvironment) -> Headers:
+        """Never Access-Control-Allow-Credentials: other origins bring a key, not our cookie."""
+        origin = environ.get("HTTP_ORIGIN", "")
+        if origin not in self._settings.cors_origins:
+            return [("Vary", "Origin")]
+        extra = _PREFLIGHT if environ["REQUEST_METHOD"] == "OPTIONS" else [_EXPOSED]
+        return [("Vary", "Origin"), ("Access-Control-Allow-Origin", origin), *extra]
+
+    def _account_for(self, environ: WSGIEnvironment, status: str, seconds: float) -> None:
+        requests, latency = _meters(environ.get(ENDPOINT) or "unknown", status)
+        requests.inc()
+        latency.observe(seconds)
+        if self._settings.access_log:
+            path = _ONE_TIME_TOKEN.sub("...", environ.get("PATH_INFO", ""))
+            method = environ["REQUEST_METHOD"]
+            logs.log.info("%s %a %s %.1f ms", method, path[:200], status, seconds * 1000)
+
+
+@cache
+def _meters(endpoint: str, status: str) -> tuple[Any, Any]:
+    return metrics.REQUESTS.labels(endpoint, status), metrics.LATENCY.labels(endpoint)
+
+
+def _take_in_body(environ: WSGIEnvironment) -> None:
+    """Routing needs `_method`, and it comes before Flask would read a form."""
+    content_type = environ.get("CONTENT_TYPE", "")
+    limit, declared = body_limit(content_type), environ.get("CONTENT_LENGTH", "")
+    if declared.isdecimal() and len(declared) < 20:
+        wanted = int(declared) if int(declared) <= limit else 0
+    else:
+        # One byte too many, so that a long chunked body is refused instead of cut short.
+        wanted = limit + 1 if environ.get("wsgi.input_terminated") else 0
+    body = _read(environ["wsgi.input"], wanted)
+    if body:
+        environ.pop("HTTP_TRANSFER_ENCODING", None)
+        environ.update(
+            {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": declared or str(len(body))}
+        )
+
+    fields = environ.get("QUERY_STRING", "")
+    if content_type.lower().startswith("application/x-www-form-urlencoded"):
+        if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
+            # As `curl -d` sends it.
+            environ["CONTENT_TYPE"] = "application/json"
+        else:
+            fields += "&" + body.decode("latin-1")
+    if environ["REQUEST_METHOD"] == "POST" and "_method=" in fields:
+        method = parse_qs(fields).get("_method", [""])[-1].upper()
+        if method in ("DELETE", "PATCH", "PUT"):
+            environ["REQUEST_METHOD"] = method
+
+
+def _read(stream: Any, wanted: int) -> bytes:
+    chunks = []
+    while wanted > 0 and (chunk := stream.read(min(wanted, 1 << 16))):
+        chunks.append(chunk)
+        wanted -= len(chunk)
+    return b"".join(chunks)

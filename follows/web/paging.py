@@ -1,0 +1,73 @@
+"""The parameters that every list takes, and the way to its next page."""
+
+from typing import Annotated, Literal
+from urllib.parse import quote, urlencode
+
+from msgspec import Meta, Struct
+
+from follows.db.records import LARGEST_ID, Window
+from follows.errors import Invalid
+from follows.web.incoming import request
+
+ROWS_ON_A_PAGE = 20
+NUMBERED_WITHIN = 10_000
+
+Cursor = Annotated[
+    str,
+    Meta(
+        pattern="^[0-9]{1,19}$",
+        description="The `next_cursor` of the page before.",
+        extra={"expected": "the next_cursor of an earlier reply"},
+    ),
+]
+Limit = Annotated[int, Meta(ge=1, le=1000, description="50 unless given.")]
+PageNumber = Annotated[
+    int, Meta(ge=1, le=NUMBERED_WITHIN, description="From 1, within the first 10,000 entries.")
+]
+
+
+class ListQuery(Struct):
+    limit: Limit | None = None
+    cursor: Cursor | None = None
+    page: PageNumber | None = None
+    order: Literal["newest", "oldest"] = "newest"
+
+    def window(self) -> Window:
+        limit = self.limit or (50 if request.answer == "json" else ROWS_ON_A_PAGE)
+        cursor = None if self.cursor is None else min(int(self.cursor), LARGEST_ID)
+        return Window(
+            limit, cursor, offset_of(self.page, limit, self.cursor), self.order == "oldest"
+        )
+
+
+def offset_of(page: int | None, limit: int, cursor: str | None) -> int:
+    if page is None:
+        return 0
+    if cursor is not None:
+        raise Invalid("page", "invalid", "Give either page or cursor, not both.")
+    if (page - 1) * limit >= NUMBERED_WITHIN:
+        message = (
+            f"Numbered pages reach the first {NUMBERED_WITHIN:,} entries. Use cursor to go on."
+        )
+        raise Invalid("page", "too-deep", message)
+    return (page - 1) * limit
+
+
+def next_url(cursor: int | str | None, path: str = "") -> str:
+    """Empty at the end of the list. `path` is for a list that is shown away from its own URL."""
+    if cursor is None:
+        return ""
+    kept = (
+        []
+        if path
+        else [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
+    )
+    return f"{path or quote(request.path, safe='/:@')}?{urlencode([*kept, ('cursor', cursor)])}"
+
+
+def link_header(cursor: int | str | None) -> list[tuple[str, str]]:
+    return [] if cursor is None else [("Link", f'<{next_url(cursor)}>; rel="next"')]
+
+
+def as_cursor(key: int | None) -> str | None:
+    return None if key is None else str(key)

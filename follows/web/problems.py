@@ -1,0 +1,109 @@
+"""Errors: RFC 9457 problem details as JSON, a message for htmx, and a page for a browser."""
+
+from http import HTTPStatus
+from urllib.parse import urlencode
+
+from flask import Flask, Response
+from msgspec import UNSET, Struct, UnsetType
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
+from werkzeug.routing import RequestRedirect
+
+from follows.errors import Invalid, Problem, TooLarge, TooMany
+from follows.logs import log
+from follows.web.incoming import request
+from follows.web.responding import html_response, json_response, redirect_to, way_back
+from follows.web.statuses import status_of
+
+_HOW_TO_GET_A_KEY = (
+    " Send a key as `Authorization: Bearer KEY`. Make a personal key at /settings/keys, "
+    "or a service key with `follows key create NAME`."
+)
+
+
+class FieldError(Struct):
+    field: str
+    message: str
+    code: str
+
+
+class ProblemDetails(Struct):
+    """An error. `code` is stable. A 422 has `errors`, and a 410 from /events has `position`."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    code: str
+    errors: list[FieldError] | UnsetType = UNSET
+    position: int | UnsetType = UNSET
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(Problem, lambda problem: _answer(problem, status_of(problem)))
+    app.register_error_handler(HTTPException, _from_werkzeug)
+    app.register_error_handler(Exception, _from_a_bug)
+
+
+def _from_werkzeug(error: HTTPException) -> Response | HTTPException:
+    if isinstance(error, RequestRedirect):
+        return error
+    status = error.code or 400
+    code = HTTPStatus(status).phrase.lower().replace(" ", "-")
+    problem = Problem(
+        code, "There is nothing at this address." if status == 404 else str(error.description)
+    )
+    if isinstance(error, RequestEntityTooLarge):
+        problem = TooLarge(
+            "too-large",
+            f"This can be at most {request.max_content_length >> 20} MB, in at most 5,000 fields.",
+        )
+    response = _answer(problem, status)
+    if isinstance(error, MethodNotAllowed):
+        response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
+    return response
+
+
+def _from_a_bug(error: Exception) -> Response:
+    log.error("%s %s failed", request.method, request.endpoint, exc_info=error)
+    return _answer(Problem("internal-error", "Something went wrong on our side."), 500)
+
+
+def _answer(problem: Problem, status: int) -> Response:
+    if request.answer == "json":
+        response = json_response(
+            _details(problem, status), status, mimetype="application/problem+json"
+        )
+    elif status == 401 and problem.code != "wrong-credentials":
+        return _to_sign_in(problem)
+    elif request.answer == "partial":
+        response = html_response("_problem.html", status, problem=problem)
+        response.headers.update({"HX-Retarget": "#status", "HX-Reswap": "innerHTML"})
+    else:
+        response = html_response(
+            "problem.html", status, problem=problem, status=status, back=way_back("")
+        )
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if status in (429, 503):
+        response.headers["Retry-After"] = str(
+            problem.retry_after if isinstance(problem, TooMany) else 1
+        )
+    return response
+
+
+def _details(problem: Problem, status: int) -> ProblemDetails:
+    detail = problem.message + (_HOW_TO_GET_A_KEY if status == 401 else "")
+    details = ProblemDetails("about:blank", HTTPStatus(status).phrase, status, detail, problem.code)
+    details.position = problem.details.get("position", UNSET)
+    if isinstance(problem, Invalid):
+        details.errors = [
+            FieldError(e.field, e.message, e.code) for e in (problem, *problem.others)
+        ]
+    return details
+
+
+def _to_sign_in(problem: Problem) -> Response:
+    asked_for_a_page = request.answer == "page" and request.method == "GET"
+    back = request.full_path.removesuffix("?") if asked_for_a_page else way_back()
+    message = problem.message if problem.code == "session-expired" else ""
+    return redirect_to("/sign-in?" + urlencode({"next": back}, safe="/@"), message)

@@ -1,0 +1,130 @@
+"""Reads a body or a query into a struct, from JSON or a form, naming every field that is wrong."""
+
+import json
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, inspect
+from werkzeug.datastructures import MultiDict
+
+from follows.errors import Invalid, Malformed
+from follows.web import expectations
+from follows.web.incoming import request
+
+S = TypeVar("S", bound=Struct)
+
+DEEPEST = 10
+# Stands in for any larger number, all of which get the same answer.
+_HUGE = 10**30
+
+
+def read_body(shape: type[S]) -> S:
+    if request.mimetype in ("application/x-www-form-urlencoded", "multipart/form-data"):
+        return _from_strings(shape, request.form)
+    return _convert(shape, json_body(), strict=True)
+
+
+def read_query(shape: type[S]) -> S:
+    return _from_strings(shape, request.args, commas=True)
+
+
+def json_body() -> dict[str, Any]:
+    data = request.get_data()
+    if not data.strip():
+        return {}
+    try:
+        body = json.loads(data, parse_int=_number, parse_float=_number, parse_constant=_refuse)
+    except RecursionError:
+        raise _too_deep() from None
+    except (ValueError, ArithmeticError) as error:
+        where = (
+            f" (line {error.lineno}, column {error.colno})"
+            if isinstance(error, json.JSONDecodeError)
+            else ""
+        )
+        raise Malformed("malformed-json", f"The body is not valid JSON{where}.") from None
+    _limit_depth(body)
+    if not isinstance(body, dict):
+        raise Invalid("body", "invalid", "The body must be a JSON object.")
+    return body
+
+
+def _from_strings(shape: type[S], given: MultiDict[str, str], commas: bool = False) -> S:
+    values: dict[str, Any] = {}
+    for field, info in _fields(shape) if given else ():
+        if not (texts := given.getlist(field.encode_name)):
+            continue
+        if expectations.is_list(info):
+            # Repeating the parameter keeps a comma inside an external id.
+            parts = texts[0].split(",") if commas and len(texts) == 1 else texts
+            values[field.encode_name] = [part.strip() for part in parts if part.strip()]
+        elif texts[-1] or expectations.is_free_text(info):
+            # The last wins: a ticked box follows the hidden field that stands for an unticked one.
+            values[field.encode_name] = texts[-1]
+    return _convert(shape, values, strict=False)
+
+
+def _convert(shape: type[S], values: Mapping[str, Any], strict: bool) -> S:
+    try:
+        return msgspec.convert(values, shape, strict=strict)
+    except (msgspec.ValidationError, UnicodeError):
+        # msgspec stops at the first fault, and words it for programmers.
+        faults = [
+            fault
+            for field, info in _fields(shape)
+            if (fault := _fault(field, info, values, strict))
+        ]
+    first, *first.others = faults or [
+        Invalid("body", "invalid", "The body has an unreadable field name.")
+    ]
+    raise first
+
+
+def _fault(
+    field: msgspec.structs.FieldInfo, info: inspect.Type, values: Mapping[str, Any], strict: bool
+) -> Invalid | None:
+    name = field.encode_name
+    if field.required and values.get(name) is None:
+        return Invalid(name, "required", f"The field {name} is required.")
+    try:
+        if name in values:
+            msgspec.convert(values[name], field.type, strict=strict)
+    except (msgspec.ValidationError, UnicodeError):
+        return Invalid(name, "invalid", f"The field {name} must be {expectations.in_words(info)}.")
+    return None
+
+
+@cache
+def _fields(shape: type[Struct]) -> list[tuple[msgspec.structs.FieldInfo, inspect.Type]]:
+    return [(field, inspect.type_info(field.type)) for field in msgspec.structs.fields(shape)]
+
+
+def _number(text: str) -> int | float:
+    """2.0 is a whole number too. Decimal keeps 64-bit ids exact."""
+    number = Decimal(text)
+    if number and number.adjusted() >= 30:
+        return _HUGE if number > 0 else -_HUGE
+    return int(number) if number == number.to_integral_value() else float(number)
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(constant)
+
+
+def _limit_depth(body: object) -> None:
+    level = [body]
+    for _ in range(DEEPEST + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return
+        level = [
+            v for item in containers for v in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise _too_deep()
+
+
+def _too_deep() -> Malformed:
+    return Malformed("too-deep", f"JSON can be nested at most {DEEPEST} levels deep.")

@@ -1,0 +1,137 @@
+"""One result, three answers: JSON, an htmx partial or a page."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from typing import Any, ParamSpec
+from urllib.parse import quote, urlsplit
+
+import msgspec
+from flask import Response, current_app, render_template
+
+from follows.errors import Invalid, Problem, TooMany, Unauthenticated
+from follows.web import flash
+from follows.web.incoming import request
+from follows.web.statuses import status_of
+
+P = ParamSpec("P")
+Context = Mapping[str, Any]
+Headers = Iterable[tuple[str, str]]
+
+_VARY = ("Vary", "Accept, Authorization, Cookie, HX-Request, HX-Request-Type")
+_ENCODER = msgspec.json.Encoder()
+
+
+def respond(
+    result: object,
+    *,
+    status: int = 200,
+    page: str = "",
+    partial: str = "",
+    context: Context | Callable[[], Context] = dict,
+    redirect: str = "",
+    message: str = "",
+    headers: Headers = (),
+) -> Response:
+    """`status` and `headers` are JSON's. Templates get `result`, `message` and the `context`.
+
+    A function as `context` spares JSON the reads that only HTML needs. After a form, the browser
+    is sent to `redirect`, or back where it came from, and is shown `message` there.
+    """
+    answer = request.answer
+    if answer == "json":
+        return json_response(result, status, headers)
+    template = partial if partial and answer == "partial" else page
+    if redirect and not (partial and answer == "partial"):
+        return redirect_to(redirect, message)
+    if not template and request.method not in ("GET", "HEAD"):
+        return redirect_to(way_back(), message)
+    values = context() if callable(context) else context
+    return html_response(template or "data.html", result=result, message=message, **values)
+
+
+def json_response(
+    result: object, status: int = 200, headers: Headers = (), mimetype: str = "application/json"
+) -> Response:
+    body = b"" if status == 204 else _ENCODER.encode(result)
+    fields = [_VARY, *headers]
+    if status == 200 and request.method in ("GET", "HEAD"):
+        tag = hashlib.blake2b(body, digest_size=12).hexdigest()
+        fields += (("ETag", f'"{tag}"'), ("Cache-Control", "private, no-cache"))
+        if "HTTP_IF_NONE_MATCH" in request.environ and request.if_none_match.contains_weak(tag):
+            body, status = b"", 304
+    else:
+        fields.append(("Cache-Control", "no-store"))
+    response = Response(body, status, fields, content_type=mimetype, direct_passthrough=True)
+    if not body:
+        del response.headers["Content-Type"]
+    return response
+
+
+def html_response(template: str, status: int = 200, /, **context: Any) -> Response:
+    """To htmx, a page's template gives its content without the layout around it."""
+    body = render_template(template, **context)
+    # Not stored, so that going back never shows an old button, or a private list after sign-out.
+    return Response(body, status, [_VARY, ("Cache-Control", "no-store")], direct_passthrough=True)
+
+
+def redirect_to(path: str, message: str = "") -> Response:
+    if message:
+        flash.leave(message)
+    if request.answer == "partial":
+        return Response(
+            status=200, headers=[_VARY, ("HX-Redirect", quote(path, safe="/?&=%@:+,#"))]
+        )
+    return Response(status=303, headers=[_VARY, ("Location", path)])
+
+
+def way_back(otherwise: str = "/") -> str:
+    """The page on this site that the request came from."""
+    try:
+        came_from = urlsplit(request.headers.get("HX-Current-URL") or request.referrer or "")
+    except ValueError:
+        return otherwise
+    if f"{came_from.scheme}://{came_from.netloc}" != request.site_origin:
+        return otherwise
+    return local_path(came_from.path + (came_from.query and f"?{came_from.query}"), otherwise)
+
+
+def local_path(given: str, otherwise: str = "/") -> str:
+    """Browsers read //host and /\\host as other sites."""
+    is_local = given.startswith("/") and given[1:2] not in ("/", "\\") and given.isprintable()
+    return given if is_local and len(given) < 2000 else otherwise
+
+
+def form_of(show: str) -> Callable[[Callable[P, Response]], Callable[P, Response]]:
+    """When a browser's form is refused, the view `show` gives its page again, with the reason."""
+
+    def decorate(view: Callable[P, Response]) -> Callable[P, Response]:
+        @wraps(view)
+        def run(*args: P.args, **kwargs: P.kwargs) -> Response:
+            try:
+                return view(*args, **kwargs)
+            except Problem as problem:
+                if request.answer != "page" or not _can_be_put_right(problem):
+                    raise
+                request.problem = problem
+                page: Any = current_app.view_functions[show]
+                wanted = page.__code__.co_varnames[: page.__code__.co_argcount]
+                response: Response = page(**{name: kwargs[name] for name in wanted})
+                response.status_code = status_of(problem)
+                if isinstance(problem, TooMany):
+                    response.headers["Retry-After"] = str(problem.retry_after)
+                return response
+
+        return run
+
+    return decorate
+
+
+def _can_be_put_right(problem: Problem) -> bool:
+    if isinstance(problem, Unauthenticated):
+        return problem.code == "wrong-credentials"
+    return isinstance(problem, Invalid | TooMany) or problem.code in (
+        "suspended",
+        "too-large",
+        "last-admin",
+    )

@@ -1,0 +1,135 @@
+"""How users, lists and jobs look in JSON."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeVar
+
+from flask import Response
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from follows.clock import as_datetime
+from follows.db.records import Card, Page, Profile, Role
+from follows.store.jobs import Progress
+from follows.web.endpoints import one_of
+from follows.web.incoming import request
+from follows.web.paging import as_cursor
+from follows.web.responding import respond
+
+ExternalId = Annotated[str | None, Meta(description="Only services see it.")]
+Name = Annotated[str, Meta(examples=["Alice"])]
+Handle = Annotated[str, Meta(examples=["alice"])]
+
+
+class Person(Struct, gc=False):
+    id: int
+    name: Name
+    handle: Handle
+    portrait_url: str | None
+    created_at: datetime
+    external_id: ExternalId | UnsetType = UNSET
+
+
+class User(Person, kw_only=True, gc=False):
+    bio: str
+    private: bool
+    hide_lists: bool
+    followers_count: int
+    following_count: int
+    mutuals_count: int
+    role: (
+        Annotated[Role, Meta(description="For the user, services and moderators.")] | UnsetType
+    ) = UNSET
+
+
+class ListItem(Person, kw_only=True, gc=False):
+    """`mutual` says that this user and the list's owner follow each other."""
+
+    followed_at: datetime
+    mutual: bool
+
+
+class UnavailableUser(Struct, gc=False):
+    """A suspended or deleted user, whom a list holds a moment longer."""
+
+    id: int
+    unavailable: Literal[True]
+
+
+class UserList(Struct):
+    items: list[Annotated[Any, one_of(ListItem, UnavailableUser)]]
+    count: int
+    next_cursor: str | None
+
+
+class Job(Struct):
+    """Work that goes on in the background. `url` gives its progress."""
+
+    url: str
+    kind: str
+    done: int
+    total: int
+    finished: bool
+
+
+P = TypeVar("P", bound=Person)
+
+
+def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
+    portrait = card.portrait_url
+    if portrait and portrait.startswith("/"):
+        portrait = request.site_origin + portrait
+    external_id = card.external_id if for_service else UNSET
+    return shape(
+        card.id,
+        card.name,
+        card.handle or "",
+        portrait,
+        as_datetime(card.created_at),
+        external_id,
+        **more,
+    )
+
+
+def user(profile: Profile) -> User:
+    caller = request.caller
+    return person(
+        User,
+        profile,
+        caller.service,
+        bio=profile.bio,
+        private=bool(profile.private),
+        hide_lists=bool(profile.hide_lists),
+        followers_count=profile.followers_count,
+        following_count=profile.following_count,
+        mutuals_count=profile.mutuals_count,
+        role=profile.role if caller.speaks_for(profile.id) or caller.is_moderator else UNSET,
+    )
+
+
+def user_list(page: Page) -> UserList:
+    service = request.caller.service
+    items = [
+        person(
+            ListItem,
+            entry.card,
+            service,
+            followed_at=as_datetime(entry.at),
+            mutual=bool(entry.mutual),
+        )
+        if entry.card.status == "active"
+        else UnavailableUser(entry.card.id, True)
+        for entry in page.entries
+    ]
+    return UserList(items, page.count, as_cursor(page.next_cursor))
+
+
+def job(progress: Progress) -> Job:
+    finished = progress.finished_at is not None
+    return Job(f"/jobs/{progress.token}", progress.kind, progress.done, progress.total, finished)
+
+
+def respond_with_job(progress: Progress, message: str = "") -> Response:
+    """For work that is left to the background. A browser is sent to its progress."""
+    result = job(progress)
+    return respond(
+        result, status=202, headers=[("Location", result.url)], redirect=result.url, message=message
+    )

@@ -1,0 +1,67 @@
+"""What pages show beyond their JSON twins: how the viewer stands to each person on them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from follows.db.records import Card, Page, Profile, Side, Window
+from follows.errors import Forbidden
+from follows.graph import lists, ties
+from follows.graph.suggestions import Suggestion
+from follows.graph.ties import Ties
+from follows.store import reads
+from follows.web import paging
+from follows.web.incoming import request
+
+Context = dict[str, Any]
+
+_NO_TIES = Ties()
+
+
+class Row(Struct, gc=False):
+    card: Card
+    ties: Ties
+
+
+def rows(cards: Sequence[Card]) -> list[Row]:
+    viewer = request.caller.user
+    if viewer is None:
+        return [Row(card, _NO_TIES) for card in cards]
+    standing = ties.with_each(viewer.id, [card.id for card in cards])
+    return [Row(card, standing[card.id]) for card in cards]
+
+
+def listing(page: Page, path: str = "") -> Context:
+    cards = [entry.card for entry in page.entries]
+    return {"page": page, "rows": rows(cards), "more": paging.next_url(page.next_cursor, path)}
+
+
+def suggested(found: Sequence[Suggestion]) -> list[tuple[Row, Suggestion]]:
+    return list(zip(rows([suggestion.user for suggestion in found]), found, strict=True))
+
+
+def profile(owner: Profile, side: Side, page: Page | None, path: str = "") -> Context:
+    """A profile with one of its lists, which is None if the viewer may not see it."""
+    own_row, *listed = rows([owner, *(entry.card for entry in page.entries)] if page else [owner])
+    viewer = request.caller.user
+    known = None
+    if page and viewer and viewer.id != owner.id:
+        known = lists.known_followers(viewer, owner, Window(limit=2))
+    return {
+        "owner": owner,
+        "ties": own_row.ties,
+        "side": side,
+        "page": page,
+        "rows": listed,
+        "more": paging.next_url(page.next_cursor, path) if page else "",
+        "known": known,
+    }
+
+
+def profile_from_the_top(user_id: int, side: Side) -> Context:
+    try:
+        owner, page = lists.page(request.caller, user_id, side, Window(paging.ROWS_ON_A_PAGE))
+    except Forbidden:
+        return profile(reads.active_profile(user_id), side, None)
+    return profile(owner, side, page, f"/users/{user_id}/{side}")

@@ -1,0 +1,95 @@
+from typing import Annotated
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
+
+from follows.accounts.callers import Actor
+from follows.errors import Invalid, Problem
+from follows.graph import batches
+from follows.web import user_ids
+from follows.web.acting import acting_as
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.reading import json_body, read_body
+from follows.web.responding import respond
+from follows.web.statuses import status_of
+from follows.web.templating import plural
+from follows.web.user_ids import UserRef
+from follows.web.views.follows import STATUSES
+
+bp = Blueprint("batches", __name__)
+
+Many = Annotated[list[UserRef], Meta(max_length=batches.LARGEST)]
+
+
+class FollowBatch(Struct):
+    follow: Many = []
+    unfollow: Many = []
+
+
+class FollowerBatch(Struct):
+    remove: Many
+
+
+class BatchItem(Struct):
+    """`id` is as it was given. `status` and `code` are what a single call would have got."""
+
+    id: int | str
+    action: batches.Action
+    status: Annotated[int, Meta(examples=[201])]
+    code: Annotated[str, Meta(examples=["followed"])]
+
+
+class BatchResult(Struct):
+    items: list[BatchItem]
+
+
+@bp.post("/users/<user:user_id>/follow/batch")
+@api("user", body=FollowBatch, replies={200: BatchResult})
+def follow_many(user_id: int) -> Response:
+    """Follow and unfollow up to 1,000.
+
+    They are applied and answered in the order given. It is not atomic.
+    """
+    actor, batch = acting_as(user_id), read_body(FollowBatch)
+    steps: list[tuple[batches.Action, int | str]] = [("follow", ref) for ref in batch.follow]
+    steps += [("unfollow", ref) for ref in batch.unfollow]
+    if len(steps) > batches.LARGEST:
+        raise Invalid("follow", "too-many", f"A batch can have {batches.LARGEST:,} ids in all.")
+    if batch.follow and batch.unfollow:
+        given = list(request.form or json_body())
+        steps.sort(key=lambda step: given.index(step[0]))
+    result = _apply(actor, steps)
+    done = sum(item.status < 300 for item in result.items)
+    return respond(result, message=f"Made {done:,} of {plural(len(steps), 'change')}.")
+
+
+@bp.post("/users/<user:user_id>/followers/batch")
+@api("user", body=FollowerBatch, replies={200: BatchResult})
+def remove_followers(user_id: int) -> Response:
+    """Remove up to 1,000 followers."""
+    actor = acting_as(user_id)
+    result = _apply(actor, [("remove", ref) for ref in read_body(FollowerBatch).remove])
+    removed = sum(item.status == 204 for item in result.items)
+    return respond(result, message=f"Removed {plural(removed, 'follower')}.")
+
+
+def _apply(actor: Actor, given: list[tuple[batches.Action, int | str]]) -> BatchResult:
+    ids = user_ids.resolve_all([ref for _, ref in given])
+    steps = [batches.Step(action, user_id) for (action, _), user_id in zip(given, ids, strict=True)]
+    actions: dict[int | str, batches.Action] = {}
+    for (action, ref), user_id in zip(given, ids, strict=True):
+        named = user_ids.as_given(ref) if user_id == user_ids.NOBODY else user_id
+        if actions.setdefault(named, action) != action:
+            raise Invalid("unfollow", "in-both-lists", "An id cannot be in both lists.")
+    items = [
+        BatchItem(user_ids.as_given(ref), action, *_status_and_code(outcome))
+        for (action, ref), outcome in zip(given, batches.apply(actor, steps), strict=True)
+    ]
+    return BatchResult(items)
+
+
+def _status_and_code(outcome: batches.Outcome | Problem) -> tuple[int, str]:
+    if isinstance(outcome, Problem):
+        return status_of(outcome), outcome.code
+    return STATUSES[outcome], outcome

@@ -1,0 +1,32 @@
+
+from flask import Blueprint, Response, current_app
+
+from follows.web import openapi, reference
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.responding import html_response, json_response
+
+bp = Blueprint("docs", __name__)
+
+
+@bp.get("/openapi.json")
+@api("anyone", replies={200: "application/json"})
+def description() -> Response:
+    """This API, as OpenAPI 3.1."""
+    return json_response(_document())
+
+
+@bp.get("/docs")
+@api("anyone", replies={200: "text/html"})
+def page() -> Response:
+    """This API, as a page."""
+    return html_response(
+        "docs/reference.html", topics=reference.calls_by_topic(_document(), request.site_origin)
+    )
+
+
+def _document() -> openapi.Json:
+    if "follows.openapi" not in current_app.extensions:
+        current_app.extensions["follows.openapi"] = openapi.document(current_app)
+    document: openapi.Json = current_app.extensions["follows.openapi"]
+    return document

@@ -1,0 +1,69 @@
+from typing import Annotated
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
+
+from follows.graph import batches, following
+from follows.web import buttons, user_ids
+from follows.web.acting import acting_as
+from follows.web.endpoints import api
+from follows.web.reading import read_body
+from follows.web.user_ids import UserRef
+
+bp = Blueprint("follows", __name__)
+
+STATUSES: dict[batches.Outcome, int] = {
+    "followed": 201,
+    "already-following": 200,
+    "requested": 202,
+    "already-requested": 202,
+    "unfollowed": 204,
+    "removed": 204,
+}
+
+
+class NewFollow(Struct):
+    followee_id: UserRef
+
+
+class Followed(Struct):
+    following: Annotated[bool, Meta(examples=[True])]
+    requested: bool
+    follower_id: int
+    followee_id: Annotated[int, Meta(examples=[2])]
+
+
+@bp.post("/users/<user:user_id>/follow")
+@api("user", body=NewFollow, replies={201: Followed, 200: Followed, 202: Followed})
+def follow(user_id: int) -> Response:
+    """Follow someone.
+
+    201 the first time and 200 on a repeat. To a private account it is 202: a request.
+    """
+    actor = acting_as(user_id, documented_write=True)
+    followee_id = user_ids.resolve(read_body(NewFollow).followee_id)
+    status = STATUSES[following.follow(actor, followee_id)]
+    return buttons.respond_with(
+        Followed(status != 202, status == 202, user_id, followee_id), status, followee_id
+    )
+
+
+@bp.delete("/users/<user:user_id>/follow/<user:followee_id>")
+@api("user", replies={204: None})
+def unfollow(user_id: int, followee_id: int) -> Response:
+    """Unfollow, or withdraw a request.
+
+    404 with the code `not-following` if there was neither.
+    """
+    with buttons.done_already("not-following"):
+        following.unfollow(acting_as(user_id, documented_write=True), followee_id)
+    return buttons.respond_with(None, 204, followee_id)
+
+
+@bp.delete("/users/<user:user_id>/followers/<user:follower_id>")
+@api("user", replies={204: None})
+def remove_follower(user_id: int, follower_id: int) -> Response:
+    """Remove a follower, who is not told."""
+    with buttons.done_already("not-following"):
+        following.remove_follower(acting_as(user_id), follower_id)
+    return buttons.respond_with(None, 204, follower_id, "{name} no longer follows you.")

@@ -1,0 +1,129 @@
+"""The home page, and the activity that it begins with."""
+
+from datetime import date, datetime
+
+from flask import Blueprint, Response
+from msgspec import Struct
+
+from follows.accounts import search
+from follows.accounts.callers import Actor
+from follows.clock import as_datetime
+from follows.db.records import Profile, Window
+from follows.graph import history, notices, private_lists, suggestions
+from follows.store import reads
+from follows.web import paging, shapes, showing
+from follows.web.acting import acting_as
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.paging import ListQuery
+from follows.web.reading import read_query
+from follows.web.responding import respond
+
+bp = Blueprint("home", __name__)
+
+GLIMPSE = Window(limit=6)
+
+
+class Welcome(Struct):
+    """`user` is the caller."""
+
+    docs: str
+    openapi: str
+    user: shapes.User | None
+
+
+class Notice(shapes.Person, kw_only=True):
+    """The person who followed, asked or accepted."""
+
+    type: notices.Kind
+    at: datetime
+    unread: bool
+
+
+class Activity(Struct):
+    items: list[Notice]
+    count: int
+    next_cursor: str | None
+
+
+class DayCount(Struct):
+    day: date
+    followers_count: int
+
+
+class History(Struct):
+    items: list[DayCount]
+
+
+@bp.get("/")
+@api("anyone", replies={200: Welcome})
+def index() -> Response:
+    """Who the caller is, and where the documentation is."""
+    user = request.caller.user
+    result = Welcome("/docs", "/openapi.json", shapes.user(user) if user else None)
+    if user:
+        return respond(result, page="home/home.html", context=lambda: _home(user))
+    return respond(
+        result,
+        page="home/welcome.html",
+        context=lambda: {"rows": showing.rows(search.directory("popular", None, GLIMPSE.limit))},
+    )
+
+
+@bp.get("/users/<user:user_id>/activity")
+@api("user", query=ListQuery, replies={200: Activity})
+def activity(user_id: int) -> Response:
+    """New followers, requests and acceptances of the last 90 days.
+
+    Opening the page marks them as read. Reading the JSON does not.
+    """
+    actor, query = acting_as(user_id), read_query(ListQuery)
+    found = private_lists.activity(actor, query.window())
+    page, service = found.page, request.caller.service
+    items = [
+        shapes.person(
+            Notice,
+            e.card,
+            service,
+            type=found.kinds[e.key],
+            at=as_datetime(e.at),
+            unread=e.key > found.last_seen,
+        )
+        for e in page.entries
+    ]
+    if request.answer != "json" and any(item.unread for item in items):
+        notices.mark_seen(user_id)
+    return respond(
+        Activity(items, page.count, paging.as_cursor(page.next_cursor)),
+        headers=paging.link_header(page.next_cursor),
+        page="home/activity.html",
+        partial="home/_notices.html" if query.cursor else "",
+        context=lambda: showing.listing(page) | {"activity": found},
+    )
+
+
+@bp.post("/users/<user:user_id>/activity/read")
+@api("user", replies={204: None})
+def mark_read(user_id: int) -> Response:
+    """Mark all activity as read."""
+    notices.mark_seen(acting_as(user_id).id)
+    return respond(None, status=204, message="All activity is marked as read.")
+
+
+@bp.get("/users/<user:user_id>/history")
+@api("user", replies={200: History})
+def follower_history(user_id: int) -> Response:
+    """The number of followers at the end of each of the last 30 UTC days."""
+    days = history.followers_by_day(reads.active_profile(acting_as(user_id).id))
+    return respond(History([DayCount(as_datetime(at).date(), count) for at, count in days]))
+
+
+def _home(user: Profile) -> showing.Context:
+    actor = Actor(user.id)
+    recent = private_lists.activity(actor, GLIMPSE)
+    return showing.listing(recent.page) | {
+        "activity": recent,
+        "requests": showing.listing(private_lists.requests(actor, "received", Window(limit=3))),
+        "suggestions": showing.suggested(suggestions.for_user(actor, 5)),
+        "history": history.followers_by_day(user),
+    }

@@ -1,0 +1,108 @@
+from typing import Annotated, Literal
+
+from flask import Blueprint, Response
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from follows.accounts import users
+from follows.accounts.callers import Caller
+from follows.db.records import Side
+from follows.errors import Forbidden
+from follows.graph import lists, visibility
+from follows.store import reads
+from follows.web import paging, shapes, showing
+from follows.web.acting import acting_as
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.paging import ListQuery
+from follows.web.reading import read_query
+from follows.web.responding import html_response, respond
+
+bp = Blueprint("lists", __name__)
+
+MOST_IDS = 10_000
+
+
+class FilteredListQuery(ListQuery):
+    q: Annotated[
+        str,
+        Meta(max_length=200, description="Searches one's own list, for the newest 1,000 matches."),
+    ] = ""
+    only: (
+        Annotated[Literal["one-way"], Meta(description="Leaves the mutuals out of one's own list.")]
+        | None
+    ) = None
+
+
+class IdsQuery(ListQuery):
+    limit: Annotated[int, Meta(ge=1, le=MOST_IDS)] = MOST_IDS
+
+
+class IdList(Struct):
+    """For a service, `external_ids` has an entry for each id, in the same order."""
+
+    ids: list[int]
+    count: int
+    next_cursor: str | None
+    external_ids: list[str | None] | UnsetType = UNSET
+
+
+@bp.get("/users/<user:user_id>/followers", defaults={"side": "followers"})
+@bp.get("/users/<user:user_id>/following", defaults={"side": "following"})
+@bp.get("/users/<user:user_id>/mutuals", defaults={"side": "mutuals"})
+@api("anyone", query=FilteredListQuery, replies={200: shapes.UserList})
+def people(user_id: int, side: Side) -> Response:
+    """One of a user's lists, most recent follow first.
+
+    `count` is the whole list's length. A walk by cursor never repeats or skips an entry that
+    stays. 403 if the lists are hidden from the caller.
+    """
+    query = read_query(FilteredListQuery)
+    only = lists.Filter(query.q.strip(), query.only is not None)
+    try:
+        owner, page = lists.page(request.caller, user_id, side, query.window(), only)
+    except Forbidden as refusal:
+        if request.answer != "page" or refusal.code != "lists-hidden":
+            raise
+        return html_response(
+            "profiles/profile.html", 403, **showing.profile_from_the_top(user_id, side)
+        )
+    if request.answer == "json":
+        return respond(shapes.user_list(page), headers=paging.link_header(page.next_cursor))
+    return respond(
+        None,
+        page="profiles/profile.html",
+        partial="profiles/_rows.html" if query.cursor else "profiles/_list.html",
+        context=showing.profile(owner, side, page) | {"only": only},
+    )
+
+
+@bp.get("/users/<user:user_id>/followers/ids", defaults={"side": "followers"})
+@bp.get("/users/<user:user_id>/following/ids", defaults={"side": "following"})
+@api("anyone", query=IdsQuery, replies={200: IdList})
+def ids(user_id: int, side: Side) -> Response:
+    """The ids of a list, up to 10,000 at a time, for fan-out."""
+    found, count, cursor = lists.ids(request.caller, user_id, side, read_query(IdsQuery).window())
+    result = IdList(found, count, paging.as_cursor(cursor))
+    if request.caller.service:
+        result.external_ids = list(map(users.external_ids(found).get, found))
+    return respond(result, headers=paging.link_header(cursor))
+
+
+@bp.get("/users/<user:user_id>/known-followers/<user:other_id>")
+@api("user", query=ListQuery, replies={200: shapes.UserList})
+def known_followers(user_id: int, other_id: int) -> Response:
+    """The other's followers whom this user follows.
+
+    403 unless this user may see the other's lists.
+    """
+    user = reads.active_profile(acting_as(user_id).id)
+    other, query = reads.active_profile(other_id), read_query(ListQuery)
+    visibility.require_lists(Caller(user), other)
+    page = lists.known_followers(user, other, query.window())
+    return respond(
+        shapes.user_list(page),
+        headers=paging.link_header(page.next_cursor),
+        page="profiles/known.html",
+        partial="people/_rows.html" if query.cursor else "",
+        context=lambda: showing.listing(page) | {"owner": other},
+    )

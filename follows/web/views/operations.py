@@ -1,0 +1,40 @@
+"""For load balancers and monitoring. These answer the same whatever the caller accepts."""
+
+from typing import Literal
+
+from flask import Blueprint, Response
+from msgspec import Struct
+
+from follows.accounts import callers
+from follows.store import exposition, health
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.responding import json_response
+
+bp = Blueprint("operations", __name__)
+
+
+class Alive(Struct):
+    status: Literal["alive"]
+
+
+@bp.get("/healthz")
+@api("anyone", replies={200: Alive})
+def alive() -> Response:
+    """The process is alive, even if the database is not."""
+    return json_response(Alive("alive"))
+
+
+@bp.get("/readyz")
+@api("anyone", replies={200: health.Health})
+def ready() -> Response:
+    """The site can serve. 503 without its database; Redis is never needed."""
+    return json_response(health.health())
+
+
+@bp.get("/metrics")
+@api("service", replies={200: "text/plain"})
+def prometheus() -> Response:
+    """Prometheus metrics, summed over the workers of this server."""
+    callers.require_service(request.caller)
+    return Response(exposition.text(), content_type="text/plain; version=0.0.4; charset=utf-8")

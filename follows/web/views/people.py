@@ -1,0 +1,105 @@
+"""The directory, search and look-up."""
+
+from typing import Annotated
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
+
+from follows.accounts import handles, search
+from follows.db.records import LARGEST_ID, Profile
+from follows.graph.relationships import MOST_AT_ONCE
+from follows.store import reads
+from follows.web import paging, shapes, showing, user_ids
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.reading import read_query
+from follows.web.responding import respond
+
+bp = Blueprint("people", __name__)
+
+Words = Annotated[
+    str, Meta(max_length=200, description="The start of any words of a name or handle.")
+]
+Cursor = Annotated[
+    str,
+    Meta(
+        pattern="^[0-9]{1,19}(-[0-9]{1,19})?$",
+        extra={"expected": "the next_cursor of an earlier reply"},
+    ),
+]
+
+
+class PeopleQuery(Struct):
+    q: Words = ""
+    ids: (
+        Annotated[
+            list[user_ids.UserRef],
+            Meta(max_length=MOST_AT_ONCE, description="Separated by commas."),
+        ]
+        | None
+    ) = None
+    handle: Annotated[str, Meta(max_length=200)] = ""
+    external_id: Annotated[str, Meta(description="Services only.")] = ""
+    order: search.Order = "popular"
+    limit: paging.Limit | None = None
+    cursor: Cursor | None = None
+
+
+class People(Struct):
+    """`count` is the number of matches, and null for the whole directory."""
+
+    items: list[shapes.User]
+    count: int | None
+    next_cursor: str | None
+
+
+@bp.get("/users")
+@api("anyone", query=PeopleQuery, replies={200: People})
+def index() -> Response:
+    """Search, look up or list users.
+
+    A search ignores case and accents, and gives the exact handle first, then the most followed.
+    A look-up leaves out who is not there. With no filter, this is the directory, by `order`.
+    """
+    query = read_query(PeopleQuery)
+    default = (
+        MOST_AT_ONCE if query.ids else 50 if request.answer == "json" else paging.ROWS_ON_A_PAGE
+    )
+    limit = query.limit or default
+    place = [min(int(part), LARGEST_ID) for part in (query.cursor or "0").split("-")]
+    if (matches := _matches(query)) is not None:
+        end = place[0] + limit
+        found, count = matches[place[0] : end], len(matches)
+        cursor = str(end) if end < count else None
+    else:
+        after = (place[0], place[-1]) if query.cursor else None
+        listed = search.directory(query.order, after, limit + 1)
+        found = listed[:limit]
+        cursor = f"{found[-1].followers_count}-{found[-1].id}" if listed[limit:] else None
+        count = None
+    return respond(
+        People([shapes.user(user) for user in found], count, cursor),
+        headers=paging.link_header(cursor),
+        page="people/index.html",
+        partial="people/_rows.html" if query.cursor else "people/_results.html",
+        context=lambda: {
+            "query": query,
+            "rows": showing.rows(found),
+            "more": paging.next_url(cursor),
+        },
+    )
+
+
+def _matches(query: PeopleQuery) -> list[Profile] | None:
+    """None if nothing in particular is asked for."""
+    if query.ids is not None:
+        ids = user_ids.resolve_all(query.ids)
+    elif query.external_id:
+        ids = [user_ids.resolve(f"ext:{query.external_id}")]
+    elif "handle" in request.args:
+        owner_id = handles.owner_id(query.handle)
+        ids = [] if owner_id is None else [owner_id]
+    else:
+        return search.people(query.q) if query.q.strip() else None
+    known = reads.profiles(ids)
+    return [known[i] for i in dict.fromkeys(ids) if i in known and known[i].active]

@@ -1,0 +1,103 @@
+from typing import Annotated, Any, Literal
+
+from flask import Blueprint, Response
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from follows.graph import relationships
+from follows.graph.ties import State
+from follows.web import user_ids
+from follows.web.endpoints import api, one_of
+from follows.web.incoming import request
+from follows.web.reading import read_query
+from follows.web.responding import respond
+from follows.web.shapes import ExternalId
+
+bp = Blueprint("relationships", __name__)
+
+
+class IsFollowing(Struct):
+    following: bool
+    follower_id: int
+    followee_id: Annotated[int, Meta(examples=[2])]
+
+
+class Relationship(Struct):
+    """`requested`, `requested_by` and `blocking` are told to the user and to services."""
+
+    id: Annotated[int, Meta(examples=[2])]
+    state: Annotated[State, Meta(examples=["none"])]
+    following: bool
+    followed_by: bool
+    requested: bool | UnsetType = UNSET
+    requested_by: bool | UnsetType = UNSET
+    blocking: bool | UnsetType = UNSET
+    external_id: ExternalId | UnsetType = UNSET
+
+
+class HiddenRelationship(Struct):
+    """With someone who is not there, or that the caller may not be told."""
+
+    id: int | str
+    visible: Literal[False]
+
+
+class Relationships(Struct):
+    items: list[Annotated[Any, one_of(Relationship, HiddenRelationship)]]
+
+
+class RelationshipsQuery(Struct):
+    ids: Annotated[
+        list[user_ids.UserRef],
+        Meta(max_length=relationships.MOST_AT_ONCE, description="Separated by commas."),
+    ]
+
+
+@bp.get("/users/<user:user_id>/is-following/<user:other_id>")
+@api("anyone", replies={200: IsFollowing})
+def is_following(user_id: int, other_id: int) -> Response:
+    """Whether one user follows another.
+
+    Told to the two, and to whoever may see the lists of either. Otherwise 403.
+    """
+    *_, following = relationships.is_following(request.caller, user_id, other_id)
+    return respond(IsFollowing(following, user_id, other_id))
+
+
+@bp.get("/users/<user:user_id>/relationships/<user:other_id>")
+@api("anyone", replies={200: Relationship})
+def show(user_id: int, other_id: int) -> Response:
+    """How a user stands to another."""
+    return respond(_shaped(user_id, relationships.between(request.caller, user_id, other_id)))
+
+
+@bp.get("/users/<user:user_id>/relationships")
+@api("anyone", query=RelationshipsQuery, replies={200: Relationships})
+def index(user_id: int) -> Response:
+    """How a user stands to up to 200 others, to draw a page of buttons.
+
+    There is one item for each id, in the order given.
+    """
+    refs = read_query(RelationshipsQuery).ids
+    ids = user_ids.resolve_all(refs)
+    found = relationships.with_each(request.caller, user_id, ids)
+    items = [
+        _shaped(user_id, found[i])
+        if i in found
+        else HiddenRelationship(user_ids.as_given(ref), False)
+        for ref, i in zip(refs, ids, strict=True)
+    ]
+    return respond(Relationships(items))
+
+
+def _shaped(user_id: int, found: relationships.Relationship) -> Relationship:
+    other, ties = found
+    result = Relationship(other.id, ties.state, ties.following, ties.followed_by)
+    if request.caller.speaks_for(user_id):
+        result.requested, result.requested_by, result.blocking = (
+            ties.requested,
+            ties.requested_by,
+            ties.blocking,
+        )
+    if request.caller.service:
+        result.external_id = other.external_id
+    return result

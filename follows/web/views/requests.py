@@ -1,0 +1,89 @@
+from datetime import datetime
+
+from flask import Blueprint, Response
+from msgspec import Struct
+
+from follows.clock import as_datetime
+from follows.db.records import Window
+from follows.graph import private_lists, requests
+from follows.store import reads
+from follows.web import buttons, paging, shapes, showing
+from follows.web.acting import acting_as
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.paging import ListQuery
+from follows.web.reading import read_query
+from follows.web.responding import respond, way_back
+from follows.web.views.follows import Followed
+
+bp = Blueprint("requests", __name__)
+
+
+class RequestsQuery(ListQuery):
+    direction: private_lists.Direction = "received"
+
+
+class Requester(shapes.Person, kw_only=True):
+    requested_at: datetime
+
+
+class Requests(Struct):
+    items: list[Requester]
+    count: int
+    next_cursor: str | None
+
+
+@bp.get("/users/<user:user_id>/requests")
+@api("user", query=RequestsQuery, replies={200: Requests})
+def index(user_id: int) -> Response:
+    """Requests that wait for this user's answer, or that this user has sent."""
+    actor, query = acting_as(user_id), read_query(RequestsQuery)
+    page = private_lists.requests(actor, query.direction, query.window())
+    service = request.caller.service
+    items = [
+        shapes.person(Requester, e.card, service, requested_at=as_datetime(e.at))
+        for e in page.entries
+    ]
+    return respond(
+        Requests(items, page.count, paging.as_cursor(page.next_cursor)),
+        headers=paging.link_header(page.next_cursor),
+        page="requests/index.html",
+        partial="requests/_rows.html" if query.cursor else "",
+        context=lambda: showing.listing(page) | {"direction": query.direction},
+    )
+
+
+@bp.post("/users/<user:user_id>/requests/<user:follower_id>/accept")
+@api("user", replies={200: Followed})
+def accept(user_id: int, follower_id: int) -> Response:
+    """Accept a request."""
+    with buttons.done_already("no-request"):
+        requests.accept(acting_as(user_id), follower_id)
+    return _answered(Followed(True, False, follower_id, user_id), 200, user_id, follower_id)
+
+
+@bp.delete("/users/<user:user_id>/requests/<user:follower_id>")
+@api("user", replies={204: None})
+def decline(user_id: int, follower_id: int) -> Response:
+    """Decline a request. The other person is not told."""
+    with buttons.done_already("no-request"):
+        requests.decline(acting_as(user_id), follower_id)
+    return _answered(None, 204, user_id, follower_id)
+
+
+def _answered(result: Followed | None, status: int, user_id: int, follower_id: int) -> Response:
+    if request.answer == "json":
+        return respond(result, status=status)
+    users = reads.profiles([user_id, follower_id])
+    row = showing.rows([users[follower_id]])[0]
+    name = buttons.name_of(row.card)
+    waiting = private_lists.requests(acting_as(user_id), "received", Window(limit=1)).count
+    return respond(
+        result,
+        redirect=way_back(f"/users/{user_id}/requests"),
+        message=f"{name} follows you."
+        if row.ties.followed_by
+        else f"The request from {name} is gone.",
+        partial="requests/_answered.html",
+        context={"row": row, "users": users.values(), "waiting": waiting},
+    )

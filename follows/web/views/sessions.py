@@ -1,0 +1,193 @@
+"""Signing up, in and out. No session guards these forms, so each checks a visitor's CSRF token."""
+
+from flask import Blueprint, Response
+from msgspec import UNSET, Struct, UnsetType
+
+from follows.accounts import links, sessions, sign_in, users
+from follows.accounts.sign_in import SignedIn
+from follows.db import site
+from follows.errors import NotFound
+from follows.settings import current_settings
+from follows.store import reads
+from follows.web import cookies, csrf, shapes
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.reading import read_body
+from follows.web.responding import form_of, local_path, respond
+from follows.web.user_ids import UserRef, resolve
+
+bp = Blueprint("sessions", __name__)
+
+# Alice, Bob, Carol and the moderator.
+DEMO_USER_IDS = (1, 2, 3, 4)
+
+
+class Form(Struct):
+    """Send `csrf_token` back as the header X-CSRF-Token, along with this reply's cookie."""
+
+    csrf_token: str
+
+
+class OpenedLink(Form):
+    purpose: links.Purpose
+
+
+class SignUp(Struct):
+    name: str
+    password: str
+    handle: str | None = None
+
+
+class SignIn(Struct):
+    handle: str
+    password: str
+
+
+class Recovery(Struct):
+    handle: str
+    recovery_code: str
+    password: str
+
+
+class LinkUse(Struct):
+    """A reset link needs `password`, and the first admin's needs `name` too."""
+
+    name: str = ""
+    handle: str | None = None
+    password: str = ""
+
+
+class DemoSignIn(Struct):
+    user_id: UserRef
+
+
+class Session(Struct):
+    """`recovery_code` is given once, when it is new."""
+
+    user: shapes.User
+    csrf_token: str
+    recovery_code: str | UnsetType = UNSET
+
+
+@bp.get("/sign-up")
+@api("anyone", replies={200: Form})
+def sign_up_form() -> Response:
+    """Begin to sign up."""
+    return respond(
+        Form(csrf.token()),
+        page="sessions/sign_up.html",
+        context=lambda: {"open": site.sign_ups_open()},
+    )
+
+
+@bp.post("/sign-up")
+@api("anyone", body=SignUp, replies={201: Session})
+@form_of("sessions.sign_up_form")
+def sign_up() -> Response:
+    """Make an account with a password, and sign in."""
+    csrf.check()
+    form = read_body(SignUp)
+    return _enter(
+        sign_in.sign_up(users.NewUser(form.name, form.handle), form.password, request.address), 201
+    )
+
+
+@bp.get("/sign-in")
+@api("anyone", replies={200: Form})
+def sign_in_form() -> Response:
+    """Begin to sign in."""
+    cast = reads.profiles(DEMO_USER_IDS) if current_settings().demo else {}
+    return respond(
+        Form(csrf.token()),
+        page="sessions/sign_in.html",
+        context={"cast": [cast[i] for i in sorted(cast) if cast[i].active]},
+    )
+
+
+@bp.post("/sign-in")
+@api("anyone", body=SignIn, replies={200: Session})
+@form_of("sessions.sign_in_form")
+def sign_in_with_password() -> Response:
+    """Sign in with a handle and a password."""
+    csrf.check()
+    form = read_body(SignIn)
+    return _enter(sign_in.with_password(form.handle, form.password, request.address))
+
+
+@bp.post("/sign-in/demo")
+@api("anyone", body=DemoSignIn, replies={200: Session})
+def sign_in_to_the_demo() -> Response:
+    """Sign in as one of the demo's cast. Anywhere else, this is 404."""
+    if not current_settings().demo:
+        raise NotFound("not-found", "There is nothing at this address.")
+    csrf.check()
+    if (user_id := resolve(read_body(DemoSignIn).user_id)) not in DEMO_USER_IDS:
+        raise NotFound("user-not-found", "That user is not one of the demo's cast.")
+    return _enter(sign_in.without_proof(user_id))
+
+
+@bp.get("/recover")
+@api("anyone", replies={200: Form})
+def recovery_form() -> Response:
+    """Begin to reset a forgotten password."""
+    return respond(Form(csrf.token()), page="sessions/recover.html")
+
+
+@bp.post("/recover")
+@api("anyone", body=Recovery, replies={200: Session})
+@form_of("sessions.recovery_form")
+def recover() -> Response:
+    """Set a new password with the recovery code. It ends every session and revokes every key."""
+    csrf.check()
+    form = read_body(Recovery)
+    return _enter(
+        sign_in.with_recovery_code(form.handle, form.recovery_code, form.password, request.address)
+    )
+
+
+@bp.get("/links/<token>")
+@api("anyone", replies={200: OpenedLink})
+def open_link(token: str) -> Response:
+    """Look at a one-time link, without using it up."""
+    link = links.find(token)
+    user = None if link.user_id is None else reads.active_profile(link.user_id)
+    return respond(
+        OpenedLink(csrf.token(), link.purpose), page="sessions/link.html", context={"user": user}
+    )
+
+
+@bp.post("/links/<token>")
+@api("anyone", body=LinkUse, replies={200: Session})
+@form_of("sessions.open_link")
+def use_link(token: str) -> Response:
+    """Use a one-time link."""
+    csrf.check()
+    form = read_body(LinkUse)
+    return _enter(sign_in.with_link(token, form.name, form.handle, form.password))
+
+
+@bp.post("/sign-out")
+@api("anyone", replies={204: None})
+def sign_out() -> Response:
+    """End this session."""
+    if request.session_token:
+        sessions.end(request.session_token)
+        cookies.clear("session")
+    return respond(None, status=204, redirect="/", message="You have signed out.")
+
+
+def _enter(signed_in: SignedIn, status: int = 200) -> Response:
+    if request.session_token:
+        sessions.end(request.session_token)
+    cookies.write("session", signed_in.session, sessions.LIFETIME_SECONDS)
+    request.caller, request.session_token = (
+        sessions.caller_for(signed_in.session) or request.caller,
+        signed_in.session,
+    )
+    result = Session(shapes.user(signed_in.user), csrf.token(), signed_in.recovery_code or UNSET)
+    onward = local_path(request.values.get("next", ""))
+    if signed_in.recovery_code:
+        return respond(
+            result, status=status, page="sessions/recovery_code.html", context={"onward": onward}
+        )
+    return respond(result, status=status, redirect=onward)

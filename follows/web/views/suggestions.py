@@ -1,0 +1,78 @@
+from typing import Annotated
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
+
+from follows.graph import suggestions
+from follows.web import paging, shapes, showing
+from follows.web.acting import acting_as
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.paging import ListQuery
+from follows.web.reading import read_query
+from follows.web.responding import respond, way_back
+
+bp = Blueprint("suggestions", __name__)
+
+
+class SuggestedUser(shapes.Person, kw_only=True):
+    """`followed_by` names up to two of the people one follows who follow this user."""
+
+    reason: suggestions.Reason
+    followed_by: list[shapes.Person]
+    followed_by_count: Annotated[int, Meta(description="Among the follows that were looked at.")]
+    followers_count: int
+
+
+class Suggestions(Struct):
+    items: list[SuggestedUser]
+    count: int
+    next_cursor: str | None
+
+
+@bp.get("/users/<user:user_id>/suggestions")
+@api("user", query=ListQuery, replies={200: Suggestions})
+def index(user_id: int) -> Response:
+    """Up to 50 people to follow, best first, each with its reason."""
+    actor, query = acting_as(user_id), read_query(ListQuery)
+    found, window = suggestions.for_user(actor), query.window()
+    start = window.cursor or window.offset
+    end = start + window.limit
+    shown, cursor = found[start:end], end if found[end:] else None
+    return respond(
+        Suggestions(
+            [_shaped(suggestion) for suggestion in shown], len(found), paging.as_cursor(cursor)
+        ),
+        headers=paging.link_header(cursor),
+        page="suggestions/index.html",
+        partial="suggestions/_rows.html" if query.cursor else "",
+        context=lambda: {"suggestions": showing.suggested(shown), "more": paging.next_url(cursor)},
+    )
+
+
+@bp.delete("/users/<user:user_id>/suggestions/<user:other_id>")
+@api("user", replies={204: None})
+def dismiss(user_id: int, other_id: int) -> Response:
+    """Never suggest this person again."""
+    suggestions.dismiss(acting_as(user_id), other_id)
+    return respond(
+        None,
+        status=204,
+        redirect=way_back(),
+        message="That account will not be suggested again.",
+        partial="suggestions/_dismissed.html",
+        context={"other_id": other_id},
+    )
+
+
+def _shaped(suggestion: suggestions.Suggestion) -> SuggestedUser:
+    service = request.caller.service
+    return shapes.person(
+        SuggestedUser,
+        suggestion.user,
+        service,
+        reason=suggestion.reason,
+        followed_by=[shapes.person(shapes.Person, user, service) for user in suggestion.via],
+        followed_by_count=suggestion.via_count,
+        followers_count=suggestion.user.followers_count,
+    )

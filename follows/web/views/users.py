@@ -1,0 +1,176 @@
+from datetime import datetime
+from typing import Annotated
+
+from flask import Blueprint, Response
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
+
+from follows.accounts import callers, handles, links, sign_in, users
+from follows.clock import as_datetime
+from follows.db.records import Profile
+from follows.errors import Forbidden, no_such_user
+from follows.graph import deletion, editing, requests
+from follows.store import reads
+from follows.web import cookies, shapes, showing
+from follows.web.acting import is_open_call
+from follows.web.endpoints import api
+from follows.web.incoming import request
+from follows.web.reading import read_body
+from follows.web.responding import form_of, respond
+
+bp = Blueprint("users", __name__)
+
+Name = Annotated[str, Meta(description="1 to 100 characters, trimmed.", examples=["Alice"])]
+Handle = Annotated[str, Meta(description="1 to 30 of a-z, 0-9 and _.", examples=["alice"])]
+Bio = Annotated[str, Meta(description="Up to 300 characters.")]
+
+
+class NewUser(Struct):
+    name: Name
+    handle: Handle | None = None
+    bio: Bio = ""
+    private: bool = False
+    id: Annotated[int, Meta(description="Services only.")] | None = None
+    external_id: Annotated[str, Meta(description="Services only. Up to 255 characters.")] | None = (
+        None
+    )
+
+
+class ProfileEdit(Struct):
+    name: Name | UnsetType = UNSET
+    handle: Handle | UnsetType = UNSET
+    bio: Bio | UnsetType = UNSET
+    private: (
+        Annotated[bool, Meta(description="Turning it off accepts waiting requests.")] | UnsetType
+    ) = UNSET
+    hide_lists: bool | UnsetType = UNSET
+
+
+class Stats(Struct):
+    user_id: int
+    followers_count: int
+    following_count: int
+    mutuals_count: int
+
+
+class SignInLink(Struct):
+    url: str
+    expires_at: datetime
+
+
+@bp.post("/users")
+@api("service", body=NewUser, replies={201: shapes.User, 200: shapes.User})
+def create() -> Response:
+    """Create a user.
+
+    Without a `handle`, one is made from the name. A known `external_id` is 200 with that user.
+    """
+    if not is_open_call():
+        callers.require_service(request.caller)
+    new = read_body(NewUser)
+    if not request.caller.service and (new.id is not None or new.external_id is not None):
+        raise Forbidden("forbidden", "Only a service can choose an id or an external id.")
+    user, created = users.find_or_create(users.NewUser(**structs.asdict(new)))
+    return respond(
+        shapes.user(user),
+        status=201 if created else 200,
+        headers=[("Location", f"/users/{user.id}")],
+    )
+
+
+@bp.get("/users/<user:user_id>")
+@api("anyone", replies={200: shapes.User})
+def show(user_id: int) -> Response:
+    """A profile, with its counts."""
+    if request.answer == "json":
+        return respond(shapes.user(reads.active_profile(user_id)))
+    return respond(
+        None,
+        page="profiles/profile.html",
+        context=showing.profile_from_the_top(user_id, "followers"),
+    )
+
+
+@bp.get("/@<handle>")
+@api("anyone", replies={200: shapes.User})
+def show_by_handle(handle: str) -> Response:
+    """A profile, by its handle."""
+    if (user_id := handles.owner_id(handle)) is None:
+        raise no_such_user()
+    return show(user_id)
+
+
+@bp.get("/users/<user:user_id>/stats")
+@api("anyone", replies={200: Stats})
+def stats(user_id: int) -> Response:
+    """A user's counts."""
+    user = reads.active_profile(user_id)
+    counts = Stats(user.id, user.followers_count, user.following_count, user.mutuals_count)
+    return respond(counts, page="profiles/stats.html", context={"owner": user})
+
+
+@bp.get("/settings")
+@api("user", replies={200: shapes.User})
+def settings() -> Response:
+    """The caller's own profile."""
+    user = callers.require_user(request.caller)
+    return respond(
+        shapes.user(user),
+        page="settings/profile.html",
+        context=lambda: {"waiting": requests.count_acceptable(user.id) if user.private else 0},
+    )
+
+
+@bp.patch("/users/<user:user_id>")
+@api("user", body=ProfileEdit, replies={200: shapes.User, 202: shapes.Job})
+@form_of("users.settings")
+def edit(user_id: int) -> Response:
+    """Edit a profile.
+
+    Fields that are left out stay as they are. Going public with over 1,000 requests is 202.
+    """
+    callers.require_credentials(request.caller)
+    callers.require_account_control(request.caller, reads.active_profile(user_id))
+    given = {k: v for k, v in structs.asdict(read_body(ProfileEdit)).items() if v is not UNSET}
+    user, job = editing.edit(request.caller, user_id, editing.Edit(**given))
+    if job:
+        return shapes.respond_with_job(job, "Saved. The waiting requests are being accepted.")
+    return respond(shapes.user(user), redirect="/settings", message="Saved.")
+
+
+@bp.delete("/users/<user:user_id>")
+@api("user", replies={204: None, 202: shapes.Job})
+@form_of("credentials.account")
+def delete(user_id: int) -> Response:
+    """Delete an account, for good.
+
+    With over 1,000 follows to remove, it is 202.
+    """
+    caller = request.caller
+    callers.require_credentials(caller)
+    if caller.user and caller.user.id == user_id and request.answer != "json":
+        _confirm_in_the_browser(caller.user)
+    job = deletion.delete_account(caller, user_id)
+    if request.session_token:
+        cookies.clear("session")
+    if job:
+        return shapes.respond_with_job(job, "Your account has been deleted.")
+    return respond(None, status=204, redirect="/", message="Your account has been deleted.")
+
+
+def _confirm_in_the_browser(user: Profile) -> None:
+    if request.caller.may_set_credentials:
+        sign_in.confirm_password(user, request.form.get("delete_password", ""), "delete_password")
+
+
+@bp.post("/users/<user:user_id>/sign-in-link")
+@api("service", replies={201: SignInLink})
+def sign_in_link(user_id: int) -> Response:
+    """Hand a user over to this site.
+
+    The link works once, within 10 minutes. Add `?next=/path` to choose where it leads.
+    """
+    callers.require_credentials(request.caller)
+    link = links.for_service(request.caller, user_id)
+    return respond(
+        SignInLink(request.site_origin + link.path, as_datetime(link.expires_at)), status=201
+    )
