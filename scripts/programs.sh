@@ -14,6 +14,8 @@ needed=(
   nginx-light:nginx
   openssl:openssl
   git:git
+  curl:curl
+  procps:ps
 )
 
 missing_packages() {

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -44,7 +44,9 @@ def running(data_dir: Path) -> Iterator[str]:
     if program is None:
         yield running_url(data_dir)
         return
-    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Opening the database meets the same fault, and explains it.
+    with suppress(OSError):
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     options = {
         "port": "0",
         "unixsocket": str(_socket_path(data_dir)),

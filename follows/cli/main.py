@@ -67,5 +67,8 @@ def main() -> None:
 
 def _drop_unwritable_output() -> None:
     """Python would try it again on the way out, and complain a second time."""
-    with suppress(OSError):
-        sys.stdout.close()
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()

@@ -68,9 +68,10 @@ class Processes(MPServer):
             raise
 
     def _begin_worker(self) -> Flask:
-        # Until granian sets the worker's own handlers, the parent's would swallow a stop.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_DFL)
+        # Ctrl-C reaches the parent too, and a worker that is told twice can hang on its way out.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        # Until granian sets the worker's own handler, the parent's would swallow a stop.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         threading.Thread(target=self._stop_when_orphaned, daemon=True).start()
         self._app.extensions["follows.worker"].start()
         return self._app
