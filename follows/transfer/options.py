@@ -1,0 +1,29 @@
+"""What the operator can say about a source, where its content does not."""
+
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import Literal
+
+KeyKind = Literal["id", "handle", "external"]
+DateOrder = Literal["dmy", "mdy"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """A column is given by its name, or by its number from 1."""
+
+    names: Path | None = None
+    table: str | None = None
+    follower_column: str | None = None
+    followee_column: str | None = None
+    time_column: str | None = None
+    users_table: str | None = None
+    user_id_column: str | None = None
+    user_name_column: str | None = None
+    keys: KeyKind | None = None
+    timezone: tzinfo = UTC
+    date_order: DateOrder | None = None
+    encoding: str | None = None
+    merge: bool = False
+    renumber: bool = False

@@ -1,0 +1,117 @@
+"""Works out from its first lines how a text file is laid out: separator, title and header."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from follows.transfer.sources import vocabulary
+from follows.transfer.sources.times import looks_like_time
+
+SAMPLE_LINES = 300
+COMMENT = ("#", "%")
+# Stands for any run of spaces and tabs.
+BLANKS = " "
+
+_SEPARATORS = (",", "\t", ";", "|", BLANKS)
+_DEEPEST_HEADER = 30
+_DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_MACHINE_KEY = re.compile(r"[0-9.]+|[0-9a-fA-F-]{24,}")
+_BETWEEN_BLANKS = re.compile(
+    r"""["']([^"']*)["'](?!\S)|(\d+[-/.]\d+[-/.]\d+ +\d+:[\d:.]+(?: ?[AP]M)?(?: ?[-+UZ]\S*)?|\S+)"""
+)
+
+
+class Layout(NamedTuple):
+    separator: str
+    # How many lines come before the first row.
+    skipped: int
+    header: list[str] | None
+    rows: list[list[str]]
+
+
+def split_at_blanks(line: str) -> list[str]:
+    """A date and its time stay one cell."""
+    if ":" not in line and '"' not in line:
+        return line.split()
+    return [inside or bare for inside, bare in _BETWEEN_BLANKS.findall(line)]
+
+
+def cells(line: str, separator: str) -> list[str]:
+    if separator == BLANKS:
+        return split_at_blanks(line)
+    try:
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in row]
+
+
+def of(lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Layout:
+    declared = _DECLARED.fullmatch(lines[0]) if lines else None
+    start = 1 if declared else 0
+    usable = declared and declared[1] in _SEPARATORS
+    separator = declared[1] if declared and usable else _likeliest_separator(lines[start:])
+    rows = {
+        number: row
+        for number, line in enumerate(lines[start:], start)
+        if any(row := cells(line.lstrip("#% "), separator))
+    }
+    data = {n: row for n, row in rows.items() if not lines[n].lstrip().startswith(COMMENT)}
+    width = _usual_width(list(data.values()))
+    # A title is narrower than the table, unless a spreadsheet has padded it with empty cells.
+    full = [n for n, row in data.items() if sum(map(bool, row)) >= min(2, width)]
+    for number in list(rows)[:_DEEPEST_HEADER]:
+        row, below = rows[number], [data[n] for n in full if n > number]
+        is_late = number > start and len([n for n in full if n < number]) > 3
+        if number in data:
+            found = not is_late and is_header(row) and (separator != BLANKS or len(row) <= width)
+        else:
+            found = len(row) == width and is_header(row) and not (full and full[0] < number)
+        if found and not (below and is_header(below[0]) and below[0] != row):
+            return Layout(separator, number + 1, row, below)
+    sample = [data[n] for n in full]
+    if sample and _is_unknown_header(sample[0], sample[1:]):
+        return Layout(separator, full[0] + 1, sample[0], sample[1:])
+    return Layout(separator, start, None, sample)
+
+
+def _likeliest_separator(lines: Sequence[str]) -> str:
+    data = [line for line in lines if line.strip() and not line.lstrip().startswith(COMMENT)]
+
+    def lines_split(separator: str) -> int:
+        return sum(len(cells(line, separator)) > 1 for line in data)
+
+    # Blanks also stand inside names and dates, so they count only where nothing else does.
+    best = max(_SEPARATORS[:-1], key=lines_split)
+    if best == "\t" and any(map(_is_aligned, data)):
+        return BLANKS
+    found = lines_split(best)
+    return best if found * 2 > len(data) or found >= lines_split(BLANKS) else BLANKS
+
+
+def _is_aligned(line: str) -> bool:
+    """Numbers with tabs and spaces mixed between them."""
+    return bool(re.fullmatch(r"\s*\d+ +\d+[\d\s.]*|\d+\t\t+\d+\s*", line))
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    widths = Counter(len(row) for row in rows)
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _is_unknown_header(first: list[str], below: list[list[str]]) -> bool:
+    """Words above numbers or times, or words that only a header would hold."""
+    if len(first) < 2 or any(_MACHINE_KEY.fullmatch(c) or looks_like_time(c) for c in first):
+        return False
+    if any(vocabulary.ID_COLUMN.fullmatch(cell) for cell in first[:2]) or all(
+        vocabulary.HEADER_WORD.fullmatch(vocabulary.folded(cell)) for cell in first[:2]
+    ):
+        return True
+    for place, cell in enumerate(first):
+        column = [row[place] for row in below if len(row) > place]
+        typed = sum(bool(_MACHINE_KEY.fullmatch(c)) or looks_like_time(c) for c in column)
+        if cell and typed * 2 > len(column):
+            return True
+    return False

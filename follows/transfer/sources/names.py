@@ -1,0 +1,52 @@
+"""The file of --names: a table of users with a header, "id name" lines, or a name a line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from follows.transfer.options import Options
+from follows.transfer.sources import columns, delimited, layout
+from follows.transfer.sources.tables import Batch, Table, numbered_batches
+
+_ID_AND_NAME = re.compile(r"\s*([0-9]+)(?:\s*[,;|\t]|\s)\s*(.*?)\s*")
+
+
+def table(name: str, lines: delimited.Lines, options: Options, notes: list[str]) -> Table:
+    def is_header(row: list[str]) -> bool:
+        return columns.is_users_header(row, options)
+
+    found = delimited.table(name, lines, is_header)
+    if is_header(found.columns):
+        return found
+    sample = [line for line in islice(lines(), layout.SAMPLE_LINES) if _is_data(line)]
+    with_ids = sum(bool(_ID_AND_NAME.fullmatch(line.strip())) for line in sample) * 2 > len(sample)
+    notes.append(
+        f"Each line of {name} is an id, then a name."
+        if with_ids
+        else f"Line N of {name} names user N."
+    )
+
+    def read(wanted: Sequence[int]) -> Iterator[Batch]:
+        rows = (
+            _id_and_name(line) if with_ids else (number, line)
+            for number, line in enumerate(lines(), 1)
+        )
+        for numbers, (keys, names), _ in numbered_batches(rows, (0, 1)):
+            kept = [n for n, key in enumerate(keys) if names[n].strip() or (with_ids and key)]
+            both = [[keys[n] for n in kept], [names[n] for n in kept]]
+            yield Batch([numbers[n] for n in kept], [both[place] for place in wanted])
+
+    return Table(name, ["id", "name"], read)
+
+
+def _is_data(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith(layout.COMMENT)
+
+
+def _id_and_name(line: str) -> tuple[str, str]:
+    match = _ID_AND_NAME.fullmatch(line)
+    if not match:
+        return line.strip() if _is_data(line) else "", ""
+    key, name = match.groups()
+    is_quoted = len(name) > 1 and name[0] == name[-1] == '"'
+    return key, name[1:-1].replace('""', '"') if is_quoted else name

@@ -1,0 +1,141 @@
+"""Reads a column of times, however they are spelled, as Unix seconds. 0 is no time."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import Any
+
+from dateutil import parser
+
+from follows.transfer.options import DateOrder
+from follows.transfer.sources.tables import BadSource, cell_text, quoted
+
+# The years 1973 and 5138. A larger number counts thousandths, millionths or billionths.
+_EARLIEST_LIKELY, _LATEST = 10**8, 10**11
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
+_SPREADSHEET_DAYS = (32_874, 55_000)
+_LONGEST = 64
+
+_NO_TIME = re.compile(r"|null|none|nil|nan?|n/a|\\n|-+|-infinity|0000-00-00.*", re.IGNORECASE)
+_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
+_DATE = re.compile(r"\d+([-/.])\w+\1\d+|[A-Za-z]{3}.* \d{4}\b")
+# A part that the text leaves out shows as a difference between the two readings.
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+
+
+def looks_like_time(cell: str) -> bool:
+    if _NUMBER.fullmatch(cell):
+        return float(cell.replace(",", ".")) >= _EARLIEST_LIKELY or _is_compact_date(cell)
+    return len(cell) <= _LONGEST and bool(_DATE.search(cell))
+
+
+class Times:
+    """One for each column, since some spellings can only be told by their neighbours."""
+
+    def __init__(self, zone: tzinfo, order: DateOrder | None, notes: list[str]) -> None:
+        self._zone, self._order, self._notes = zone, order, notes
+        self._small_numbers: str | None = None
+
+    def seconds(self, lines: Sequence[int], cells: Sequence[Any]) -> list[int | None]:
+        """None for a cell that is not a time."""
+        with suppress(TypeError, ValueError, OverflowError):
+            numbers: list[Any] = list(map(int, cells))
+            earliest = min(filter(None, numbers), default=_EARLIEST_LIKELY)
+            if earliest >= _EARLIEST_LIKELY and max(numbers) < _LATEST:
+                return numbers
+        values = [cell if isinstance(cell, datetime) else cell_text(cell).strip() for cell in cells]
+        self._learn(lines, values)
+        return [self._one(value) for value in values]
+
+    def _learn(self, lines: Sequence[int], values: list[datetime | str]) -> None:
+        texts = [value if isinstance(value, str) else "" for value in values]
+        if self._small_numbers is None:
+            self._learn_numbers([t for t in texts if _NUMBER.fullmatch(t) and t.strip("0.,")])
+        doubtful = None
+        for line, match in zip(lines, map(_DAY_AND_MONTH.match, texts), strict=True):
+            if match is None:
+                continue
+            first, second = int(match[1]), int(match[3])
+            if self._order is None and (match[2] == "." or max(first, second) > 12):
+                self._order = "mdy" if second > 12 else "dmy"
+            elif (second if self._order == "dmy" else first) > 12 >= min(first, second):
+                raise BadSource(
+                    f"The date {quoted(match.string)} on line {line:,} is not in the order "
+                    f"({self._order}) of the others. Give all dates the same order."
+                )
+            elif first != second:
+                doubtful = doubtful or f"{quoted(match.string)} on line {line:,}"
+        if doubtful and self._order is None:
+            raise BadSource(
+                f"The date {doubtful} can be read with the day or the month first. "
+                "Say which with --date-order dmy or --date-order mdy."
+            )
+
+    def _learn_numbers(self, numbers: list[str]) -> None:
+        first, last = _SPREADSHEET_DAYS
+        if not numbers:
+            return
+        if all(map(_is_compact_date, numbers)):
+            self._small_numbers = "dates"
+        elif all(first <= float(number.replace(",", ".")) <= last for number in numbers):
+            self._small_numbers = "days"
+            self._notes.append(f"Times such as {numbers[0]} were read as a spreadsheet's days.")
+        else:
+            self._small_numbers = "seconds"
+
+    def _one(self, value: datetime | str) -> int | None:
+        try:
+            moment = self._parsed(value) if isinstance(value, str) else value
+            if isinstance(moment, datetime):
+                moment = (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).timestamp()
+        except (ValueError, ArithmeticError):
+            return None
+        return max(0, int(moment)) if moment < _LATEST else None
+
+    def _parsed(self, text: str) -> datetime | float:
+        if len(text) > _LONGEST:
+            raise ValueError(text)
+        if _NUMBER.fullmatch(text):
+            return self._from_number(text)
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+        if _NO_TIME.fullmatch(text):
+            return 0
+        day_first = self._order == "dmy" and bool(_DAY_AND_MONTH.match(text))
+        # dateutil takes "GMT+2" as POSIX does, for two hours behind.
+        text = re.sub(r"(?:GMT|UTC)(?=[-+]\d)| \(.*\)$", "", text)
+        one, other = (
+            parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone_of)
+            for default in _DEFAULTS
+        )
+        if one != other:
+            raise ValueError(text)
+        return one
+
+    def _from_number(self, text: str) -> datetime | float:
+        if _is_compact_date(text) and (len(text) > 8 or self._small_numbers == "dates"):
+            return datetime.combine(
+                date.fromisoformat(text[:8]),
+                datetime.strptime(text[8:] or "000000", "%H%M%S").time(),  # noqa: DTZ007
+            )
+        number = float(text.replace(",", "."))
+        if self._small_numbers == "days" and 0 < number < _SPREADSHEET_DAYS[1]:
+            return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        for _ in range(3):
+            if number >= _LATEST:
+                number /= 1000
+        return number
+
+
+def _is_compact_date(text: str) -> bool:
+    return bool(_COMPACT_DATE.fullmatch(text))
+
+
+def _zone_of(name: str | None, offset: int | None) -> tzinfo | int | None:
+    """An abbreviation such as CST stands for several zones, so it is not guessed at."""
+    if name and offset is None:
+        raise ValueError(name)
+    return UTC if offset == 0 else offset

@@ -1,0 +1,44 @@
+"""The names that people give to tables and columns, folded by `folded`."""
+
+import re
+
+
+def folded(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.lower())
+
+
+def _names(stems: str, endings: str = "") -> tuple[str, ...]:
+    return tuple(stem + end for end in ("", *endings.split()) for stem in stems.split())
+
+
+_OF_A_USER = "id uid userid user uuid accountid account mid nodeid node handle username name"
+# Each of these says which end it is, whatever stands beside it.
+FOLLOWER = _names("follower snsfrom from source src fan subscriber", _OF_A_USER)
+FOLLOWEE = _names("followee followed snsto to target dst dest destination leader", _OF_A_USER)
+# These are the other end only in that company: "following" alone has been used for both.
+PAIRS = (
+    (_names("follower", _OF_A_USER), _names("following follows", _OF_A_USER)),
+    (("accountid",), ("targetaccountid",)),
+)
+TIME = (
+    *_names("followed created inserted added create add follow", "at on time date"),
+    *_names("snsaddtime datecreated timestamp time datetime date since when ts ctime"),
+)
+
+USER_KEY = _names("id userid memberid uid mid accountid uuid")
+USER_HANDLE = _names("handle username screenname login")
+USER_NAME = _names("displayname name usernickname nickname fullname membername")
+USER_PORTRAIT = _names("portrait userportrait avatar", "url")
+USER_BIO = _names("bio")
+USER_PRIVATE = _names("private isprivate protected isprotected")
+USER_TIME = _names("createdat datejoined joinedat created")
+
+FOLLOW_TABLES = _names("shcsns follows follow followers userfollows relationships")
+USER_TABLES = _names("users user members member shcmember shcuser shcusers accounts authuser")
+
+# A first row of words like these is a header, even if it does not say which end is which.
+HEADER_WORD = re.compile(
+    r"(user|member|account|friend|person|node|profile|follow(er|ee|ed|ing|s)?)s?(id|name|[ab])?"
+    r"|u?id|name|handle|source|target|from|to"
+)
+ID_COLUMN = re.compile(r"(?i:(.*[\W_])?(u|uu)?id[12]?)|.*[a-z]I[dD]")
