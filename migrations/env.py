@@ -3,7 +3,8 @@ from alembic import context
 from follows.db.models import Base, db
 
 # SQLite and PostgreSQL can undo a migration that fails halfway. MySQL commits each step.
-BEGIN = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "BEGIN"}
+# SQLite alters a table by copying and dropping it, which foreign keys would refuse or cascade.
+BEGIN = {"sqlite": ["PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE"], "postgresql": ["BEGIN"]}
 
 if context.is_offline_mode():
     context.configure(url=db.engine.url, target_metadata=Base.metadata, literal_binds=True)
@@ -11,13 +12,13 @@ if context.is_offline_mode():
 else:
     with db.engine.connect() as connection:
         try:
-            if begin := BEGIN.get(connection.dialect.name):
-                connection.exec_driver_sql(begin)
+            for statement in BEGIN.get(connection.dialect.name, []):
+                connection.exec_driver_sql(statement)
             context.configure(
                 connection=connection, target_metadata=Base.metadata, render_as_batch=True
             )
             context.run_migrations()
             connection.commit()
-        except BaseException:
+        finally:
+            # It must not go back to the pool in a transaction, or without foreign keys.
             connection.invalidate()
-            raise
