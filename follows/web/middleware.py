@@ -29,7 +29,7 @@ _PREFLIGHT = [
 ]
 _EXPOSED = ("Access-Control-Expose-Headers", "ETag, Link, Location, Retry-After, X-Request-ID")
 _GIVEN_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
-_ONE_TIME_TOKEN = re.compile(r"(?<=^/links/).*", re.DOTALL)
+_ONE_TIME_TOKEN = re.compile(r"(?<=/links/).*", re.DOTALL | re.IGNORECASE)
 
 
 class Middleware:
