@@ -24,11 +24,12 @@ def run(settings: Settings, claimed: address.Address, workers: int, *, migrate: 
         with app.app_context():
             if settings.demo:
                 pkgutil.resolve_name("follows.demo.community:ensure_populated")()
+            # Before the greeting tries Redis, so that the reason for a failure is logged.
+            log.setLevel(logging.INFO)
             message = greeting.compose(settings, claimed)
             # The server processes must not share connections.
             db.engine.dispose()
         address.remember(settings, claimed)
-        log.setLevel(logging.INFO)
         Processes(app, claimed, workers).run(when_ready=lambda: click.echo(message))
 
 

@@ -30,7 +30,11 @@ def ensure_current(*, migrate: bool) -> None:
             raise SetupError(
                 f"The schema of the database ({_where()}) is behind. Run: follows db upgrade"
             )
-        command.upgrade(current_app.extensions["migrate"].migrate.get_config(), "head")
+        try:
+            command.upgrade(current_app.extensions["migrate"].migrate.get_config(), "head")
+        except Exception as error:
+            cause = first_line(root_cause(error))
+            raise SetupError(f"Cannot migrate the database ({_where()}): {cause}.") from error
         report_upgrade(revision)
 
 
@@ -43,6 +47,11 @@ def locked(*, create: bool) -> Iterator[None]:
             held.enter_context(_migration_lock())
         except (Unavailable, OSError) as error:
             raise _cannot_open(root_cause(error)) from error
+        except (TypeError, ValueError) as error:
+            # The URL's query goes to the driver as keyword arguments.
+            raise SetupError(
+                f"DATABASE_URL has an option that the driver refuses: {first_line(error)}."
+            ) from error
         yield
 
 
