@@ -108,7 +108,7 @@ def test_without_its_database_the_site_is_alive_but_not_ready_and_logs_no_passwo
 
 @pytest.mark.slow
 def test_logs_hold_no_key_link_or_password(redis_server):
-    wrong_password = redis_server.url.replace("//", "//:redis-password@")
+    wrong_password = redis_server.url.replace("//", "//stranger:redis-password@")
     with Served(env={"FOLLOWS_ACCESS_LOG": "true", "REDIS_URL": wrong_password}) as server:
         key = server.run("key", "create", "tests")
         link = server.run("user", "first-admin")

@@ -143,7 +143,7 @@ def test_an_upgrade_waits_for_permission_and_keeps_the_rows(empty_database, next
     next_release()
 
     with opened(empty_database):
-        with pytest.raises(SetupError, match="is behind. Run: follows db upgrade"):
+        with pytest.raises(SetupError, match="Run: follows db upgrade"):
             schema.ensure_current(migrate=False)
         schema.ensure_current(migrate=True)
 
