@@ -1,13 +1,196 @@
 """`follows import` and `follows export`."""
 
+import csv
+import os
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, tzinfo
+from functools import partial
+from pathlib import Path
+from typing import Any, TextIO, get_args
+from zoneinfo import ZoneInfo
+
 import click
+import msgspec
+
+from follows.cli.context import opened_site
+from follows.db import engines
+from follows.db.connection import current_database
+from follows.transfer import comparing, exporting, importing, wording
+from follows.transfer.options import DateOrder, KeyKind, Options
+from follows.transfer.progress_bar import ProgressBar
+from follows.transfer.spreadsheets import as_text
+from follows.transfer.summary import Remark, Summary
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_INTERRUPTED = "Interrupted. Run the same command again: it starts afresh or goes on from here."
+
+
+def _zone(_context: click.Context, _option: click.Parameter, name: str | None) -> tzinfo:
+    try:
+        return ZoneInfo(name) if name else UTC
+    except (KeyError, ValueError, OSError):
+        raise click.BadParameter(f"{name!r} is not a time zone such as Asia/Shanghai.") from None
+
+
+def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        # Refuses codecs that are not for text, such as base64, too.
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"{name!r} is not an encoding such as gb18030.") from None
+    return name
 
 
 @click.command("import")
-def import_command() -> None:
-    raise click.ClickException("Not built yet.")
+@click.argument("source")
+@click.option("--names", type=_FILE, help="The users: a name a line, id and name, or a CSV table.")
+@click.option("--dry-run", is_flag=True, help="Report, and write nothing.")
+@click.option("--diff", is_flag=True, help="List the follows that differ from the site's.")
+@click.option("--merge", is_flag=True, help="Users that the site already has are the same users.")
+@click.option("--renumber", is_flag=True, help="All are new users. Old ids become external ids.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every reported row.")
+@click.option("--report", type=_FILE, help="Write every reported row to this CSV file.")
+@click.option("--table", metavar="NAME", help="The table of follows.")
+@click.option("--follower-column", metavar="COLUMN", help="A name, or a number from 1.")
+@click.option("--followee-column", metavar="COLUMN", help="The one who is followed.")
+@click.option("--time-column", metavar="COLUMN", help="When the follow began, or none.")
+@click.option("--users-table", metavar="NAME", help="The table of users, or none.")
+@click.option("--user-id-column", metavar="COLUMN", help="What the follows refer to.")
+@click.option("--user-name-column", metavar="COLUMN", help="The name to show.")
+@click.option("--keys", type=click.Choice(get_args(KeyKind)), help="What the follows hold.")
+@click.option("--timezone", metavar="ZONE", callback=_zone, help="Of times with none. [UTC]")
+@click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="For 01/02/2024.")
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="Of text that is not UTF-8.")
+def import_command(
+    source: str, dry_run: bool, diff: bool, as_json: bool, report: Path | None, **described: Any
+) -> None:
+    """Load a whole graph.
+
+    SOURCE is a CSV file, edge list, SQL dump or SQLite file (compressed or not), a database URL,
+    or - for standard input. With --diff, the exit status is 1 if there are differences.
+    """
+    options = Options(**described)
+    if options.merge and options.renumber:
+        raise click.UsageError("Use --merge or --renumber, not both.")
+    if diff and report:
+        raise click.UsageError("--diff lists on standard output, and takes no --report.")
+    with _interruptible(_INTERRUPTED), opened_site(), ProgressBar() as bar, ExitStack() as stack:
+        if diff:
+            comparison = stack.enter_context(comparing.compared(source, options, bar.show))
+            bar.finish()
+            _print_comparison(comparison, as_json)
+            return
+        inputs = [Path(source), *filter(None, [options.names])]
+        file = stack.enter_context(_replacing(report, inputs)) if report else None
+        tell = partial(_print_summary, bar, as_json, file)
+        importing.import_graph(source, options, dry_run=dry_run, progress=bar.show, report=tell)
 
 
 @click.command("export")
-def export_command() -> None:
-    raise click.ClickException("Not built yet.")
+@click.argument("file", type=_FILE, default="-")
+def export_command(file: Path) -> None:
+    """Write every follow as CSV, oldest first, to FILE or standard output.
+
+    This is not a backup: it holds no users, requests or blocks.
+    """
+    with _interruptible("Interrupted."), opened_site(), ProgressBar() as bar:
+        if str(file) == "-":
+            count = exporting.export_graph(sys.stdout)
+            sys.stdout.flush()
+        else:
+            with _replacing(file, []) as opened:
+                count = exporting.export_graph(opened, bar.show)
+    click.echo(
+        f"Exported {wording.counted(count, 'follow')}. This is not a backup: it holds no users, "
+        "requests or blocks. For one, see: follows backup --help",
+        err=True,
+    )
+
+
+def _print_summary(
+    bar: ProgressBar, as_json: bool, file: TextIO | None, done: Summary, remarks: Iterator[Remark]
+) -> None:
+    bar.finish()
+    if file:
+        remarks = _copied_to(file, Remark, remarks)
+    if as_json:
+        _print_json(done, "remarks", remarks)
+    else:
+        click.echo("\n".join(wording.lines(done, remarks)))
+
+
+def _print_comparison(comparison: comparing.Comparison, as_json: bool) -> None:
+    totals, differences = comparison
+    if as_json:
+        _print_json(totals, "differences", differences)
+    else:
+        for _ in _copied_to(sys.stdout, comparing.Difference, differences):
+            pass
+        sys.stdout.flush()
+        counts = (
+            f"In both: {totals.in_both:,}. Only in the source: {totals.only_in_source:,}. "
+            f"Only on the site: {totals.only_on_site:,}. Unreadable rows: {totals.unreadable:,}."
+        )
+        click.echo("\n".join([*totals.notes, counts]), err=True)
+    if totals.only_in_source or totals.only_on_site:
+        raise SystemExit(1)
+
+
+def _copied_to(file: TextIO, shape: type[msgspec.Struct], rows: Iterable[Any]) -> Iterator[Any]:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(shape.__struct_fields__)
+    for row in rows:
+        writer.writerow(as_text(str(cell)) for cell in msgspec.structs.astuple(row))
+        yield row
+
+
+def _print_json(head: msgspec.Struct, name: str, items: Iterable[msgspec.Struct]) -> None:
+    """One object, whose long list is never held in memory."""
+    out = sys.stdout.buffer
+    out.write(msgspec.json.encode(head)[:-1] + f',"{name}":['.encode())
+    for place, item in enumerate(items):
+        out.write((b",\n" if place else b"\n") + msgspec.json.encode(item))
+    out.write(b"]}\n")
+    out.flush()
+
+
+@contextmanager
+def _replacing(path: Path, inputs: list[Path]) -> Iterator[TextIO]:
+    """An earlier file is replaced only by a whole one."""
+    if path.exists() and not path.is_file():
+        with path.open("w", encoding="utf-8", newline="") as device:
+            yield device
+        return
+    database = engines.sqlite_path(current_database().engine.url)
+    if any(
+        other and os.path.realpath(other) == str(path.resolve()) for other in [database, *inputs]
+    ):
+        raise click.ClickException(f"{path} is the database or a source. Name another file.")
+    target = path.resolve()
+    unfinished = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        file = unfinished.open("w", encoding="utf-8", errors="replace", newline="")
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {path}: {error.strerror}.") from None
+    try:
+        with file:
+            yield file
+        unfinished.replace(target)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def _interruptible(message: str) -> Iterator[None]:
+    """SIGTERM acts as Ctrl-C does, so that scratch files are removed."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo(message, err=True)
+        raise SystemExit(130) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)

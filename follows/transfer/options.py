@@ -27,3 +27,6 @@ class Options:
     encoding: str | None = None
     merge: bool = False
     renumber: bool = False
+
+
+DEFAULTS = Options()

@@ -80,7 +80,9 @@ def _text_table(file: File, options: Options, notes: list[str]) -> Table:
     if re.match(r"% *bip\b", start):
         raise BadSource(f"{file.name} is a bipartite graph: its second column does not hold users.")
     if re.match(r"% *sym\b|# *Undirected", start):
-        notes.append(f"{file.name} says that it is undirected. Each row became one follow, not two.")
+        notes.append(
+            f"{file.name} says that it is undirected. Each row became one follow, not two."
+        )
     return delimited.table(file.name, lines, lambda row: columns.is_follows_header(row, options))
 
 
@@ -88,4 +90,6 @@ def _lines(file: File, options: Options, notes: list[str]) -> delimited.Lines:
     head = file.head()
     decoding.refuse_other_formats(file.name, head)
     encoding = decoding.encoding_of(file.name, head, options.encoding, notes)
-    return lambda: decoding.lines_of(file.name, decoding.decoded(file.name, file.chunks(), encoding))
+    return lambda: decoding.lines_of(
+        file.name, decoding.decoded(file.name, file.chunks(), encoding)
+    )

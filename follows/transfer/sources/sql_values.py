@@ -118,4 +118,6 @@ def _bytes_if_binary(text: str) -> str | bytes:
     """A dump holds binary columns as they are, whatever its encoding."""
     if text.isascii() and "\0" not in text:
         return text
-    return text.encode(errors="surrogateescape") if "\0" in text or _SURROGATE.search(text) else text
+    return (
+        text.encode(errors="surrogateescape") if "\0" in text or _SURROGATE.search(text) else text
+    )

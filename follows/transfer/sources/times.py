@@ -90,7 +90,9 @@ class Times:
         try:
             moment = self._parsed(value) if isinstance(value, str) else value
             if isinstance(moment, datetime):
-                moment = (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).timestamp()
+                moment = (
+                    moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
+                ).timestamp()
         except (ValueError, ArithmeticError):
             return None
         return max(0, int(moment)) if moment < _LATEST else None

@@ -1,0 +1,106 @@
+"""Loads a whole graph into the current site."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from sqlalchemy import select
+
+from follows.db import events
+from follows.db.connection import sql
+from follows.db.models import Follow
+from follows.transfer import matching, planning, summary, workspace
+from follows.transfer.options import DEFAULTS, Options
+from follows.transfer.progress import Progress, silent
+from follows.transfer.sources import opening
+from follows.transfer.sources.opening import Source
+from follows.transfer.sources.tables import Row, Table, numbered_batches
+from follows.transfer.summary import Remark, Summary
+from follows.transfer.workspace import Workspace
+from follows.transfer.writing import at_once, in_batches
+
+# Is called at the end, while the remarks can still be read. There may be millions.
+Report = Callable[[Summary, Iterator[Remark]], None]
+
+
+def import_graph(
+    where: str | Path,
+    options: Options = DEFAULTS,
+    *,
+    dry_run: bool = False,
+    progress: Progress = silent,
+    report: Report | None = None,
+) -> Summary:
+    """`where` is a path, "-" for standard input, or a database URL."""
+    with workspace.opened() as work:
+        with opening.opened(str(where), options, work.folder, progress) as source:
+            plan = planning.prepare(work, source, options, progress)
+        result = _carry_out(work, plan, options, dry_run, progress)
+        if report:
+            report(result, summary.remarks(work))
+        return result
+
+
+def load_graph(
+    follows: Iterable[Row],
+    users: Iterable[Row] = (),
+    options: Options = DEFAULTS,
+    *,
+    progress: Progress = silent,
+) -> Summary:
+    """A follow is (follower, followee[, time]), and a user is (id, name[, handle])."""
+    source = Source(
+        _table("follows", ("follower", "followee", "time"), follows)
+        or Table("follows", ["follower", "followee"], lambda _: iter(())),
+        _table("users", ("id", "name", "handle"), users),
+        [],
+    )
+    with workspace.opened() as work:
+        plan = planning.prepare(work, source, options, progress)
+        return _carry_out(work, plan, options, False, progress)
+
+
+def _table(name: str, columns: Sequence[str], rows: Iterable[Row]) -> Table | None:
+    rest = iter(rows)
+    if (first := next(rest, None)) is None:
+        return None
+    every_row = chain([first], rest)
+    return Table(name, [*columns[: len(first)]], lambda wanted: numbered_batches(every_row, wanted))
+
+
+def _carry_out(
+    work: Workspace, plan: planning.Plan, options: Options, dry_run: bool, progress: Progress
+) -> Summary:
+    place = in_batches.place_of(plan.fingerprint)
+    matching.refuse_taken(work, options, place.users_done)
+    matching.remark_on_handles(work, plan.staged)
+    matched = work.scalar("SELECT count(*) FROM matches")
+    notes = list(plan.notes)
+    if place.users_done or place.follows_done:
+        notes.append("This goes on from where the same import was interrupted.")
+    if sql.first(select(Follow.id).limit(1)) and options.merge:
+        notes.append("Merged follows rank as newer than those that the site already had.")
+
+    if dry_run:
+        if matched:
+            in_batches.rehearse(work, plan.staged.follows, place, progress)
+    else:
+        if not matched and at_once.disturbs_nobody():
+            at_once.write(work, progress)
+        else:
+            in_batches.load(work, plan.staged.follows, place, progress)
+        events.number_committed()
+
+    left_out, about_users = summary.counted(work)
+    return Summary(
+        dry_run=dry_run,
+        rows=plan.staged.rows,
+        follows=plan.staged.rows - sum(left_out.values()) - place.follows_done,
+        mutual_pairs=work.scalar("SELECT count(*) // 2 FROM edges WHERE mutual"),
+        users=work.scalar("SELECT count(*) FROM people") - matched,
+        merged_users=matched,
+        done_earlier=place.follows_done,
+        left_out=left_out,
+        about_users=about_users,
+        notes=notes,
+    )

@@ -1,0 +1,194 @@
+"""Works out whom a source names: by id, handle or external id, and however it is spelled.
+
+`spellings` gives the key that each cell stands for. `people` has a row for each key, numbered
+from 0 as `person`, in the order in which they are to be written.
+"""
+
+from follows.accounts import handles
+from follows.db.records import LARGEST_CHOSEN_ID
+from follows.transfer.options import KeyKind, Options
+from follows.transfer.sources.tables import BadSource
+from follows.transfer.staging import Staged
+from follows.transfer.workspace import Workspace
+
+# A spreadsheet may write 12 as 12.0.
+_NUMBER = r"0*([0-9]+)([.,]00?)?"
+_UUID = "(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# No person chooses a handle like this, and its letter case may matter.
+_GENERATED = "[A-Za-z0-9_-]{20,}"
+
+_MACROS = f"""
+    CREATE MACRO as_number(cell) AS nullif(regexp_extract(cell, '^{_NUMBER}$', 1), '');
+    CREATE MACRO as_handle(cell) AS
+        nullif(lower(regexp_extract(cell, '^@?([A-Za-z0-9_]{{1,{handles.LONGEST}}})$', 1)), '');
+    CREATE MACRO as_external(cell) AS if(regexp_full_match(cell, '{_UUID}'), lower(cell), cell);
+"""
+_SPELLINGS = """
+    CREATE OR REPLACE TABLE spellings AS
+    SELECT spelling, count(*) AS uses, min(place) AS place, NULL::TEXT AS key
+    FROM (SELECT follower AS spelling, rowid * 2 AS place FROM source_rows
+          UNION ALL SELECT followee, rowid * 2 + 1 FROM source_rows)
+    GROUP BY spelling
+"""
+_SHARES = f"""
+    SELECT sum(uses * (as_number(spelling) IS NOT NULL)::INT) / sum(uses),
+           avg((as_handle(spelling) IS NOT NULL
+                AND NOT regexp_full_match(spelling, '{_GENERATED}'))::INT)
+    FROM spellings
+"""
+_KEY_IS_LISTED = """
+    SELECT 1 FROM spellings
+    SEMI JOIN members ON as_external(members.spelling) = as_external(spellings.spelling) LIMIT 1
+"""
+_REMARK_ON_BAD_ROWS = """
+    INSERT INTO remarks
+    SELECT $source, line, 'unreadable', format($reason, coalesce(one.spelling, other.spelling))
+    FROM source_rows
+    LEFT JOIN (FROM spellings WHERE key IS NULL) AS one ON one.spelling = follower
+    LEFT JOIN (FROM spellings WHERE key IS NULL) AS other ON other.spelling = followee
+    WHERE coalesce(one.spelling, other.spelling) IS NOT NULL
+"""
+_DROP_BAD_ROWS = """
+    DELETE FROM source_rows WHERE follower IN (SELECT spelling FROM spellings WHERE key IS NULL);
+    DELETE FROM source_rows WHERE followee IN (SELECT spelling FROM spellings WHERE key IS NULL);
+"""
+_REMARK_ON_MEMBERS = """
+    INSERT INTO remarks
+    SELECT $source, line, 'unreadable-member', format($reason, spelling)
+    FROM members WHERE key IS NULL
+    UNION ALL
+    SELECT $source, line, 'duplicate-member', format('{} is listed earlier', spelling)
+    FROM members ANTI JOIN known ON known.member = members.rowid WHERE key IS NOT NULL
+"""
+# Members come first, in their own order. `place` is that of a key's first use in the follows.
+_KNOWN = """
+    CREATE TABLE known AS
+    SELECT key, min(member) AS member, min(place) AS place
+    FROM (SELECT key, rowid AS member, NULL AS place FROM members
+          UNION ALL SELECT key, NULL, place FROM spellings)
+    WHERE key IS NOT NULL GROUP BY key;
+    CREATE TABLE first_uses AS
+    SELECT key, line FROM known JOIN source_rows ON source_rows.rowid = place // 2
+    WHERE member IS NULL
+"""
+_DESCRIBED = """
+    CREATE TABLE described AS
+    SELECT known.key, member, coalesce(members.line, first_uses.line) AS line, known.place,
+           if($keeps_ids, try_cast(known.key AS BIGINT), NULL) AS id,
+           if($kind = 'handle', coalesce(members.spelling, spellings.spelling), handle) AS typed,
+           as_handle(typed) AS wanted,
+           if($renumber OR $kind = 'external' OR ($kind = 'handle' AND wanted IS NULL),
+              known.key, NULL) AS external_id,
+           -- An e-mail address or a token must not become a public name.
+           coalesce(name, if(regexp_matches(typed, '.@'), NULL, ltrim(typed, '@')),
+                    if($kind = 'external' AND regexp_full_match(known.key, $wordlike),
+                       known.key, NULL)) AS name,
+           portrait, bio, coalesce(private, false) AS private, members.time
+    FROM known
+    LEFT JOIN members ON members.rowid = member
+    LEFT JOIN (FROM spellings WHERE $kind = 'handle') AS spellings ON spellings.place = known.place
+    LEFT JOIN first_uses ON first_uses.key = known.key
+"""
+# The highest id goes first, so that nobody who signs up meanwhile is given one of the others.
+# Those who bring a handle go before those whose handle is derived.
+_PEOPLE = """
+    CREATE TABLE ordered AS FROM described
+    ORDER BY id = (SELECT max(id) FROM described) DESC, wanted IS NULL, id, member, place;
+    DROP TABLE described; DROP TABLE known; DROP TABLE first_uses; DROP TABLE members;
+    CREATE VIEW people AS SELECT rowid::INT AS person, * FROM ordered;
+"""
+_REMARK_ON_STRANGERS = """
+    INSERT INTO remarks
+    SELECT $source, line, 'unknown-member',
+           format('{} is not in {}, and gets a placeholder name', key, $users)
+    FROM people WHERE member IS NULL
+"""
+
+
+def identify(work: Workspace, staged: Staged, options: Options) -> KeyKind:
+    work.run(_MACROS)
+    work.run(_SPELLINGS)
+    kind = options.keys or _likeliest_kind(work, staged)
+    key_of = f"UPDATE {{}} SET key = {_key_expression(kind, options)}"
+    reason = _what_is_no_key(kind, options)
+
+    work.run(key_of.format("spellings"))
+    if work.scalar("SELECT 1 FROM spellings WHERE key IS NULL LIMIT 1"):
+        work.run(_REMARK_ON_BAD_ROWS, source=staged.follows, reason=reason)
+        work.run(_DROP_BAD_ROWS)
+        work.run(_SPELLINGS)
+        work.run(key_of.format("spellings"))
+    _refuse_if_mostly_unreadable(work, staged)
+
+    if kind == "handle":
+        work.run("UPDATE members SET spelling = handle WHERE handle IS NOT NULL")
+    work.run("ALTER TABLE members ADD COLUMN key TEXT")
+    work.run(key_of.format("members"))
+    work.run(_KNOWN)
+    if staged.users:
+        _refuse_unrelated_members(work, staged)
+        work.run(_REMARK_ON_MEMBERS, source=staged.users, reason=reason)
+    work.run(
+        _DESCRIBED,
+        kind=kind,
+        keeps_ids=kind == "id" and not options.renumber,
+        renumber=options.renumber,
+        wordlike=r"\pL[\pL\pM .'-]{0,60}",
+    )
+    work.run(_PEOPLE)
+    if staged.users:
+        work.run(_REMARK_ON_STRANGERS, source=staged.follows, users=staged.users)
+    return kind
+
+
+def _likeliest_kind(work: Workspace, staged: Staged) -> KeyKind:
+    numbers, handle_like = work.rows(_SHARES)[0]
+    if numbers is None or numbers > 1 / 2:
+        return "id"
+    if numbers > 1 / 3:
+        raise BadSource(
+            f"{staged.follows} names users by numbers and by words alike. Check the columns, or "
+            "say what they hold with --keys id, --keys handle or --keys external."
+        )
+    if staged.listed_by_handle:
+        return "handle"
+    return "handle" if handle_like > 1 / 2 and not work.scalar(_KEY_IS_LISTED) else "external"
+
+
+def _key_expression(kind: KeyKind, options: Options) -> str:
+    if kind == "external":
+        return "as_external(spelling)"
+    if kind == "handle":
+        return "nullif(lower(ltrim(spelling, '@')), '')"
+    if options.renumber:
+        return "as_number(spelling)"
+    fits = f"try_cast(as_number(spelling) AS BIGINT) <= {LARGEST_CHOSEN_ID}"
+    return f"if({fits}, as_number(spelling), NULL)"
+
+
+def _what_is_no_key(kind: KeyKind, options: Options) -> str:
+    if kind != "id":
+        return "'{}' is not a handle"
+    return "'{}' is not a whole number" + f" from 0 to {LARGEST_CHOSEN_ID}" * (not options.renumber)
+
+
+def _refuse_if_mostly_unreadable(work: Workspace, staged: Staged) -> None:
+    """Then the columns or the options are wrong, and the rest is likely misread as well."""
+    count, line, reason = work.rows(
+        "SELECT count(*), min(line), arg_min(reason, line) FROM remarks WHERE kind = 'unreadable'"
+    )[0]
+    if count * 2 > staged.rows:
+        raise BadSource(
+            f"Most of {staged.follows} cannot be read ({count:,} of {staged.rows:,} rows). "
+            f"On line {line:,}, {reason}."
+        )
+
+
+def _refuse_unrelated_members(work: Workspace, staged: Staged) -> None:
+    if not work.scalar(
+        "SELECT 1 FROM known WHERE member IS NOT NULL AND place IS NOT NULL LIMIT 1"
+    ):
+        raise BadSource(
+            f"{staged.users} lists none of the users in {staged.follows}. Name the column that "
+            "the follows refer to with --user-id-column, or do without with --users-table none."
+        )

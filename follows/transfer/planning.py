@@ -1,0 +1,39 @@
+"""The steps that an import and a comparison share. None of them writes to the site."""
+
+from typing import NamedTuple
+
+from follows.transfer import matching, ordering, people, staging
+from follows.transfer.options import KeyKind, Options
+from follows.transfer.progress import Progress
+from follows.transfer.sources.opening import Source
+from follows.transfer.workspace import Workspace
+
+_KEYS_IN_WORDS: dict[KeyKind, str] = {
+    "id": "Users are known by id.",
+    "handle": "Users are known by handle.",
+    "external": "Users are known by external id.",
+}
+
+
+class Plan(NamedTuple):
+    staged: staging.Staged
+    kind: KeyKind
+    # The same for any run that has the same rows and users to write.
+    fingerprint: str
+    notes: list[str]
+
+
+def prepare(work: Workspace, source: Source, options: Options, progress: Progress) -> Plan:
+    """Leaves `people`, `edges`, `matches` and `remarks` in the workspace."""
+    staged = staging.stage(work, source, options)
+    progress("Sorting", 0, 3)
+    kind = people.identify(work, staged, options)
+    fingerprint = work.digest(kind, options.renumber)
+    progress("Sorting", 1, 3)
+    ordering.order(work, staged)
+    progress("Sorting", 2, 3)
+    matching.match(work, kind, options)
+    progress("Sorting", 3, 3)
+    renumbered = "Users get new ids, and what the source calls them is their external id."
+    source.notes.append(renumbered if options.renumber else _KEYS_IN_WORDS[kind])
+    return Plan(staged, kind, fingerprint, list(dict.fromkeys(source.notes)))

@@ -1,0 +1,161 @@
+"""Copies a source into the workspace: its follows as `source_rows`, its users as `members`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC
+from typing import Any, NamedTuple
+
+from follows import text
+from follows.accounts.users import LONGEST_BIO, LONGEST_EXTERNAL_ID, LONGEST_NAME
+from follows.transfer.options import Options
+from follows.transfer.sources import columns
+from follows.transfer.sources.opening import Source
+from follows.transfer.sources.tables import BadSource, Table, cell_text, listed, quoted
+from follows.transfer.sources.times import Times
+from follows.transfer.summary import remarking
+from follows.transfer.workspace import Spool, Workspace
+
+_WEB_ADDRESS = re.compile(r"https?://[!-~]{1,490}")
+_NO_KEY = frozenset(("", "NULL", "\\N"))
+_YES = frozenset(("1", "\x01", "t", "true", "y", "yes"))
+
+
+class Staged(NamedTuple):
+    """The two tables, by the names that remarks give them."""
+
+    follows: str
+    users: str | None
+    rows: int
+    # The table of users knows them by handle alone.
+    listed_by_handle: bool
+
+
+def stage(work: Workspace, source: Source, options: Options) -> Staged:
+    follows, users, notes = source
+    of_follows = columns.of_follows(follows, options)
+    of_users = columns.of_users(users, options) if users else None
+    notes.insert(0, _reading(follows, of_follows))
+    with remarking(work) as remarks:
+        with work.filling(
+            "source_rows", line="BIGINT", follower="TEXT", followee="TEXT", time="BIGINT"
+        ) as spool:
+            rows = _copy_follows(follows, of_follows, options, notes, spool, remarks)
+        if not rows:
+            raise BadSource(f"{follows.name} holds no follows.")
+        texts = dict.fromkeys(("spelling", "name", "handle", "portrait", "bio"), "TEXT")
+        with work.filling(
+            "members", line="BIGINT", **texts, private="BOOLEAN", time="BIGINT"
+        ) as spool:
+            if users and of_users:
+                spool.add_all(_members(users, of_users, options, notes, remarks))
+    by_handle = of_users is not None and of_users.key == of_users.handle
+    return Staged(follows.name, users.name if users else None, rows, by_handle)
+
+
+def _reading(table: Table, places: columns.FollowColumns) -> str:
+    follower, followee, time = (None if n is None else listed([table.columns[n]]) for n in places)
+    start = f"{table.name} has no header. It was read" if table.sample else f"{table.name} was read"
+    return f"{start} as follower (column {follower}), then followee (column {followee}), " + (
+        f"with the time in column {time}." if time else "with no times: a later row is newer."
+    )
+
+
+def _copy_follows(
+    table: Table,
+    places: columns.FollowColumns,
+    options: Options,
+    notes: list[str],
+    spool: Spool,
+    remarks: Spool,
+) -> int:
+    """Returns the number of rows, readable or not."""
+    times = _times(table, places.time, options, notes)
+    count = 0
+    for lines, cells, misfits in table.read([place for place in places if place is not None]):
+        count += len(lines) + len(misfits)
+        remarks.add_all((table.name, line, "unreadable", reason) for line, reason in misfits)
+        followers, followees = _texts(cells[0]), _texts(cells[1])
+        seconds = [0] * len(lines) if places.time is None else times.seconds(lines, cells[2])
+        rows = zip(lines, followers, followees, seconds, strict=True)
+        if _are_keys(followers + followees) and None not in seconds:
+            spool.add_all(rows)
+            continue
+        for place, row in enumerate(rows):
+            reason = _key_fault("follower", row[1]) or _key_fault("followee", row[2])
+            if not reason and row[3] is None:
+                reason = f"{quoted(cells[2][place])} is not a time"
+            if reason:
+                remarks.add(table.name, row[0], "unreadable", reason)
+            else:
+                spool.add(*row)
+    return count
+
+
+def _members(
+    table: Table, places: columns.UserColumns, options: Options, notes: list[str], remarks: Spool
+) -> Iterator[tuple[Any, ...]]:
+    times = _times(table, places.time, options, notes)
+    lost_portraits = lost_times = cut_names = 0
+    for lines, cells, misfits in table.read([place for place in places if place is not None]):
+        remarks.add_all((table.name, line, "unreadable-member", reason) for line, reason in misfits)
+        given, blank = iter(cells), [""] * len(lines)
+        *texts, joined = (blank if place is None else next(given) for place in places)
+        seconds = [0] * len(lines) if places.time is None else times.seconds(lines, joined)
+        lost_times += seconds.count(None)
+        for line, time, key, name, handle, portrait, bio, private in zip(
+            lines, seconds, *map(_texts, texts), strict=True
+        ):
+            if reason := _key_fault("id", key):
+                remarks.add(table.name, line, "unreadable-member", reason)
+                continue
+            if portrait and not _WEB_ADDRESS.fullmatch(portrait):
+                portrait, lost_portraits = "", lost_portraits + 1
+            name = _visible(name)
+            cut_names += len(name) > LONGEST_NAME
+            yield (
+                line,
+                key,
+                name[:LONGEST_NAME].rstrip(),
+                handle and _visible(handle)[:LONGEST_NAME],
+                portrait,
+                bio and text.paragraphs("bio", bio[:LONGEST_BIO], LONGEST_BIO),
+                private.lower() in _YES,
+                time,
+            )
+    losses = {
+        "Portraits that are no http(s) address, and were left out": lost_portraits,
+        "Sign-up times that cannot be read, and became the present": lost_times,
+        f"Names that were cut to {LONGEST_NAME} characters": cut_names,
+    }
+    notes += [f"{what}: {count:,}." for what, count in losses.items() if count]
+
+
+def _times(table: Table, place: int | None, options: Options, notes: list[str]) -> Times:
+    in_utc = place is not None and table.columns[place] in table.utc_columns
+    return Times(UTC if in_utc else options.timezone, options.date_order, notes)
+
+
+def _texts(cells: Sequence[Any]) -> list[str]:
+    try:
+        return list(map(str.strip, cells))
+    except TypeError:
+        return [cell_text(cell).strip() for cell in cells]
+
+
+def _visible(typed: str) -> str:
+    line = text.one_line(typed)
+    return line if line[:1].isascii() or not text.is_blank(line) else ""
+
+
+def _are_keys(cells: list[str]) -> bool:
+    """`_key_fault` for a whole batch at once."""
+    short = max(map(len, cells), default=0) <= LONGEST_EXTERNAL_ID
+    return short and _NO_KEY.isdisjoint(cells) and "".join(cells).isprintable()
+
+
+def _key_fault(role: str, cell: str) -> str | None:
+    if cell in _NO_KEY:
+        return f"it has no {role}"
+    if len(cell) > LONGEST_EXTERNAL_ID:
+        return f"the {role} is longer than {LONGEST_EXTERNAL_ID} characters"
+    return None if cell.isprintable() else f"the {role} {quoted(cell)} has an invisible character"

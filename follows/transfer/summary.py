@@ -1,0 +1,58 @@
+"""What an import did, and what it has to say about single rows."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from follows.transfer.workspace import Spool, Workspace
+
+# Each row of the follows becomes a follow, or gets one of these.
+LeftOut = Literal[
+    "self-follow", "duplicate", "unreadable",
+    "already-following", "blocked", "unavailable-user", "request",
+]  # fmt: skip
+AboutUser = Literal["unknown-member", "duplicate-member", "unreadable-member", "changed-handle"]
+
+
+class Remark(Struct):
+    """`source` is a file or a table. In a live table, `line` counts the rows."""
+
+    source: str
+    line: int
+    kind: LeftOut | AboutUser
+    reason: str
+
+
+class Summary(Struct, kw_only=True):
+    dry_run: bool
+    rows: int
+    follows: int
+    # Among the rows of the source, whatever the site held before.
+    mutual_pairs: int
+    users: int
+    merged_users: int
+    # The rows that an interrupted run of the same import had dealt with.
+    done_earlier: int
+    left_out: dict[LeftOut, int]
+    about_users: dict[AboutUser, int]
+    notes: list[str]
+
+
+def remarking(work: Workspace) -> AbstractContextManager[Spool]:
+    """Takes the fields of `Remark`."""
+    return work.filling("remarks", source="TEXT", line="BIGINT", kind="TEXT", reason="TEXT")
+
+
+def counted(work: Workspace) -> tuple[dict[LeftOut, int], dict[AboutUser, int]]:
+    counts = dict(work.rows("SELECT kind, count(*) FROM remarks GROUP BY kind"))
+    return (
+        {kind: counts.get(kind, 0) for kind in get_args(LeftOut)},
+        {kind: counts.get(kind, 0) for kind in get_args(AboutUser)},
+    )
+
+
+def remarks(work: Workspace) -> Iterator[Remark]:
+    for batch in work.batches("FROM remarks ORDER BY ALL"):
+        yield from (Remark(*row) for row in batch)

@@ -1,0 +1,106 @@
+"""A scratch DuckDB database. It sorts and joins an import on disk, within a memory limit."""
+
+import csv
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from follows.errors import SetupError
+from follows.logs import first_line
+
+Row = tuple[Any, ...]
+
+BATCH = 5000
+_SETTINGS = {
+    "memory_limit": "220MB",
+    # Each thread needs its own share of that memory.
+    "threads": "2",
+    "autoinstall_known_extensions": "false",
+}
+_READ_SPOOL = (
+    "read_csv($path, columns = $columns, auto_detect = false, header = false, delim = ',',"
+    " quote = '\"', escape = '\"', new_line = '\\n', buffer_size = 4000000)"
+)
+
+
+class Spool:
+    """Rows on their way into a table. A file is far quicker than inserting them one by one."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.file = path.open("w", encoding="utf-8", errors="replace", newline="")
+        self._writer = csv.writer(self.file, lineterminator="\n")
+
+    def add(self, *row: object) -> None:
+        self._writer.writerow(row)
+
+    def add_all(self, rows: Iterable[Sequence[object]]) -> None:
+        self._writer.writerows(rows)
+
+
+class Workspace:
+    def __init__(self, folder: Path, database: duckdb.DuckDBPyConnection) -> None:
+        self.folder = folder
+        self._database = database
+        self._digest = hashlib.sha256()
+
+    def run(self, statement: str, /, **params: object) -> None:
+        self._database.execute(statement, params or None)
+
+    def rows(self, query: str, /, **params: object) -> list[Row]:
+        return self._database.execute(query, params or None).fetchall()
+
+    def scalar(self, query: str, /, **params: object) -> Any:
+        rows = self.rows(query, **params)
+        return rows[0][0] if rows else None
+
+    def batches(self, query: str, size: int = BATCH) -> Iterator[list[Row]]:
+        with self._database.cursor() as cursor:
+            cursor.execute(query)
+            while batch := cursor.fetchmany(size):
+                yield batch
+
+    @contextmanager
+    def filling(self, table: str, /, **columns: str) -> Iterator[Spool]:
+        """Adds to the table, in the order given, at the end of the block. "" becomes NULL."""
+        definitions = ", ".join(f"{name} {kind}" for name, kind in columns.items())
+        self.run(f"CREATE TABLE IF NOT EXISTS {table} ({definitions})")
+        spool = Spool(self.folder / f"{table}.csv")
+        with spool.file:
+            yield spool
+        if spool.path.stat().st_size:
+            with spool.path.open("rb") as file:
+                self._digest.update(hashlib.file_digest(file, "sha256").digest())
+            self.run(
+                f"INSERT INTO {table} FROM {_READ_SPOOL}", path=str(spool.path), columns=columns
+            )
+        spool.path.unlink()
+
+    def digest(self, *more: object) -> str:
+        """Of all that has been filled in so far."""
+        return hashlib.sha256(self._digest.digest() + repr(more).encode()).hexdigest()
+
+
+@contextmanager
+def opened() -> Iterator[Workspace]:
+    with tempfile.TemporaryDirectory(prefix="follows-import-") as folder:
+        settings: dict[str, Any] = _SETTINGS | {"temp_directory": f"{folder}/overflow"}
+        try:
+            with closing(duckdb.connect(config=settings)) as database:
+                database.execute("SET enable_progress_bar = false")
+                yield Workspace(Path(folder), database)
+        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+            raise SetupError(
+                f"There is no room to sort the import in {Path(folder).parent}: "
+                f"{first_line(error).rstrip('.')}. Name another folder with TMPDIR."
+            ) from None
+        except RuntimeError as error:
+            # What DuckDB makes of Ctrl-C.
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise

@@ -1,0 +1,143 @@
+"""Adds users many at a time, with the handles and search terms that a sign-up would give them."""
+
+import secrets
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import String, bindparam, select
+
+from follows import clock, text
+from follows.accounts import handles
+from follows.db.compiler import IDS, number
+from follows.db.connection import Connection, Row
+from follows.db.models import HeldHandle, User
+from follows.db.portable import count_on_from
+from follows.errors import Conflict
+from follows.transfer.workspace import Workspace
+from follows.transfer.writing import rows
+
+# SQLite finds a named parameter by walking through all of them.
+MOST_PARAMETERS = 256
+NOBODY = -1
+
+_TEXTS: Any = bindparam("ids", expanding=True, type_=String)
+_OWNERS = select(User.handle, User.id).where(User.handle.in_(_TEXTS))
+_TAKEN_HANDLES = (
+    select(User.handle)
+    .where(User.handle.in_(_TEXTS))
+    .union_all(
+        select(HeldHandle.handle).where(
+            HeldHandle.handle.in_(_TEXTS), HeldHandle.expires_at > number("now")
+        )
+    )
+)
+_TAKEN_IDS = select(User.id).where(User.id.in_(IDS))
+_TAKEN_EXTERNAL_IDS = select(User.external_id).where(User.external_id.in_(_TEXTS))
+_COLUMNS = (
+    "handle", "name", "external_id", "portrait_url", "bio", "private", "created_at",
+    "followers_count", "following_count", "mutuals_count",
+)  # fmt: skip
+
+
+class Newcomer(NamedTuple):
+    person: int
+    id: int | None
+    wanted: str | None
+    name: str
+    external_id: str | None
+    portrait: str | None
+    bio: str
+    private: bool
+    created_at: int
+    followers: int = 0
+    following: int = 0
+    mutuals: int = 0
+
+
+def fields() -> str:
+    """What to select from `people` for a `Newcomer`, up to its counters."""
+    name = "coalesce(nullif(name[:100], ''), 'User ' || coalesce(id, person + 1))"
+    joined = f"coalesce(nullif(time, 0), {clock.now()})"
+    return (
+        f"person, id, wanted, {name}, external_id, portrait, coalesce(bio, ''), private, {joined}"
+    )
+
+
+def known_ids(work: Workspace) -> "array[int]":
+    """Each person's user id, or NOBODY while they have none."""
+    ids = array("q", [NOBODY]) * work.scalar("SELECT count(*) FROM people")
+    for batch in work.batches("SELECT person, user_id FROM matches"):
+        for person, user_id in batch:
+            ids[person] = user_id
+    return ids
+
+
+def add(connection: Connection, people: Sequence[Newcomer]) -> list[int]:
+    """Returns their ids. Either all bring one, or none does."""
+    chosen = [person.id for person in people if person.id is not None]
+    given = _free_handles(connection, people)
+    values = [(handle, *person[3:]) for handle, person in zip(given, people, strict=True)]
+    if chosen:
+        count_on_from(connection, User, max(chosen))
+        numbered = [(user_id, *row) for user_id, row in zip(chosen, values, strict=True)]
+        _insert_with_ids(connection, numbered, has_zero=0 in chosen)
+        ids = chosen
+    else:
+        rows.insert(connection, "users", _COLUMNS, values)
+        owners = dict(_found(connection, _OWNERS, given))
+        ids = [owners[handle] for handle in given]
+    terms = [
+        (term, user_id)
+        for person, handle, user_id in zip(people, given, ids, strict=True)
+        for term in text.search_terms(person.name, handle)
+    ]
+    rows.insert(connection, "search_terms", ("term", "user_id"), terms)
+    return ids
+
+
+def refuse_if_taken_meanwhile(connection: Connection, people: Sequence[Newcomer]) -> None:
+    ids = [person.id for person in people if person.id is not None]
+    external_ids = [person.external_id for person in people if person.external_id]
+    for what, query, values in (
+        ("id", _TAKEN_IDS, ids),
+        ("external id", _TAKEN_EXTERNAL_IDS, external_ids),
+    ):
+        for (value,) in _found(connection, query, values):
+            message = f"The {what} {value} was taken during the import. Run the import again."
+            raise Conflict("taken", message)
+
+
+def _insert_with_ids(connection: Connection, numbered: list[Row], has_zero: bool) -> None:
+    if has_zero and connection.dialect == "mysql":
+        # Otherwise it takes 0 for "give me an id".
+        connection.execute("SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')")
+    rows.insert(connection, "users", ("id", *_COLUMNS), numbered)
+
+
+def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[str]:
+    stems = [person.wanted or handles.stem(person.name) for person in people]
+    given, waiting = list(stems), list(range(len(people)))
+    taken: set[str] = set()
+    first_round = True
+    while waiting:
+        asked = list({given[n] for n in waiting})
+        taken.update(row[0] for row in _found(connection, _TAKEN_HANDLES, asked, now=clock.now()))
+        losers = []
+        for n in waiting:
+            if given[n] in taken:
+                own_number = people[n].id or people[n].person + 1
+                suffix = own_number if first_round else secrets.randbelow(10**9)
+                given[n] = handles.with_suffix(stems[n], suffix)
+                losers.append(n)
+            else:
+                taken.add(given[n])
+        waiting, first_round = losers, False
+    return given
+
+
+def _found(
+    connection: Connection, query: Any, values: Sequence[Any], **params: int
+) -> Iterator[Row]:
+    for start in range(0, len(values), MOST_PARAMETERS):
+        yield from connection.rows(query, ids=values[start : start + MOST_PARAMETERS], **params)

@@ -1,0 +1,63 @@
+"""The quickest way that each database has to take many rows, or to look up many pairs."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from follows.db.connection import Connection, Row
+
+Pair = tuple[int, int]
+
+FOLLOW_COLUMNS = ("follower_id", "followee_id", "created_at", "state")
+
+
+def insert(
+    connection: Connection, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]
+) -> None:
+    """Ids that the database gives rise in the order of the rows."""
+    if not rows:
+        return
+    cursor, target = connection.cursor, f"{table} ({', '.join(columns)})"
+    try:
+        if connection.dialect == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            marks = ", ".join(["?" if connection.dialect == "sqlite" else "%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+    except connection.database.driver.Error as error:
+        raise connection.translate(error) from error
+
+
+def insert_numbers(
+    connection: Connection, table: str, columns: Sequence[str], rows: Sequence[tuple[int, ...]]
+) -> None:
+    if connection.dialect == "mysql" and rows:
+        # The driver would spend longer on escaping them than the server does on storing them.
+        connection.execute(f"INSERT INTO {table} ({', '.join(columns)}) VALUES {_listed(rows)}")
+    else:
+        insert(connection, table, columns, rows)
+
+
+def present(connection: Connection, table: str, ends: str, pairs: Sequence[Pair]) -> set[Row]:
+    """Those of the pairs that the table has in its two columns `ends`."""
+    if not pairs or not connection.execute(f"SELECT 1 FROM {table} LIMIT 1"):
+        return set()
+    query = f"SELECT {ends} FROM {table} WHERE ({ends}) IN"
+    if connection.dialect == "mysql":
+        return set(connection.execute(f"{query} ({_listed(pairs)})"))
+    if connection.dialect == "sqlite":
+        wanted = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')"
+        given = {"pairs": json.dumps(pairs)}
+        return set(connection.execute(f"{query} ({wanted} FROM json_each(:pairs))", given))
+    # The statistics are out of date during an import, and would suggest reading the whole table.
+    connection.execute("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off")
+    ones, others = (json.dumps(end).strip("[]") for end in zip(*pairs, strict=True))
+    arrays = f"'{{{ones}}}'::bigint[], '{{{others}}}'::bigint[]"
+    return set(connection.execute(f"{query} (SELECT * FROM unnest({arrays}))"))
+
+
+def _listed(rows: Sequence[tuple[int, ...]]) -> str:
+    """Python writes a tuple of whole numbers just as SQL does."""
+    return ",".join(map(str, rows))
