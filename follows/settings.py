@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,8 @@ from urllib.parse import urlsplit
 from flask import current_app
 
 from follows.errors import SetupError
+
+Address = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,17 @@ class Settings:
 def current_settings() -> Settings:
     settings: Settings = current_app.extensions["follows.settings"]
     return settings
+
+
+def addresses(hosts: str, default_port: int) -> list[Address]:
+    """From the part of a URL that names several servers: `one:3306,two,[::1]:3307`."""
+    found = []
+    for host in hosts.split(","):
+        match = re.fullmatch(r"(?:([\w.-]+)|\[([\w:.%]+)\])(?::([0-9]+))?", host)
+        if not match or not 0 < (port := int(match[3] or default_port)) < 65536:
+            raise ValueError("must list hosts as one:1234,two:1234")
+        found.append((match[1] or match[2], port))
+    return found
 
 
 def _whole_number(text: str) -> int:

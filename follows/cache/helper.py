@@ -10,6 +10,7 @@ from flask import current_app
 
 from follows.cache.changes import Change, detail, encoded
 from follows.cache.client import Client
+from follows.cache.nodes import Command
 from follows.db.records import Entry, Profile, Side, Window
 
 LIST_CAPACITY = 1000
@@ -42,11 +43,12 @@ class Cache:
     def profiles(self, user_ids: Sequence[int]) -> tuple[dict[int, Profile], Lease]:
         found: dict[int, Profile] = {}
         lease = Lease(_token(), [])
-        for part, ids in self.by_part(user_ids).items():
-            answer = self.client.read("read_profiles", part, lease.token, *ids)
+        wanted = self.by_part(user_ids)
+        args: dict[int, Command] = {part: (lease.token, *ids) for part, ids in wanted.items()}
+        for part, answer in self.client.read_each("read_profiles", args).items():
             if answer is None:
                 continue
-            for user_id, profile in zip(ids, _PROFILES.decode(answer), strict=True):
+            for user_id, profile in zip(wanted[part], _PROFILES.decode(answer), strict=True):
                 if isinstance(profile, Profile):
                     found[user_id] = profile
                 elif profile:
@@ -70,9 +72,12 @@ class Cache:
         return _MEMBER.decode(answer) if isinstance(answer, bytes) else answer
 
     def fill_profiles(self, lease: Lease, profiles: dict[int, Profile]) -> None:
-        for part, ids in self.by_part(i for i in lease.user_ids if i in profiles).items():
-            fills = [_fill(profiles[user_id]) for user_id in ids]
-            self.client.read("fill", part, lease.token, msgspec.json.encode(fills))
+        args = {
+            part: (lease.token, msgspec.json.encode([_fill(profiles[i]) for i in ids]))
+            for part, ids in self.by_part(i for i in lease.user_ids if i in profiles).items()
+        }
+        if args:
+            self.client.read_each("fill", args)
 
     def fill_list(self, lease: Lease, owner: Profile, side: Side, members: list[Member]) -> None:
         scored: list[str] = []
@@ -82,36 +87,36 @@ class Cache:
             details += (f"{side}:{user_id}", detail(at, mutual))
         whole = "1" if len(members) == owner.count(side) else "0"
         fill = _fill(owner) | {"side": side, "whole": whole, "scored": scored, "details": details}
-        self.client.read("fill", self._part(owner.id), lease.token, msgspec.json.encode([fill]))
+        self.client.read("fill", self.part_of(owner.id), lease.token, msgspec.json.encode([fill]))
 
     def write(self, changes: dict[int, Change]) -> None:
         """If this is lost, the worker's repair makes up for it."""
-        for part, ids in self.by_part(changes).items():
-            payload = msgspec.json.encode([changes[user_id] for user_id in ids])
-            self.client.call("write", part, LIST_CAPACITY, payload)
+        args = {
+            part: (LIST_CAPACITY, msgspec.json.encode([changes[user_id] for user_id in ids]))
+            for part, ids in self.by_part(changes).items()
+        }
+        self.client.call_each("write", args)
 
     def forget(self, user_ids: Iterable[int]) -> None:
-        for part, ids in self.by_part(user_ids).items():
-            self.client.call("forget", part, *ids)
+        self.client.call_each("forget", self.by_part(user_ids))
 
     def forget_everything(self) -> None:
-        for part in range(self.client.parts):
-            self.client.call("forget", part)
+        self.client.call_each("forget", dict.fromkeys(range(self.client.parts), ()))
 
     def by_part(self, user_ids: Iterable[int]) -> dict[int, list[int]]:
         parts = defaultdict(list)
         for user_id in user_ids:
-            parts[self._part(user_id)].append(user_id)
+            parts[self.part_of(user_id)].append(user_id)
         return parts
 
-    def _part(self, user_id: int) -> int:
+    def part_of(self, user_id: int) -> int:
         return user_id % self.client.parts
 
     def _read_list(
         self, script: str, user_id: int, side: Side, *args: str | int
     ) -> bytes | Lease | None:
         token = _token()
-        answer = self.client.read(script, self._part(user_id), token, user_id, side, *args)
+        answer = self.client.read(script, self.part_of(user_id), token, user_id, side, *args)
         if isinstance(answer, bytes):
             return answer
         return Lease(token, [user_id]) if answer else None

@@ -1,41 +1,65 @@
 """The marker of each part: how far the event log has been applied to it, and how recently."""
 
 import secrets
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from follows.cache.client import FAILED, Client
+from follows.cache.nodes import Command
 
 
 class Marker(NamedTuple):
     part: int
-    # By Redis's clock, which is the one that readers judge the marker's age by.
+    # Times are by Redis's clock, which is the one that readers judge the marker's age by.
     read_at: int
     epoch: str
     position: int
     stamp: int
     last_pass: str
+    began: int
+
+
+class Advance(NamedTuple):
+    seen: Marker
+    epoch: str
+    position: int
+    stamp: int
+    versions: dict[int, int]
 
 
 def read(client: Client, part: int) -> Marker | None:
-    """None if Redis does not answer. A missing marker has no epoch."""
+    """None if Redis does not answer, or refuses writes. A missing marker has no epoch."""
     answer = client.call("read_marker", part)
-    if answer is FAILED:
-        return None
-    epoch, position, stamp, last_pass = ((value or b"").decode() for value in answer[1:])
-    return Marker(part, answer[0], epoch, int(position or 0), int(stamp or 0), last_pass)
+    return None if answer is FAILED else _marker(part, answer)
 
 
-def advance(
-    client: Client, seen: Marker, epoch: str, position: int, stamp: int, versions: dict[int, int]
-) -> bool:
-    """Drops the entries behind `versions` and moves the marker, unless that has changed since.
+def read_all(client: Client) -> list[Marker]:
+    """Of the parts that answer."""
+    answers = client.call_each("read_marker", dict.fromkeys(range(client.parts), ()))
+    if len(answers) == client.parts:
+        client.note_all_parts_answered()
+    return [_marker(part, answer) for part, answer in answers.items()]
 
-    Returns whether it did.
+
+def advance(client: Client, advances: Sequence[Advance]) -> int:
+    """Drops the entries behind `versions` and moves each marker, unless it has changed since.
+
+    Returns how many parts answered.
     """
-    pairs = [number for pair in versions.items() for number in pair]
-    marker = (secrets.token_hex(8), epoch, position, stamp, seen.read_at)
-    return bool(client.call("repair", seen.part, seen.last_pass, *marker, *pairs) == 1)
+    args: dict[int, Command] = {}
+    for seen, epoch, position, stamp, versions in advances:
+        pairs = [number for pair in versions.items() for number in pair]
+        marker = (secrets.token_hex(8), epoch, position, stamp, seen.read_at)
+        args[seen.part] = (seen.last_pass, *marker, *pairs)
+    return len(client.call_each("repair", args))
 
 
 def new_epoch() -> str:
     return secrets.token_hex(6)
+
+
+def _marker(part: int, answer: list[Any]) -> Marker:
+    epoch, position, stamp, last_pass, began = ((value or b"").decode() for value in answer[1:])
+    return Marker(
+        part, answer[0], epoch, int(position or 0), int(stamp or 0), last_pass, int(began or 0)
+    )

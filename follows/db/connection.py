@@ -1,6 +1,7 @@
 """Runs statements. Rows are plain tuples, and a driver's faults become `Unavailable`."""
 
 import random
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,10 +9,12 @@ from contextlib import closing, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from flask import current_app
-from sqlalchemy import ClauseElement, Engine, exc
+from sqlalchemy import ClauseElement, Engine, event, exc
 
 from follows.db import engines
 from follows.db.compiler import Compiler
+from follows.db.hosts import Hosts
+from follows.db.watchdog import Watchdog
 from follows.db.writer_queue import WriterQueue, database_busy
 from follows.errors import Unavailable
 from follows.logs import Outage
@@ -82,27 +85,36 @@ class Connection(Reader):
         if not rows:
             return
         text, constants, _ = self.database.compiler.compile(statement, rows[0], many=True)
+        waiting = self.database.waiting
+        waiting[self.pooled] = time.monotonic()
         try:
             self.cursor.executemany(
                 text, [{**constants, **row} for row in rows] if constants else rows
             )
         except self.database.driver.Error as error:
             raise self.translate(error) from error
+        finally:
+            del waiting[self.pooled]
 
     def execute(self, text: str, params: Mapping[str, Any] | None = None) -> Sequence[Row]:
         """Runs the driver's own SQL."""
-        cursor = self.cursor
+        cursor, waiting = self.cursor, self.database.waiting
+        waiting[self.pooled] = time.monotonic()
         try:
             cursor.execute(text) if params is None else cursor.execute(text, params)
             return cursor.fetchall() if cursor.description else []
         except self.database.driver.Error as error:
             raise self.translate(error) from error
+        finally:
+            del waiting[self.pooled]
 
     def translate(self, error: Exception) -> Exception:
         database = self.database
         if engines.is_conflict(error):
             return Collision()
-        if database.engine.dialect.is_disconnect(error, self.pooled, self.cursor):  # type: ignore[arg-type]
+        dialect: Any = database.engine.dialect
+        if engines.is_leaving(error) or dialect.is_disconnect(error, self.pooled, self.cursor):
+            database.disconnections += 1
             self.pooled.invalidate()
             database.engine.dispose()
             return Disconnected(*_UNAVAILABLE)
@@ -128,15 +140,17 @@ class Connection(Reader):
 
     def _roll_back(self) -> None:
         if self.pooled.is_valid:
+            self.database.waiting[self.pooled] = time.monotonic()
             try:
                 self.pooled.rollback()
             except self.database.driver.Error:
                 self.pooled.invalidate()
+            finally:
+                del self.database.waiting[self.pooled]
 
 
 class Database:
     def __init__(self, engine: Engine) -> None:
-        engines.prepare_connections(engine)
         self.engine = engine
         self.dialect = engine.dialect.name
         self.driver: Any = engine.dialect.loaded_dbapi
@@ -144,21 +158,40 @@ class Database:
         self.outage = Outage("The database")
         path = engines.sqlite_path(engine.url)
         self.writer_turn = WriterQueue(path).turn if path else nullcontext
+        # After each one, the database may be another copy than before.
+        self.disconnections = 0
         self._down_until = 0.0
+        self._trying_again = threading.Lock()
+
+        hosts = Hosts(engine)
+        event.listen(engine, "do_connect", hosts.connect)
+        self.watchdog = Watchdog(hosts, lambda: self._went_down(TimeoutError("It does not answer")))
+        self.waiting = self.watchdog.waiting
 
     def check_out(self) -> Any:
-        if self._down_until and time.monotonic() < self._down_until:
+        if not self._down_until:
+            return self._pooled_connection()
+        # One thread finds out whether it is back, which can take seconds. The others stay free.
+        if time.monotonic() < self._down_until or not self._trying_again.acquire(blocking=False):
             raise Unavailable(*_UNAVAILABLE)
         try:
-            pooled = self.engine.raw_connection()
-        except (self.driver.Error, exc.DBAPIError, exc.TimeoutError) as error:
-            self._down_until = time.monotonic() + FAIL_FAST_SECONDS
-            self.outage.begin(error)
-            raise Unavailable(*_UNAVAILABLE) from error
-        if self._down_until:
+            pooled = self._pooled_connection()
             self._down_until = 0.0
-            self.outage.end()
+        finally:
+            self._trying_again.release()
+        self.outage.end()
         return pooled
+
+    def _pooled_connection(self) -> Any:
+        try:
+            return self.engine.raw_connection()
+        except (self.driver.Error, exc.DBAPIError, exc.TimeoutError) as error:
+            self._went_down(error)
+            raise Unavailable(*_UNAVAILABLE) from error
+
+    def _went_down(self, cause: Exception) -> None:
+        self._down_until = time.monotonic() + FAIL_FAST_SECONDS
+        self.outage.begin(cause)
 
 
 _UNAVAILABLE = ("database-unavailable", "The database is unavailable. Try again in a moment.")
@@ -196,11 +229,14 @@ sql: Reader = _EachOnItsOwn()
 @contextmanager
 def snapshot() -> Iterator[Connection]:
     """Several reads that see one moment."""
-    with (
-        closing(Connection(current_database())) as connection,
-        connection.transaction(engines.BEGIN_SNAPSHOT),
-    ):
-        yield connection
+    try:
+        with (
+            closing(Connection(current_database())) as connection,
+            connection.transaction(engines.BEGIN_SNAPSHOT),
+        ):
+            yield connection
+    except Collision:
+        raise database_busy() from None
 
 
 C = TypeVar("C", bound=Connection)

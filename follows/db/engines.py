@@ -1,14 +1,15 @@
 """How each kind of database is reached and set up."""
 
+import re
 import sqlite3
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, event, make_url
+from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from follows.errors import SetupError
-from follows.settings import Settings
+from follows.settings import Address, Settings, addresses
 
 LOCK_WAIT_SECONDS = 5
 CONNECT_SECONDS = 2
@@ -20,12 +21,15 @@ _DRIVERS = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
 }
+_SEVERAL_HOSTS = re.compile(r"([\w+]+://(?:[^:/]*(?::[^@]*)?@)?)([^/?@]*,[^/?@]*)([/?].*)?")
 
 
 def parse_url(text: str, name: str) -> URL:
     """Plain URLs get the drivers that install without a compiler."""
+    several = _SEVERAL_HOSTS.fullmatch(text)
     try:
-        url = make_url(text)
+        # SQLAlchemy reads one host only, so a list of them is kept whole in its place.
+        url = make_url(several.expand(r"\1\3")).set(host=several[2]) if several else make_url(text)
         url = url.set(drivername=_DRIVERS[url.drivername.partition("+")[0]])
     except (ArgumentError, KeyError, ValueError):
         raise SetupError(
@@ -36,7 +40,17 @@ def parse_url(text: str, name: str) -> URL:
         raise SetupError(f"{name} must end with the name of a database, or the path of a file.")
     if url.drivername == "sqlite":
         return url.set(database=str(Path(url.database).resolve()))
+    try:
+        if cluster_nodes(url) and url.get_backend_name() != "mysql":
+            raise ValueError("can name several hosts only for a MariaDB Galera cluster")
+    except ValueError as error:
+        raise SetupError(f"{name} {error}.") from None
     return url
+
+
+def cluster_nodes(url: URL) -> list[Address]:
+    """Empty unless the URL names several hosts."""
+    return addresses(url.host, 3306) if url.host and "," in url.host else []
 
 
 def database_url(settings: Settings) -> URL:
@@ -53,7 +67,8 @@ def describe(url: URL) -> str:
     """Safe to print: a password may stand in the query too."""
     if path := sqlite_path(url):
         return f"SQLite, {path}"
-    return url.set(drivername=url.get_backend_name(), query={}).render_as_string()
+    text = url.set(drivername=url.get_backend_name(), query={}).render_as_string()
+    return text.replace(f"[{url.host}]", url.host or "") if cluster_nodes(url) else text
 
 
 def engine_options(url: URL) -> dict[str, Any]:
@@ -82,18 +97,7 @@ def engine_options(url: URL) -> dict[str, Any]:
     return options
 
 
-def prepare_connections(engine: Engine) -> None:
-    statements = _ON_CONNECT[engine.dialect.name]
-
-    @event.listens_for(engine, "connect")
-    def set_up(connection: Any, _record: object) -> None:
-        cursor = connection.cursor()
-        for statement in statements:
-            cursor.execute(statement)
-        cursor.close()
-
-
-_ON_CONNECT = {
+ON_CONNECT = {
     "sqlite": [
         "PRAGMA journal_mode = WAL",
         # NORMAL would lose the last commits in a power cut.
@@ -126,6 +130,8 @@ BEGIN_SNAPSHOT = {
 _MYSQL_CONFLICTS = (1020, 1062, 1205, 1213)
 _POSTGRESQL_CONFLICTS = ("23505", "40001", "40P01", "55P03")
 _SQLITE_CONFLICTS = ("SQLITE_BUSY", "SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY")
+# A Galera node that is out of its cluster, and a server that is shutting down.
+_MYSQL_LEAVING = (1047, 1053)
 
 
 def is_conflict(error: Exception) -> bool:
@@ -134,6 +140,18 @@ def is_conflict(error: Exception) -> bool:
         return getattr(error, "sqlite_errorname", "").startswith(_SQLITE_CONFLICTS)
     code = error.args[0] if error.args else None
     return code in _MYSQL_CONFLICTS or getattr(error, "sqlstate", None) in _POSTGRESQL_CONFLICTS
+
+
+def is_leaving(error: Exception) -> bool:
+    """The connection is still open, but of no more use."""
+    return bool(error.args) and error.args[0] in _MYSQL_LEAVING
+
+
+def is_timeout(error: Exception) -> bool:
+    """Of a failure to connect. PyMySQL wraps the socket's error, and psycopg has a class."""
+    causes = (error.__context__, getattr(error, "original_exception", None))
+    timed_out = any(isinstance(cause, TimeoutError) for cause in causes)
+    return timed_out or type(error).__name__ == "ConnectionTimeout"
 
 
 def is_damage(error: BaseException) -> bool:

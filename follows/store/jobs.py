@@ -10,7 +10,7 @@ from follows import clock
 from follows.db.connection import sql
 from follows.db.models import Job
 from follows.errors import NotFound, Unavailable
-from follows.store.transaction import Transaction, transactional
+from follows.store.transaction import Transaction, telling_redis_once, transactional
 
 FINISHED_BEFORE_REPLY = 1000
 
@@ -46,8 +46,9 @@ def finish_if_small(kind: Kind, job: Progress | None) -> Progress | None:
     if job is None or job.total > FINISHED_BEFORE_REPLY:
         return job
     try:
-        while advance(kind, job.token):
-            pass
+        with telling_redis_once():
+            while advance(kind, job.token):
+                pass
     except Unavailable:
         # The action itself is stored, so this must not be answered as a failure.
         return job

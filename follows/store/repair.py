@@ -4,13 +4,15 @@ from sqlalchemy import select
 
 from follows.cache import markers
 from follows.cache.helper import Cache
+from follows.cache.markers import Advance, Marker
 from follows.db import events
 from follows.db.compiler import IDS
-from follows.db.connection import Reader, snapshot
+from follows.db.connection import Reader, current_database, snapshot
 from follows.db.models import User
 
 # Further behind than this, a cold cache is cheaper than a replay that would hold Redis up.
 LONGEST_REPLAY = 10_000
+_IDS_AT_ONCE = 1024
 
 _VERSIONS = select(User.id, User.version).where(User.id.in_(IDS))
 
@@ -18,24 +20,26 @@ _VERSIONS = select(User.id, User.version).where(User.id.in_(IDS))
 class Repairer:
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
-        self._vouched_for: set[int] = set()
+        # By part, and by its clock: since when this process has not lost sight of the database.
+        self._watching_since: dict[int, int] = {}
+        self._disconnections = 0
 
     def start_afresh(self) -> None:
-        """For when this worker has not been watching the database, which may be another copy now.
+        """For when the database may be another copy now, so that older markers say nothing.
 
         The log alone cannot show that: the copy may end just at the marker's position, while
         Redis holds later writes that were never given one.
         """
-        self._vouched_for.clear()
+        self._watching_since.clear()
 
     def reaches_redis(self) -> bool:
-        return markers.read(self.cache.client, 0) is not None
+        """A worker that stands by calls this, and so can take over without emptying the cache."""
+        return len(self._read_markers()) == self.cache.client.parts
 
     def run_pass(self) -> bool:
-        """Returns whether every part was brought up to date."""
-        client = self.cache.client
+        """Returns whether every part answered."""
         # The time is read first: all that was committed by then is numbered next.
-        seen = [marker for part in range(client.parts) if (marker := markers.read(client, part))]
+        seen = self._read_markers()
         events.number_committed()
         if not seen:
             return False
@@ -44,21 +48,36 @@ class Repairer:
             stamp = _stamp_at(reader, head)
             places = {(marker.position, marker.stamp) for marker in seen}
             replays = {place: _versions_since(reader, *place, oldest, head) for place in places}
+        self._notice_disconnections()
 
-        repaired = 0
+        advances = []
         for marker in seen:
             versions = replays[marker.position, marker.stamp]
-            if versions is None or not marker.epoch or marker.part not in self._vouched_for:
-                epoch, versions = markers.new_epoch(), {}
+            if versions is None or not self._was_watching(marker):
+                advances.append(Advance(marker, markers.new_epoch(), head, stamp, {}))
             else:
-                epoch = marker.epoch
-                versions = {i: versions[i] for i in self.cache.by_part(versions)[marker.part]}
-            if markers.advance(client, marker, epoch, head, stamp, versions):
-                self._vouched_for.add(marker.part)
-                repaired += 1
-        if repaired == client.parts:
-            client.outage.end()
-        return repaired == client.parts
+                own = {i: v for i, v in versions.items() if self.cache.part_of(i) == marker.part}
+                advances.append(Advance(marker, marker.epoch, head, stamp, own))
+        return markers.advance(self.cache.client, advances) == self.cache.client.parts
+
+    def _read_markers(self) -> list[Marker]:
+        self._notice_disconnections()
+        self.cache.client.look_around()
+        seen = markers.read_all(self.cache.client)
+        for marker in seen:
+            since = self._watching_since.get(marker.part, marker.read_at)
+            # Redis's clock can step back, or be another machine's after a fail-over.
+            self._watching_since[marker.part] = min(since, marker.read_at)
+        return seen
+
+    def _notice_disconnections(self) -> None:
+        if self._disconnections != (count := current_database().disconnections):
+            self._disconnections = count
+            self.start_afresh()
+
+    def _was_watching(self, marker: Marker) -> bool:
+        since = self._watching_since.get(marker.part)
+        return bool(marker.epoch) and since is not None and marker.began >= since
 
 
 def _versions_since(
@@ -68,11 +87,12 @@ def _versions_since(
     replayable = max(oldest, head - LONGEST_REPLAY) <= position <= head
     if not replayable or _stamp_at(reader, position) != stamp:
         return None
-    if position == head:
-        return {}
-    logged = events.after(position, LONGEST_REPLAY, reader)
-    named = {i for event in logged for i in (event.user_id, event.other_id) if i is not None}
-    return reader.mapping(_VERSIONS, ids=list(named))
+    logged = events.after(position, LONGEST_REPLAY, reader) if position < head else []
+    named = list({i for event in logged for i in (event.user_id, event.other_id) if i is not None})
+    versions: dict[int, int] = {}
+    for start in range(0, len(named), _IDS_AT_ONCE):
+        versions |= reader.mapping(_VERSIONS, ids=named[start : start + _IDS_AT_ONCE])
+    return versions
 
 
 def _stamp_at(reader: Reader, position: int) -> int:

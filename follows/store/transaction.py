@@ -1,7 +1,9 @@
 """The write transaction: lock the users, change rows, log events, commit, then tell Redis."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -37,6 +39,8 @@ _SAVE_COUNTERS = (
         version=number("new_version"),
     )
 )
+
+_gathered: ContextVar[dict[int, Change] | None] = ContextVar("gathered_changes", default=None)
 
 
 class Transaction(Connection):
@@ -133,11 +137,35 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
             return tx, result
 
         committed, result = write_as(Transaction, attempt)
-        if cache := current_cache():
-            cache.write(committed.cache_changes())
+        _tell_redis(committed.cache_changes)
         return result
 
     return run
+
+
+@contextmanager
+def telling_redis_once() -> Iterator[None]:
+    """Around a run of transactions in one request, whose waits for Redis would add up.
+
+    Reads inside the block may not see its writes yet.
+    """
+    gathered: dict[int, Change] = {}
+    token = _gathered.set(gathered)
+    try:
+        yield
+    finally:
+        _gathered.reset(token)
+        _tell_redis(gathered.copy)
+
+
+def _tell_redis(changes: Callable[[], dict[int, Change]]) -> None:
+    if cache := current_cache():
+        gathered = _gathered.get()
+        if gathered is None:
+            cache.write(changes())
+        else:
+            # A user's last change is enough: an entry that is further behind is dropped.
+            gathered.update(changes())
 
 
 def _counters(user: Profile) -> dict[str, int]:

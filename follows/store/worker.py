@@ -1,6 +1,7 @@
 """The background worker. One thread keeps the lease and repairs Redis; one runs jobs and chores.
 
-They are apart so that a long batch cannot let the cache's marker grow old.
+They are apart so that a long batch cannot let the cache's marker grow old. A third frees
+every thread of the process that waits for a frozen database.
 """
 
 import os
@@ -14,6 +15,7 @@ from flask import Flask, current_app
 
 from follows.cache.helper import Cache
 from follows.db import events
+from follows.db.connection import current_database
 from follows.errors import Unavailable
 from follows.logs import log
 from follows.store import jobs, lease
@@ -54,7 +56,7 @@ class Worker:
             if self._started_in != os.getpid():
                 self._started_in = os.getpid()
                 self._holder = lease.new_holder()
-                for task in (self.keep_up, self._work_if_leading):
+                for task in (self.keep_up, self._work_if_leading, _watch_database):
                     self._threads.append(
                         threading.Thread(target=self._repeat, args=[task], daemon=True)
                     )
@@ -69,7 +71,6 @@ class Worker:
         """One pass: hold the lease, number new events and repair Redis."""
         repairer = self._repairer
         if repairer and not self._leading:
-            repairer.start_afresh()
             self._reaches_redis = repairer.reaches_redis()
         try:
             self._leading = lease.claim(self._holder, self._reaches_redis)
@@ -79,6 +80,8 @@ class Worker:
                 events.number_committed()
         except BaseException:
             self._leading = False
+            if repairer:
+                repairer.start_afresh()
             raise
 
     def work(self) -> bool:
@@ -125,6 +128,12 @@ class Worker:
                 except Exception:
                     log.exception("The background worker failed, and will carry on")
                     pause = 1
+
+
+def _watch_database() -> None:
+    database = current_database()
+    if database.dialect != "sqlite":
+        database.watchdog.look()
 
 
 def current_worker() -> Worker:

@@ -60,8 +60,7 @@ class Server:
 
     def __exit__(self, *_):
         if self.process:
-            self.thaw()
-            self.stop()
+            self.discard()
         shutil.rmtree(self.directory)
 
     def prepare(self):
@@ -74,6 +73,10 @@ class Server:
         assert done.returncode == 0, done.stdout + done.stderr
 
     def start(self):
+        self.launch()
+        self.wait_until_started()
+
+    def launch(self):
         with (self.directory / "log").open("a") as log:
             self.process = subprocess.Popen(
                 self.command(),
@@ -83,11 +86,18 @@ class Server:
                 cwd=self.directory,
                 start_new_session=True,
             )
+
+    def wait_until_started(self):
         wait_until(self._has_started, 90, type(self).__name__)
 
     def stop(self):
         self.process.send_signal(self.stop_signal)
         self.process.wait(60)
+
+    def discard(self):
+        if self.process.poll() is None:
+            self.thaw()
+            self.stop()
 
     def kill(self):
         self._signal_all(signal.SIGKILL)
@@ -100,9 +110,15 @@ class Server:
         self._signal_all(signal.SIGCONT)
 
     def _signal_all(self, number):
-        if self.process.poll() is None:
+        if self.process.poll() is not None:
+            return
+        # Stopped first, so that it starts no child meanwhile. PostgreSQL's leave its group.
+        self.process.send_signal(signal.SIGSTOP)
+        children = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True)
+        for child in children.stdout.split():
             with suppress(ProcessLookupError):
-                os.killpg(self.process.pid, number)
+                os.kill(int(child), number)
+        os.killpg(self.process.pid, number)
 
     def _has_started(self):
         assert self.process.poll() is None, (self.directory / "log").read_text()
@@ -114,16 +130,22 @@ class Server:
 
 
 class Redis(Server):
+    def __init__(self, *options, password=None):
+        secured = ["--requirepass", password, "--masterauth", password] if password else []
+        super().__init__(*options, *secured)
+        self.password = password
+
     @property
     def url(self):
-        return f"redis://127.0.0.1:{self.port}"
+        return f"redis://{f':{self.password}@' if self.password else ''}127.0.0.1:{self.port}"
 
     def command(self):
         address = ["--bind", "127.0.0.1", "--port", str(self.port)]
         return [require("redis-server"), *address, "--save", "", *self.options]
 
     def call(self, *command):
-        with redis.Redis(port=self.port, host="127.0.0.1", retry=Retry(NoBackoff(), 0)) as client:
+        once = Retry(NoBackoff(), 0)
+        with redis.Redis("127.0.0.1", self.port, password=self.password, retry=once) as client:
             return client.execute_command(*command)
 
     def ping(self):

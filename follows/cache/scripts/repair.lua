@@ -7,10 +7,11 @@ end
 
 for i = 7, #ARGV, 2 do
   local key = user_key(ARGV[i])
-  redis.call('HDEL', key, 'lease')
-  local cached = tonumber(redis.call('HGET', key, 'version'))
-  if cached and cached < tonumber(ARGV[i + 1]) then
+  local found = redis.call('HMGET', key, 'version', 'lease')
+  if found[1] and tonumber(found[1]) < tonumber(ARGV[i + 1]) then
     redis.call('UNLINK', key)
+  elseif found[2] then
+    redis.call('HDEL', key, 'lease')
   end
 end
 
