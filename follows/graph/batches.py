@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from follows.accounts.callers import Actor
 from follows.errors import Problem, Unavailable
 from follows.graph import following
+from follows.store.transaction import telling_redis_once
 
 LARGEST = 1000
 
@@ -25,6 +26,7 @@ _ACTIONS: dict[Action, tuple[Callable[[Actor, int], following.Outcome | None], O
 }
 
 
+@telling_redis_once()
 def apply(actor: Actor, steps: Sequence[Step]) -> list[Outcome | Problem]:
     """What became of each step, in order."""
     results: list[Outcome | Problem] = []
