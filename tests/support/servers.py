@@ -130,22 +130,32 @@ class Server:
 
 
 class Redis(Server):
-    def __init__(self, *options, password=None):
+    def __init__(self, *options, password=None, tls=None):
+        """`tls` holds the paths of a self-signed certificate and its key."""
         secured = ["--requirepass", password, "--masterauth", password] if password else []
         super().__init__(*options, *secured)
-        self.password = password
+        self.password, self.tls = password, tls
 
     @property
     def url(self):
-        return f"redis://{f':{self.password}@' if self.password else ''}127.0.0.1:{self.port}"
+        user = f":{self.password}@" if self.password else ""
+        return f"redis{'s' * bool(self.tls)}://{user}127.0.0.1:{self.port}"
 
     def command(self):
-        address = ["--bind", "127.0.0.1", "--port", str(self.port)]
-        return [require("redis-server"), *address, "--save", "", *self.options]
+        return [require("redis-server"), *self.listening_options(), "--save", "", *self.options]
+
+    def listening_options(self):
+        options = {"bind": "127.0.0.1", "port": self.port}
+        if self.tls:
+            options |= {"port": 0, "tls-port": self.port, "tls-auth-clients": "no"}
+            options |= dict.fromkeys(("tls-cert-file", "tls-ca-cert-file"), self.tls[0])
+            options |= {"tls-key-file": self.tls[1], "tls-replication": "yes", "tls-cluster": "yes"}
+        return [word for name, value in options.items() for word in (f"--{name}", str(value))]
 
     def call(self, *command):
-        once = Retry(NoBackoff(), 0)
-        with redis.Redis("127.0.0.1", self.port, password=self.password, retry=once) as client:
+        options = {"ssl": True, "ssl_ca_certs": self.tls[0]} if self.tls else {}
+        options |= {"password": self.password, "retry": Retry(NoBackoff(), 0)}
+        with redis.Redis("127.0.0.1", self.port, **options) as client:
             return client.execute_command(*command)
 
     def ping(self):
