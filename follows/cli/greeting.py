@@ -1,6 +1,9 @@
 """What `serve` prints once it is listening."""
 
+import shlex
+import shutil
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from follows.accounts import operator, roles
@@ -58,12 +61,21 @@ def _api(settings: Settings, site: str) -> str:
     call = f"""curl {site}/users -d '{{"name": "Ada"}}'"""
     if settings.open_api:
         return f"open API mode is on: creating users and following need no key\n{call}"
-    return f'KEY=$(follows key create my-app)\n{call} -H "Authorization: Bearer $KEY"'
+    return f'KEY=$({_program()} key create my-app)\n{call} -H "Authorization: Bearer $KEY"'
 
 
 def _first_admin(site: str) -> str:
     # Logs are kept and passed around, and whoever has this link has the site.
     if not sys.stdout.isatty():
-        return "none yet. For a one-time link that makes one, run: follows user first-admin"
+        return f"none yet. For a one-time link that makes one, run: {_program()} user first-admin"
     link = operator.first_admin_link()
     return f"none yet. This link makes one; it works once, within an hour:\n{site}{link.path}"
+
+
+def _program() -> str:
+    """What to type for this program. After `scripts/run`, it is not on PATH."""
+    path = Path(sys.argv[0]).resolve()
+    if (found := shutil.which("follows")) and path.samefile(found):
+        return "follows"
+    below_here = Path.cwd() in path.parent.parents
+    return shlex.quote(str(path.relative_to(Path.cwd()) if below_here else path))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from follows.cli.address import Address
+from follows.errors import SetupError
 
 VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 # The files are mapped into memory, and on a full disk, touching such a file kills the process.
@@ -22,7 +23,12 @@ def in_use(claimed: Address) -> Iterator[None]:
     # The address is ours, so these were left by a server that was killed.
     for stale in parent.glob(f"{prefix}*"):
         shutil.rmtree(stale, ignore_errors=True)
-    os.environ[VARIABLE] = tempfile.mkdtemp(prefix=prefix, dir=parent)
+    try:
+        os.environ[VARIABLE] = tempfile.mkdtemp(prefix=prefix, dir=parent)
+    except OSError as error:
+        raise SetupError(
+            f"Cannot keep metrics in {parent}: {error.strerror}. Check {VARIABLE}."
+        ) from None
     try:
         yield
     finally:

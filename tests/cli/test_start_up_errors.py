@@ -9,7 +9,7 @@ import pytest
 from follows.db.writer_queue import file_lock
 from follows.settings import VARIABLES
 from tests.support.processes import FOLLOWS, environment, run_follows
-from tests.support.servers import wait_until
+from tests.support.servers import free_port, wait_until
 
 WRONG_SETTINGS = {
     "DATABASE_URL": "oracle://scott:hunter2@127.0.0.1/x",
@@ -72,6 +72,23 @@ def test_serve_refuses_a_port_that_another_program_offers_to_share(command):
         1,
         f"Error: Port {port} is already in use. Choose another with --port.",
     )
+
+
+def test_serve_names_a_metrics_folder_that_is_missing(command, monkeypatch, tmp_path):
+    monkeypatch.setenv("PROMETHEUS_MULTIPROC_DIR", str(tmp_path / "missing"))
+
+    assert "Check PROMETHEUS_MULTIPROC_DIR" in command("serve", "--port", 0).err
+
+
+@pytest.mark.parametrize("scheme", ["mysql", "postgresql"])
+def test_an_unknown_option_of_the_database_url_is_named(command, monkeypatch, scheme):
+    monkeypatch.setenv("DATABASE_URL", f"{scheme}://me@127.0.0.1:{free_port()}/x?ssl-mode=on")
+
+    status, _, err = command("check")
+
+    assert status == 1
+    assert "DATABASE_URL" in err
+    assert "ssl-mode" in err
 
 
 def test_a_file_that_is_no_database_is_left_as_it_is(command, tmp_path):

@@ -36,7 +36,7 @@ def metrics_folders(server):
 
 
 def test_start_up_says_where_things_are_and_its_example_call_works():
-    with Served("--no-redis") as server:
+    with Served("--no-redis", env={"PATH": os.defpath}) as server:
         assert f"Created the database: SQLite, {server.data_dir}/follows.db" in server.output
         assert f"Follows is serving at {server.url}" in server.output
         assert "not in use, so reads come from SQL (turned off)" in server.output
@@ -47,8 +47,7 @@ def test_start_up_says_where_things_are_and_its_example_call_works():
 
         programs.require("curl")
         example = re.search(r"KEY=.*\n.*", server.output)[0]
-        path = f"{Path(FOLLOWS[0]).parent}:{os.environ['PATH']}"
-        env = environment(server.env | {"PATH": path, "no_proxy": "127.0.0.1"})
+        env = environment(server.env | {"no_proxy": "127.0.0.1"})
         assert b'"name":"Ada"' in subprocess.check_output(["sh", "-c", example], env=env)
 
 
