@@ -76,11 +76,10 @@ def _copy_follows(
         remarks.add_all((table.name, line, "unreadable", reason) for line, reason in misfits)
         followers, followees = _texts(cells[0]), _texts(cells[1])
         seconds = [0] * len(lines) if places.time is None else times.seconds(lines, cells[2])
-        rows = zip(lines, followers, followees, seconds, strict=True)
         if _are_keys(followers + followees) and None not in seconds:
-            spool.add_all(rows)
+            spool.add_columns([*map(str, lines)], followers, followees, [*map(str, seconds)])
             continue
-        for place, row in enumerate(rows):
+        for place, row in enumerate(zip(lines, followers, followees, seconds, strict=True)):
             reason = _key_fault("follower", row[1]) or _key_fault("followee", row[2])
             if not reason and row[3] is None:
                 reason = f"{quoted(cells[2][place])} is not a time"

@@ -42,6 +42,15 @@ class Spool:
     def add_all(self, rows: Iterable[Sequence[object]]) -> None:
         self._writer.writerows(rows)
 
+    def add_columns(self, *columns: Sequence[str]) -> None:
+        """Several times quicker, where no cell needs quotes. None may hold a line end."""
+        count = len(columns[0])
+        text = "\n".join(map(",".join, zip(*columns, strict=True)))
+        if '"' in text or text.count(",") != count * (len(columns) - 1):
+            self.add_all(zip(*columns, strict=True))
+        elif count:
+            self.file.write(text + "\n")
+
 
 class Workspace:
     def __init__(self, folder: Path, database: duckdb.DuckDBPyConnection) -> None:

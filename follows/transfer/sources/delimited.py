@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from follows.transfer.sources import layout
 from follows.transfer.sources.layout import BLANKS, COMMENT, Layout
@@ -16,30 +16,57 @@ def table(name: str, lines: Lines, is_header: Callable[[list[str]], bool]) -> Ta
     width = len(found.header) if found.header else max(map(len, found.rows), default=0)
 
     def read(wanted: Sequence[int]) -> Iterator[Batch]:
-        for numbers, rows in _batches(name, lines(), found):
-            yield _fitted(numbers, rows, found, wanted)
+        rest, number = islice(lines(), found.skipped, None), found.skipped
+        while block := list(islice(rest, BATCH)):
+            if batch := _plain(block, number, found, width, wanted):
+                number += len(block)
+            else:
+                numbers, rows, number = _rows(name, block, rest, number, found)
+                batch = _fitted(numbers, rows, found, wanted)
+            yield batch
 
     if found.header:
         return Table(name, found.header, read)
     return Table(name, [str(n + 1) for n in range(width)], read, sample=found.rows)
 
 
-def _batches(
-    name: str, lines: Iterator[str], found: Layout
-) -> Iterator[tuple[list[int], list[list[str]]]]:
-    """Rows, and the line on which each begins."""
-    line = ""
-    number = found.skipped
+def _plain(
+    block: list[str], before: int, found: Layout, width: int, wanted: Sequence[int]
+) -> Batch | None:
+    """Most blocks have no quotes, comments or gaps, and can be split in one go."""
+    text, separator = "".join(block), found.separator
+    if not text.endswith("\n") or any(mark in text for mark in ('"', *COMMENT)):
+        return None
+    if separator == BLANKS and (":" in text or "\t" in text):
+        return None
+    if set(map(str.count, block, repeat(separator))) != {width - 1}:
+        return None
+    cells = text[:-1].replace("\n", separator).split(separator)
+    if not all(cells if separator == BLANKS else map(str.strip, cells[::width])):
+        return None
+    if found.header and found.header[0] in cells[::width]:
+        return None
+    lines = range(before + 1, before + len(block) + 1)
+    return Batch(lines, [cells[place::width] for place in wanted])
+
+
+def _rows(
+    name: str, block: list[str], rest: Iterator[str], number: int, found: Layout
+) -> tuple[list[int], list[list[str]], int]:
+    """The line on which each row begins, the rows, and the last line that was read."""
+    line, last = "", number + len(block)
     # Of the row that is being read, which in CSV may go on over several lines.
     first_line = 0
 
     def data() -> Iterator[str]:
         nonlocal line, number, first_line
-        for line in islice(lines, found.skipped, None):
+        for line in chain(block, rest):
             number += 1
             if first_line or not line.startswith(COMMENT):
                 first_line = first_line or number
                 yield line
+            if number >= last and not first_line:
+                return
 
     reader: Iterator[list[str]] = (
         map(layout.split_at_blanks, data())
@@ -52,9 +79,6 @@ def _batches(
         for row in reader:
             if number > first_line and _has_swallowed_rows(row, found):
                 raise csv.Error
-            if len(rows) == BATCH:
-                yield numbers, rows
-                numbers, rows = [], []
             numbers.append(first_line)
             rows.append(row)
             first_line = 0
@@ -65,7 +89,7 @@ def _batches(
         ) from None
     if rows and not line.endswith("\n") and _stops_short(line, rows[-1], found):
         raise BadSource(f"{name} is cut off, in the middle of line {number:,}.")
-    yield numbers, rows
+    return numbers, rows, number
 
 
 def _has_swallowed_rows(row: list[str], found: Layout) -> bool:
@@ -87,7 +111,7 @@ def _fitted(
     numbers: list[int], rows: list[list[str]], found: Layout, wanted: Sequence[int]
 ) -> Batch:
     needed = max(wanted) + 1
-    widest = len(found.header) if found.header else None
+    widest = found.widest
     widths = set(map(len, rows))
     regular = rows and min(widths) >= needed and (widest is None or max(widths) <= widest)
     if regular and found.header not in rows:
@@ -100,7 +124,7 @@ def _fitted(
         if not any(row) or row == found.header or row[0].startswith(COMMENT):
             continue
         if widest and any(row[widest:]):
-            misfits.append((number, f"it has {len(row)} cells, and the header has {widest}"))
+            misfits.append((number, f"it has {len(row)} cells where {widest} are expected"))
         else:
             kept_numbers.append(number)
             kept.append(row + [""] * (needed - len(row)))

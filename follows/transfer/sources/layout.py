@@ -30,6 +30,14 @@ class Layout(NamedTuple):
     header: list[str] | None
     rows: list[list[str]]
 
+    @property
+    def widest(self) -> int | None:
+        """A wider row has a separator inside a name. Only numbers may have more after them."""
+        if self.header:
+            return len(self.header)
+        numbers = sum(bool(_MACHINE_KEY.fullmatch(row[0])) for row in self.rows)
+        return None if numbers * 2 > len(self.rows) else _usual_width(self.rows)
+
 
 def split_at_blanks(line: str) -> list[str]:
     """A date and its time stay one cell."""

@@ -3,7 +3,7 @@
 That is several times quicker than batches, but shuts other writers out until it is done.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from sqlalchemy import select
@@ -20,7 +20,7 @@ from follows.transfer.writing.newcomers import Newcomer
 
 _COUNTED = """
     CREATE TABLE counts AS
-    SELECT person, sum(followers)::BIGINT AS followers, sum(following)::BIGINT AS following,
+    SELECT sum(followers)::BIGINT AS followers, sum(following)::BIGINT AS following,
            sum(mutuals)::BIGINT AS mutuals
     FROM (SELECT follower AS person, 0 AS followers, 1 AS following, mutual::INT AS mutuals
           FROM edges UNION ALL SELECT followee, 1, 0, 0 FROM edges
@@ -87,15 +87,26 @@ def write(work: Workspace, progress: Progress) -> None:
             connection.pooled.invalidate()
 
 
-def _load(work: Workspace, connection: Connection, follows_table: str, progress: Progress) -> None:
+def _add_users(work: Workspace, connection: Connection, progress: Progress) -> Sequence[int]:
+    """Returns each person's id."""
     ids = newcomers.known_ids(work)
     counted = "followers, following, mutuals FROM people POSITIONAL JOIN counts"
-    work.run("ALTER TABLE counts DROP COLUMN person")
-    for batch in work.batches(f"SELECT {newcomers.fields()}, {counted}"):
-        people = list(map(Newcomer._make, batch))
-        for person, user_id in zip(people, newcomers.add(connection, people), strict=True):
-            ids[person.person] = user_id
-        progress("Writing users", people[-1].person + 1, len(ids))
+    with work.filling("terms", term="TEXT", user_id="BIGINT") as spool:
+        for batch in work.batches(f"SELECT {newcomers.fields()}, {counted}"):
+            people = list(map(Newcomer._make, batch))
+            given, terms = newcomers.add(connection, people)
+            spool.add_all(terms)
+            for person, user_id in zip(people, given, strict=True):
+                ids[person.person] = user_id
+            progress("Writing users", people[-1].person + 1, len(ids))
+    # In the order of their key, which cannot be built afterwards.
+    for batch in work.batches("FROM terms ORDER BY term, user_id"):
+        newcomers.add_terms(connection, batch)
+    return ids
+
+
+def _load(work: Workspace, connection: Connection, follows_table: str, progress: Progress) -> None:
+    ids = _add_users(work, connection, progress)
     done, total = 0, work.scalar("SELECT count(*) FROM edges")
     for batch in work.batches(_FOLLOWS):
         follows = [(ids[one], ids[other], time, state) for one, other, time, state in batch]
@@ -112,13 +123,13 @@ def _indexes_last(connection: Connection, progress: Progress) -> Iterator[str]:
         # table, if these checks are off, and builds its indexes from that.
         columns = ", ".join(rows.FOLLOW_COLUMNS)
         connection.execute(
-            "CREATE TEMPORARY TABLE incoming_follows (place BIGINT AUTO_INCREMENT PRIMARY KEY)"
+            "CREATE TEMPORARY TABLE incoming (place BIGINT AUTO_INCREMENT PRIMARY KEY)"
             f" SELECT {columns} FROM follows LIMIT 0"
         )
-        yield "incoming_follows"
+        yield "incoming"
         last_steps = [
             "SET unique_checks = 0, foreign_key_checks = 0",
-            f"INSERT INTO follows ({columns}) SELECT {columns} FROM incoming_follows ORDER BY place",
+            f"INSERT INTO follows ({columns}) SELECT {columns} FROM incoming ORDER BY place",
             "SET unique_checks = 1, foreign_key_checks = 1",
         ]
     else:

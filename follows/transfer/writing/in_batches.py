@@ -97,7 +97,8 @@ def _edges(work: Workspace, ids: Sequence[int], place: Place) -> Iterator[list[E
 @transactional
 def _add_users(tx: Transaction, people: list[Newcomer], place: Place) -> list[int]:
     newcomers.refuse_if_taken_meanwhile(tx, people)
-    ids = newcomers.add(tx, people)
+    ids, terms = newcomers.add(tx, people)
+    newcomers.add_terms(tx, terms)
     _record(tx, place)
     return ids
 

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from anyascii import anyascii
 from sqlalchemy import String, bindparam, select
 
 from follows import clock, text
@@ -73,10 +74,12 @@ def known_ids(work: Workspace) -> "array[int]":
     return ids
 
 
-def add(connection: Connection, people: Sequence[Newcomer]) -> list[int]:
-    """Returns their ids. Either all bring one, or none does."""
+def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], list[Row]]:
+    """Returns their ids, and the rows for `add_terms`. Either all bring an id, or none does."""
     chosen = [person.id for person in people if person.id is not None]
-    given = _free_handles(connection, people)
+    # Done once here, it costs nothing when the handle and the terms do it again.
+    names = [anyascii(person.name) for person in people]
+    given = _free_handles(connection, people, names)
     values = [(handle, *person[3:]) for handle, person in zip(given, people, strict=True)]
     if chosen:
         count_on_from(connection, User, max(chosen))
@@ -87,13 +90,15 @@ def add(connection: Connection, people: Sequence[Newcomer]) -> list[int]:
         rows.insert(connection, "users", _COLUMNS, values)
         owners = dict(_found(connection, _OWNERS, given))
         ids = [owners[handle] for handle in given]
-    terms = [
+    return ids, [
         (term, user_id)
-        for person, handle, user_id in zip(people, given, ids, strict=True)
-        for term in text.search_terms(person.name, handle)
+        for name, handle, user_id in zip(names, given, ids, strict=True)
+        for term in text.search_terms(name, handle)
     ]
+
+
+def add_terms(connection: Connection, terms: Sequence[Row]) -> None:
     rows.insert(connection, "search_terms", ("term", "user_id"), terms)
-    return ids
 
 
 def refuse_if_taken_meanwhile(connection: Connection, people: Sequence[Newcomer]) -> None:
@@ -115,8 +120,10 @@ def _insert_with_ids(connection: Connection, numbered: list[Row], has_zero: bool
     rows.insert(connection, "users", ("id", *_COLUMNS), numbered)
 
 
-def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[str]:
-    stems = [person.wanted or handles.stem(person.name) for person in people]
+def _free_handles(
+    connection: Connection, people: Sequence[Newcomer], names: list[str]
+) -> list[str]:
+    stems = [one.wanted or handles.stem(name) for one, name in zip(people, names, strict=True)]
     given, waiting = list(stems), list(range(len(people)))
     taken: set[str] = set()
     first_round = True

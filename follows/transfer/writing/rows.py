@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from follows.db.connection import Connection, Row
@@ -9,6 +10,8 @@ from follows.db.connection import Connection, Row
 Pair = tuple[int, int]
 
 FOLLOW_COLUMNS = ("follower_id", "followee_id", "created_at", "state")
+
+_ROWS_IN_A_STATEMENT = 200
 
 
 def insert(
@@ -23,9 +26,16 @@ def insert(
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        else:
-            marks = ", ".join(["?" if connection.dialect == "sqlite" else "%s"] * len(columns))
+        elif connection.dialect == "mysql":
+            marks = ",".join(["%s"] * len(columns))
             cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+        else:
+            # A statement for each row would write the table's id counter each time.
+            marks = f"({','.join('?' * len(columns))})"
+            for start in range(0, len(rows), _ROWS_IN_A_STATEMENT):
+                some = rows[start : start + _ROWS_IN_A_STATEMENT]
+                statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(some))}"
+                cursor.execute(statement, [*chain.from_iterable(some)])
     except connection.database.driver.Error as error:
         raise connection.translate(error) from error
 

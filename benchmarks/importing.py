@@ -1,0 +1,112 @@
+"""Times `follows import` on a generated graph: python -m benchmarks.importing --help"""
+
+import json
+import os
+import pkgutil
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+FOLLOWS = str(Path(sys.executable).with_name("follows"))
+SERVERS = {"mariadb": "MariaDB", "postgresql": "PostgreSQL"}
+ROWS_PER_USER = 10
+_SYLLABLES = ("a", "bel", "da", "en", "ko", "li", "mar", "no", "ré", "sa", "ti", "van", "yu", "zo")
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    follows: int
+
+
+def generate(folder: Path, rows: int) -> tuple[Path, Path]:
+    """In no order of time, with a few very popular users and a sixth of the follows returned."""
+    chance, users = random.Random(1), max(rows // ROWS_PER_USER, 2)
+    follows, names = folder / "follows.csv", folder / "users.csv"
+
+    def word() -> str:
+        return "".join(chance.choices(_SYLLABLES, k=3)).title()
+
+    with names.open("w", encoding="utf-8") as file:
+        file.write("id,name\n")
+        file.writelines(f"{user},{word()} {word()}\n" for user in range(1, users + 1))
+    with follows.open("w") as file:
+        file.write("follower_id,followee_id,created_at\n")
+        one, other = 1, 2
+        for row in range(rows):
+            if row % 7 == 6:
+                one, other = other, one
+            else:
+                one, other = chance.randint(1, users), 1 + int(users * chance.random() ** 3)
+            file.write(f"{one},{other},{1_500_000_000 + chance.getrandbits(27)}\n")
+    return follows, names
+
+
+@contextmanager
+def empty_database(kind: str) -> Iterator[str]:
+    """A server with its default settings, on loopback."""
+    if kind == "sqlite":
+        yield ""
+        return
+    with pkgutil.resolve_name(f"tests.support.servers:{SERVERS[kind]}")() as server:
+        yield server.create_database("follows")
+
+
+def timed_import(environment: dict[str, str], *arguments: str | Path) -> Run:
+    """From the start of the process to its end, so start-up and migrations count too."""
+    with tempfile.TemporaryFile() as output:
+        began = time.perf_counter()
+        process = subprocess.Popen(
+            [FOLLOWS, "import", "--json", *arguments], env=environment, stdout=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise click.ClickException("The import failed.")
+        output.seek(0)
+        follows = json.load(output)["follows"]
+    per_megabyte = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / per_megabyte, follows)
+
+
+@click.command()
+@click.argument("databases", nargs=-1, type=click.Choice(["sqlite", *SERVERS]))
+@click.option("--rows", default=2_000_000, show_default=True)
+@click.option("--merge", is_flag=True, help="Into a site that has a follow, and so in batches.")
+@click.option("--check", is_flag=True, help="Run `follows check` on the result, untimed.")
+def main(databases: tuple[str, ...], rows: int, merge: bool, check: bool) -> None:
+    """Import a generated graph into each of the DATABASES, or into all three."""
+    with tempfile.TemporaryDirectory(prefix="follows-benchmark-") as scratch:
+        folder = Path(scratch)
+        follows, names = generate(folder, rows)
+        click.echo("| Database | Follows | Seconds | CPU seconds | Peak MB | Load before, after |")
+        click.echo("|---|---|---|---|---|---|")
+        for kind in databases or ("sqlite", *SERVERS):
+            with empty_database(kind) as url, tempfile.TemporaryDirectory(dir=folder) as data:
+                settings = {"DATABASE_URL": url, "REDIS_URL": "", "FOLLOWS_DATA_DIR": data}
+                environment = os.environ | settings
+                if merge:
+                    (folder / "first.txt").write_text("1 2\n")
+                    timed_import(environment, folder / "first.txt")
+                load = os.getloadavg()[0]
+                run = timed_import(environment, follows, "--names", names, *["--merge"] * merge)
+                click.echo(
+                    f"| {kind} | {run.follows:,} | {run.seconds:.1f} | {run.cpu_seconds:.1f} "
+                    f"| {run.megabytes:.0f} | {load:.1f}, {os.getloadavg()[0]:.1f} |"
+                )
+                if check:
+                    subprocess.run([FOLLOWS, "check"], env=environment, check=True)
+
+
+if __name__ == "__main__":
+    main()
