@@ -1,10 +1,10 @@
 """What `serve` prints once it is listening."""
 
+import re
 import shlex
 import shutil
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from follows.accounts import operator, roles
 from follows.cache import markers, private_server
@@ -40,8 +40,7 @@ def _redis(asked: Settings) -> str:
     if asked.redis_url is None:
         return "in use (a private server)"
     # A password may stand before the host or in the query.
-    url = urlsplit(current_settings().redis_url or "")
-    where = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+    where = re.sub("//.*@", "//", (current_settings().redis_url or "").partition("?")[0])
     if markers.read(cache.client, 0):
         return f"in use ({where})"
     return f"not answering at {where}, so reads come from SQL until it does"

@@ -1,0 +1,42 @@
+"""docs/operating.md leaves out no command, option, setting or metric."""
+
+from pathlib import Path
+
+import click
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from follows.cli.main import COMMANDS, cli
+from follows.settings import VARIABLES
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "operating.md").read_text()
+DESCRIBED_ELSEWHERE = ("import", "export", "db")
+
+
+def words_of(command, path):
+    if isinstance(command, click.Group):
+        return [
+            word
+            for name, below in command.commands.items()
+            for word in words_of(below, f"{path} {name}")
+        ]
+    return [path, *(p.opts[0] for p in command.params if isinstance(p, click.Option))]
+
+
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in DESCRIBED_ELSEWHERE])
+def test_every_command_and_option_is_described(name):
+    words = words_of(cli.get_command(None, name), f"follows {name}")
+
+    assert [word for word in words if word not in MANUAL] == []
+
+
+def test_every_setting_is_described():
+    assert [name for name in VARIABLES if f"| `{name}` |" not in MANUAL] == []
+
+
+def test_every_metric_is_described(site):
+    families = text_string_to_metric_families(site.service.get("/metrics").text)
+    names = [family.name.removesuffix("_created") for family in families]
+
+    assert names
+    assert [name for name in names if f"`{name}" not in MANUAL] == []
