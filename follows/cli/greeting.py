@@ -74,7 +74,7 @@ def _first_admin(site: str) -> str:
 def _program() -> str:
     """What to type for this program. After `scripts/run`, it is not on PATH."""
     path = Path(sys.argv[0]).resolve()
-    if (found := shutil.which("follows")) and path.samefile(found):
+    if (found := shutil.which("follows")) and Path(found).resolve() == path:
         return "follows"
     below_here = Path.cwd() in path.parent.parents
     return shlex.quote(str(path.relative_to(Path.cwd()) if below_here else path))
