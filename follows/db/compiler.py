@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import BigInteger, BindParameter, ClauseElement, Dialect, bindparam
+from sqlalchemy import BigInteger, BindParameter, ClauseElement, Dialect, String, bindparam
 from sqlalchemy.sql.compiler import SQLCompiler
 
 
@@ -18,6 +18,8 @@ def number(name: str) -> BindParameter[int]:
 
 # For `column.in_(IDS)`. The caller passes a list as `ids`.
 IDS: BindParameter[Any] = bindparam("ids", expanding=True, type_=BigInteger)
+# The same for handles and the like, which are passed as `ids` too.
+TEXTS: BindParameter[Any] = bindparam("ids", expanding=True, type_=String)
 
 
 class Compiled(NamedTuple):
