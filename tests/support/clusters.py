@@ -1,13 +1,12 @@
 """Real clusters on loopback: Redis Cluster, Redis with Sentinel, and MariaDB Galera."""
 
-import shutil
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pymysql
 
 from tests.support import programs
-from tests.support.servers import MariaDB, Redis, free_port, wait_until
+from tests.support.servers import AS_ROOT, MariaDB, Redis, free_port, wait_until
 
 PASSWORD = "redis-secret"
 SENTINEL_PASSWORD = "sentinel-secret"
@@ -128,6 +127,9 @@ class Sentinels(_Group):
 
 
 class _GaleraNode(MariaDB):
+    # Started by root, the rsync that lets a node join would give up its rights to the data.
+    run_as = "nobody" if AS_ROOT else None
+
     def __init__(self):
         super().__init__()
         self.group_port, self._transfer_port = free_port(), free_port()
@@ -136,13 +138,13 @@ class _GaleraNode(MariaDB):
         """Its data is copied in later."""
 
     def start(self):
-        """The cluster launches its nodes together."""
+        """`join` starts it."""
 
     def join(self, peers, *options):
         provider = {
             "gmcast.listen_addr": f"tcp://127.0.0.1:{self.group_port}",
             "ist.recv_addr": f"127.0.0.1:{self._transfer_port}",
-            "ist.recv_bind": "127.0.0.1",
+            "ist.recv_bind": f"127.0.0.1:{self._transfer_port}",
             "gcache.size": "8M",
             "evs.suspect_timeout": "PT3S",
             "pc.recovery": "false",
@@ -160,7 +162,7 @@ class _GaleraNode(MariaDB):
             "--innodb-flush-log-at-trx-commit=0",
             *options,
         ]
-        self.launch()
+        super().start()
 
     def ping(self):
         if self.execute("SHOW STATUS LIKE 'wsrep_local_state_comment'")[0][1] != "Synced":
@@ -185,17 +187,13 @@ class Galera(_Group):
         self.nodes = first, *others = [self._start(_GaleraNode()) for _ in range(3)]
         MariaDB.prepare(first)
         first.join([], "--wsrep-new-cluster")
-        first.wait_until_started()
         first.stop()
-        # With the same data, they need no full transfer, which would listen on every address.
+        # With the same data, they need no full transfer, which is slow.
         for node in others:
-            shutil.copytree(first.directory / "data", node.directory / "data")
+            node.run("cp", "-a", first.directory / "data", "data")
         first.join([], "--wsrep-new-cluster")
-        first.wait_until_started()
         for node in others:
             node.join([first])
-        for node in others:
-            node.wait_until_started()
 
     def url(self, name, first=0):
         """Names every node, starting with the given one."""

@@ -1,6 +1,7 @@
 """Real servers on loopback, each in a temporary directory of its own."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -20,11 +21,18 @@ from tests.support.programs import require
 
 AS_ROOT = os.geteuid() == 0
 
+_given_ports = set()
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the range of outgoing connections, which could take it before its server does."""
+    while True:
+        port = 10_000 + secrets.randbelow(22_000)
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            if port not in _given_ports:
+                _given_ports.add(port)
+                return port
 
 
 def wait_until(condition, seconds=30, what="the condition"):
@@ -73,10 +81,6 @@ class Server:
         assert done.returncode == 0, done.stdout + done.stderr
 
     def start(self):
-        self.launch()
-        self.wait_until_started()
-
-    def launch(self):
         with (self.directory / "log").open("a") as log:
             self.process = subprocess.Popen(
                 self.command(),
@@ -86,6 +90,7 @@ class Server:
                 cwd=self.directory,
                 start_new_session=True,
             )
+        self.wait_until_started()
 
     def wait_until_started(self):
         wait_until(self._has_started, 90, type(self).__name__)
@@ -196,7 +201,8 @@ class MariaDB(DatabaseServer):
             return cursor.fetchall()
 
     def _shared_options(self):
-        return ["--no-defaults", f"--datadir={self.directory}/data", *["--user=root"] * AS_ROOT]
+        user = ["--user=root"] if AS_ROOT and not self.run_as else []
+        return ["--no-defaults", f"--datadir={self.directory}/data", *user]
 
 
 class PostgreSQL(DatabaseServer):

@@ -1,0 +1,141 @@
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from follows.db import engines, watchdog
+from follows.db.connection import write
+from follows.store.worker import current_worker
+from tests.support import servers
+from tests.support.deployment import Deployment, Server
+from tests.support.race import PROMISED_SECONDS, Race
+from tests.support.servers import wait_until
+
+pytestmark = pytest.mark.slow
+
+NOTICED_SECONDS = watchdog.PATIENCE_SECONDS + engines.CONNECT_SECONDS
+SLACK_SECONDS = 3
+
+
+@pytest.fixture(scope="module", params=[servers.MariaDB, servers.PostgreSQL])
+def database(request):
+    """Durable, unlike the shared ones, and free to be stopped."""
+    with request.param() as server:
+        server.create_database("follows")
+        yield server
+
+
+@pytest.fixture(scope="module")
+def site(database, redis_server):
+    url = database.url("follows")
+    with Deployment(Server(url, redis_server.url), Server(url, redis_server.url)) as deployment:
+        yield deployment
+
+
+def timed(call, *args):
+    started = time.monotonic()
+    return call(*args), time.monotonic() - started
+
+
+def test_the_database_is_killed_and_restarted_under_load(site, database):
+    with Race(site.servers) as race:
+        race.warm_up()
+        race.change_a_quiet_pair(site.servers[0])
+
+        database.kill()
+        try:
+            for server in site.servers:
+                assert server.call("GET", "/readyz").status == 503
+                assert server.call("GET", "/healthz").status == 200
+            logged = [server.logged("database is unavailable") for server in site.servers]
+            failed = len(race.failures)
+            wait_until(lambda: len(race.failures) > failed + 50, what="requests to be refused")
+            assert [server.logged("database is unavailable") for server in site.servers] == logged
+            assert all(logged)
+        finally:
+            database.start()
+
+        for server in site.servers:
+            server.wait_until_ready()
+        race.warm_up()
+
+    race.assert_kept(stale_seconds=PROMISED_SECONDS, failures=[503])
+    assert site.differences() == []
+
+
+def test_a_frozen_database_gives_quick_503s_and_the_site_recovers(site, database):
+    server = site.servers[0]
+    with Race(site.servers) as race:
+        race.warm_up()
+
+        database.freeze()
+        try:
+            reply, seconds = timed(server.call, "GET", "/readyz")
+            assert reply.status == 503
+            assert seconds < NOTICED_SECONDS + SLACK_SECONDS
+            later = [timed(server.call, "GET", "/readyz") for _ in range(20)]
+            assert {reply.status for reply, _ in later} == {503}
+            assert sum(seconds > 1 for _, seconds in later) <= 2
+            # Longer than the pause between tries, in which every thread could have got stuck.
+            end = time.monotonic() + 1.5
+            while time.monotonic() < end:
+                reply, seconds = timed(server.call, "GET", "/healthz")
+                assert (reply.status, seconds < 1) == (200, True)
+                time.sleep(0.05)
+        finally:
+            database.thaw()
+
+        for server in site.servers:
+            server.wait_until_ready()
+        race.warm_up()
+
+    race.assert_kept(stale_seconds=PROMISED_SECONDS, failures=[503])
+    assert site.differences() == []
+
+
+def test_a_slow_statement_is_not_taken_for_a_frozen_database(site):
+    def sleep(connection):
+        name = "sleep" if connection.dialect == "mysql" else "pg_sleep"
+        tries.append(name)
+        connection.execute(f"SELECT {name}({engines.CONNECT_SECONDS + 0.5})")
+
+    tries = []
+    worker = site.run(current_worker)
+    worker.start()
+    try:
+        with ThreadPoolExecutor() as thread:
+            thread.submit(site.run, write, sleep).result(30)
+    finally:
+        worker.stop()
+
+    assert len(tries) == 1
+
+
+def test_the_database_is_replaced_by_an_older_copy_while_redis_stays(site, database, tmp_path):
+    first = site.servers[0]
+    star, early, late = first.new_users(3)
+    assert first.follow(early, star) == 201
+    data = database.directory / "data"
+
+    def while_stopped(*steps):
+        database.stop()
+        for step, *args in steps:
+            step(*args)
+        database.start()
+        for server in site.servers:
+            server.wait_until_ready()
+
+    while_stopped((database.run, "cp", "-a", data, "older"))
+    assert first.follow(late, star) == 201
+    first.wait_until_cached(f"/users/{star}/followers")
+    assert first.followers(star) == [late, early]
+
+    while_stopped((shutil.rmtree, data), (database.run, "mv", "older", data))
+    time.sleep(PROMISED_SECONDS)
+
+    for server in site.servers:
+        assert server.followers(star) == [early]
+        server.wait_until_cached(f"/users/{star}/followers")
+        assert server.followers(star) == [early]
+    assert site.differences() == []
