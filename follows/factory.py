@@ -13,15 +13,18 @@ from follows.db import engines, schema, site
 from follows.db.connection import Database
 from follows.db.models import db
 from follows.graph import requests, settling
+from follows.moderation import bulk_jobs
+from follows.moderation.signals import board
 from follows.paths import bundled
 from follows.settings import Settings
 from follows.store import housekeeping, tallies
 from follows.store.worker import Chore, Worker
 from follows.web import site as web
 
-JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL)
+JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO)
 CHORES = (
     Chore(1, tallies.catch_up),
+    Chore(5, board.scan_if_due),
     Chore(10 * clock.MINUTE, housekeeping.sweep),
 )
 

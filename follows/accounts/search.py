@@ -24,7 +24,7 @@ Position = tuple[int, int]
 
 def people(query: str) -> list[Profile]:
     """The exact handle first, then the most followed."""
-    words = _words(query)
+    words = words_of(query)
     exact = handles.owner_id(query)
     ids = [] if exact is None else [exact]
     if words:
@@ -32,7 +32,7 @@ def people(query: str) -> list[Profile]:
     if len(ids) >= CANDIDATES:
         popular = select(User.id).order_by(User.followers_count.desc(), User.id.desc())
         top = popular.limit(CANDIDATES).subquery()
-        ids += sql.column(select(top.c.id).where(_has_words(top.c.id, words)))
+        ids += sql.column(select(top.c.id).where(has_words(top.c.id, words)))
     found = reads.stored_profiles(list(set(ids))).values()
     return sorted(
         (user for user in found if user.active),
@@ -42,10 +42,10 @@ def people(query: str) -> list[Profile]:
 
 def matches(user_id: InstrumentedAttribute[int], query: str) -> ColumnElement[bool]:
     """A condition for another query: that the user in this column matches."""
-    words = _words(query)
+    words = words_of(query)
     ids = sql.column(_matching_ids(words).limit(FEW_MATCHES)) if words else []
     if len(ids) == FEW_MATCHES:
-        return _has_words(user_id, words)
+        return has_words(user_id, words)
     exact = handles.owner_id(query)
     return user_id.in_(ids if exact is None else [exact, *ids])
 
@@ -75,19 +75,21 @@ def is_active() -> ColumnElement[bool]:
     return User.status.concat("") == "active"
 
 
-def _words(query: str) -> list[str]:
+def words_of(query: str) -> list[str]:
     return sorted(set(text.words(query)[:MOST_WORDS]), key=lambda word: (-len(word), word))
 
 
-def _matching_ids(words: list[str]) -> Select[int]:
-    """Walks the index for the longest word, which is likely the rarest."""
+def ids_with_words(words: list[str]) -> Select[int]:
+    """Walks the index for the longest word, which is likely the rarest. An id may come twice."""
     query = select(SearchTerm.user_id).where(_starts_with(SearchTerm.term, words[0]))
-    if words[1:]:
-        query = query.where(_has_words(SearchTerm.user_id, words[1:]))
-    return query.order_by(SearchTerm.term, SearchTerm.user_id)
+    return query.where(has_words(SearchTerm.user_id, words[1:])) if words[1:] else query
 
 
-def _has_words(user_id: Any, words: list[str]) -> ColumnElement[bool]:
+def _matching_ids(words: list[str]) -> Select[int]:
+    return ids_with_words(words).order_by(SearchTerm.term, SearchTerm.user_id)
+
+
+def has_words(user_id: Any, words: list[str]) -> ColumnElement[bool]:
     """Scalar subqueries, which every planner runs as one index probe for each outer row."""
     conditions = []
     for word in words:

@@ -31,7 +31,7 @@ def page(
 ) -> tuple[Profile, Page]:
     if only != UNFILTERED:
         owner = reads.active_profile(callers.acting_as(viewer, user_id).id)
-        return owner, _filtered(owner, side, window, only)
+        return owner, filtered(owner, side, window, only)
     owner, found = reads.page(user_id, side, window)
     visibility.require_lists(viewer, owner)
     return owner, found
@@ -79,7 +79,7 @@ KNOWN_BY_FOLLOWERS = select(Follow.id, Follow.created_at, IS_MUTUAL, Follow.foll
 )
 
 
-def _filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
+def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
     conditions = [Follow.state == ONE_WAY] if only.one_way else []
     if only.query:
         member = member_column(side)

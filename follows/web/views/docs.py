@@ -1,4 +1,3 @@
-
 from flask import Blueprint, Response, current_app
 
 from follows.web import openapi, reference

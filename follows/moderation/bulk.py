@@ -1,0 +1,186 @@
+"""Bulk actions: a preview that freezes who is meant, one run, and one undo.
+
+There is no bulk deletion, because it could not be undone.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
+
+from sqlalchemy import delete, func, insert, select, update
+
+from follows.accounts import callers
+from follows.accounts.callers import Caller
+from follows.db import audit
+from follows.db.connection import Reader, sql
+from follows.db.models import ArchivedFollow, BulkAction, BulkMember, User
+from follows.db.records import LARGEST_ID, RANK, Profile
+from follows.errors import Conflict, Invalid, NotFound
+from follows.moderation import bulk_jobs, finder, reasons, sanctions
+from follows.moderation.sanctions import Sanction
+from follows.store import jobs, reads
+from follows.store.transaction import Transaction, transactional
+
+MOST_MEMBERS = 100_000
+READ_AT_ONCE = 4096
+
+State = Literal["preview", "running", "done", "undoing", "undone"]
+
+
+class Bulk(NamedTuple):
+    id: int
+    action: Sanction
+    state: State
+    actor_id: int
+    left_out: int
+    job: str | None
+    created_at: int
+    members: int
+
+
+_MEMBERS = select(func.count()).where(
+    BulkMember.bulk_id == BulkAction.id, BulkMember.state != "skipped"
+)
+_BULK = select(*(getattr(BulkAction, n) for n in Bulk._fields[:-1]), _MEMBERS.scalar_subquery())
+
+
+def preview(caller: Caller, action: Sanction, whom: finder.Filters | Collection[int]) -> Bulk:
+    """Leaves out who is that way already, or is not the caller's to act on."""
+    ids = (
+        finder.all_ids(whom, MOST_MEMBERS) if isinstance(whom, finder.Filters) else sorted({*whom})
+    )
+    if ids is None:
+        message = f"More than {MOST_MEMBERS:,} accounts match. Narrow the filters first."
+        raise Invalid("filters", "too-many", message)
+    if not ids:
+        raise Invalid("user_ids", "required", "No account is selected, or none matches.")
+    members = [
+        user.id
+        for start in range(0, len(ids), READ_AT_ONCE)
+        for user in reads.stored_profiles(ids[start : start + READ_AT_ONCE]).values()
+        if RANK[user.role] < caller.rank and sanctions.would_change(user, action)
+    ]
+    return find(_store_preview(caller, action, members, len(ids) - len(members)))
+
+
+@transactional
+def _store_preview(
+    tx: Transaction, caller: Caller, action: Sanction, members: list[int], left_out: int
+) -> int:
+    actor = callers.require_user(caller)
+    bulk_id = tx.insert(
+        insert(BulkAction),
+        action=action,
+        actor_id=actor.id,
+        actor_role=actor.role,
+        left_out=left_out,
+        created_at=tx.now,
+    )
+    tx.run_many(insert(BulkMember), [{"bulk_id": bulk_id, "user_id": i} for i in sorted(members)])
+    return bulk_id
+
+
+@transactional
+def exclude(tx: Transaction, bulk_id: int, user_ids: Sequence[int]) -> None:
+    _lock(tx, bulk_id, "preview")
+    _exclude(tx, bulk_id, user_ids)
+
+
+def run(caller: Caller, bulk_id: int, reason: str, excluded: Sequence[int]) -> Bulk:
+    jobs.finish_if_small(bulk_jobs.RUN, _run(caller, bulk_id, reason, excluded))
+    return find(bulk_id)
+
+
+@transactional
+def _run(
+    tx: Transaction, caller: Caller, bulk_id: int, reason: str, excluded: Sequence[int]
+) -> jobs.Progress:
+    _lock(tx, bulk_id, "preview")
+    reason = reasons.required(reason)
+    _exclude(tx, bulk_id, excluded)
+    bulk = find(bulk_id, tx)
+    if not bulk.members:
+        raise Conflict("nobody-left", "There is no account left to act on.")
+    audit.append(tx, caller.author, bulk.action, reason, bulk_id=bulk_id, detail=str(bulk.members))
+    return _start(tx, caller, bulk, "running", bulk_jobs.RUN, bulk.action)
+
+
+def undo(caller: Caller, bulk_id: int, reason: str) -> Bulk:
+    """It need not wait for the run to finish."""
+    jobs.finish_if_small(bulk_jobs.UNDO, _undo(caller, bulk_id, reason))
+    return find(bulk_id)
+
+
+@transactional
+def _undo(tx: Transaction, caller: Caller, bulk_id: int, reason: str) -> jobs.Progress:
+    _lock(tx, bulk_id, "running", "done")
+    bulk, reason = find(bulk_id, tx), reasons.required(reason)
+    audit.append(tx, caller.author, "undo", reason, bulk_id=bulk_id, detail=str(bulk.members))
+    return _start(tx, caller, bulk, "undoing", bulk_jobs.UNDO, sanctions.OPPOSITE[bulk.action])
+
+
+def find(bulk_id: int, reader: Reader = sql) -> Bulk:
+    if (row := reader.first(_BULK.where(BulkAction.id == bulk_id))) is None:
+        raise _no_such_action()
+    return Bulk(*row)
+
+
+def latest(limit: int) -> list[Bulk]:
+    query = _BULK.where(BulkAction.state != "preview").order_by(BulkAction.id.desc())
+    return [Bulk(*row) for row in sql.rows(query.limit(limit))]
+
+
+def members(bulk_id: int, cursor: int | None, limit: int) -> tuple[list[Profile], int | None]:
+    """Oldest first, as an old account is the likeliest to be there by mistake."""
+    query = select(BulkMember.user_id).where(
+        BulkMember.bulk_id == bulk_id,
+        BulkMember.user_id > (-1 if cursor is None else cursor),
+        BulkMember.state != "skipped",
+    )
+    ids = sql.column(query.order_by(BulkMember.user_id).limit(limit + 1))
+    users = reads.stored_profiles(ids[:limit])
+    return [users[i] for i in ids[:limit]], ids[limit - 1] if ids[limit:] else None
+
+
+def _lock(tx: Transaction, bulk_id: int, *allowed: State) -> None:
+    state = tx.scalar(select(BulkAction.state).where(BulkAction.id == bulk_id).with_for_update())
+    if state is None:
+        raise _no_such_action()
+    if state not in allowed:
+        words = "has not been run" if state == "preview" else f"is {state} already"
+        raise Conflict("wrong-state", f"This bulk action {words}.")
+
+
+def _exclude(tx: Transaction, bulk_id: int, user_ids: Sequence[int]) -> None:
+    possible = [user_id for user_id in user_ids if 0 <= user_id <= LARGEST_ID]
+    tx.run(
+        delete(BulkMember).where(BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_(possible))
+    )
+
+
+def _start(
+    tx: Transaction, caller: Caller, bulk: Bulk, state: State, kind: jobs.Kind, sanction: Sanction
+) -> jobs.Progress:
+    job = jobs.start(tx, kind, bulk.id, bulk.members + _follows_to_move(tx, bulk.id, sanction))
+    role = callers.require_user(caller).role
+    tx.run(
+        update(BulkAction)
+        .where(BulkAction.id == bulk.id)
+        .values(state=state, job=job.token, actor_role=role)
+    )
+    return job
+
+
+def _follows_to_move(tx: Transaction, bulk_id: int, sanction: Sanction) -> int:
+    """A follow between two members counts twice, which only makes the progress bar cautious."""
+    ids = select(BulkMember.user_id).where(BulkMember.bulk_id == bulk_id)
+    if sanction == "suspend":
+        total = func.sum(User.followers_count + User.following_count)
+        return int(tx.scalar(select(total).where(User.id.in_(ids))) or 0)
+    if sanction == "lift-suspension":
+        ends = (ArchivedFollow.follower_id, ArchivedFollow.followee_id)
+        return sum(tx.scalar(select(func.count()).where(end.in_(ids))) for end in ends)
+    return 0
+
+
+def _no_such_action() -> NotFound:
+    return NotFound("bulk-action-not-found", "There is no such bulk action. Previews last a day.")

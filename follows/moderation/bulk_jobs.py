@@ -1,0 +1,95 @@
+"""The jobs that carry out a bulk action and undo it.
+
+Every member's status changes first, which is quick and stops them all. Their follows move after.
+A member goes pending, applied, settled, and on undo reverted, restored. It is skipped if there
+was nothing to do, and superseded if a later decision has overruled this one.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+from sqlalchemy import select, update
+
+from follows.db.models import BulkAction, BulkMember
+from follows.db.records import RANK
+from follows.graph import settling
+from follows.moderation import sanctions
+from follows.store import jobs
+from follows.store.transaction import Transaction
+
+CHANGED_AT_ONCE = 128
+SETTLED_AT_ONCE = 32
+
+
+class _Direction(NamedTuple):
+    # States of the bulk action.
+    during: str
+    after: str
+    # States of a member.
+    waiting: tuple[str, ...]
+    changed: str
+    settled: str
+
+
+_FORWARD = _Direction("running", "done", ("pending",), "applied", "settled")
+_BACK = _Direction("undoing", "undone", ("applied", "settled"), "reverted", "restored")
+
+
+def _step(way: _Direction, tx: Transaction, bulk_id: int) -> int | None:
+    this = BulkAction.id == bulk_id
+    columns = (BulkAction.state, BulkAction.action, BulkAction.actor_role)
+    state, action, role = tx.rows(select(*columns).where(this).with_for_update())[0]
+    if state != way.during:
+        return None
+    if way is _BACK and (ids := _members(tx, bulk_id, ("pending",), CHANGED_AT_ONCE)):
+        _mark(tx, bulk_id, ids, "skipped")
+        return len(ids)
+    if ids := _members(tx, bulk_id, way.waiting, CHANGED_AT_ONCE):
+        tx.lock(*ids)
+        # Read again under the users' locks, as a single action may have superseded some.
+        ids = _members(tx, bulk_id, way.waiting, CHANGED_AT_ONCE, among=ids)
+        sanction = action if way is _FORWARD else sanctions.OPPOSITE[action]
+        due = {
+            i: tx.users[i]
+            for i in ids
+            if RANK[tx.users[i].role] < RANK[role] and sanctions.would_change(tx.users[i], sanction)
+        }
+        sanctions.apply(tx, list(due.values()), sanction)
+        # One that cannot be reverted may still have follows to settle from the run.
+        changed = list(due) if way is _FORWARD else ids
+        _mark(tx, bulk_id, ids, "skipped")
+        _mark(tx, bulk_id, changed, way.changed)
+        return len(ids)
+    if ids := _members(tx, bulk_id, (way.changed,), SETTLED_AT_ONCE):
+        moved = settling.settle(tx, ids) if sanctions.moves_follows(action) else None
+        if moved is None:
+            _mark(tx, bulk_id, ids, way.settled, only_from=way.changed)
+        return moved or 0
+    tx.run(update(BulkAction).where(this).values(state=way.after))
+    return None
+
+
+RUN = jobs.Kind("bulk-action", partial(_step, _FORWARD))
+UNDO = jobs.Kind("bulk-undo", partial(_step, _BACK))
+
+
+def _members(
+    tx: Transaction,
+    bulk_id: int,
+    states: tuple[str, ...],
+    limit: int,
+    among: list[int] | None = None,
+) -> list[int]:
+    query = select(BulkMember.user_id).where(
+        BulkMember.bulk_id == bulk_id, BulkMember.state.in_(states)
+    )
+    if among is not None:
+        query = query.where(BulkMember.user_id.in_(among))
+    return tx.column(query.order_by(BulkMember.state, BulkMember.user_id).limit(limit))
+
+
+def _mark(tx: Transaction, bulk_id: int, ids: list[int], state: str, only_from: str = "") -> None:
+    marked = update(BulkMember).where(BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_(ids))
+    if only_from:
+        marked = marked.where(BulkMember.state == only_from)
+    tx.run(marked.values(state=state))

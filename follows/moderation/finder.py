@@ -1,0 +1,155 @@
+"""Finding users by filters that combine, without a scan of the users table.
+
+No planner can tell which filter is the narrowest. So each is counted on its own index, up to a
+bound, and the narrowest supplies the candidates that the others then test.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Select, false, func, select, true
+from sqlalchemy.orm import InstrumentedAttribute
+
+from follows import clock
+from follows.accounts import handles, search
+from follows.db.connection import sql
+from follows.db.models import Follow, SignalMember, User
+from follows.db.records import LARGEST_ID, Profile, Role
+from follows.errors import Invalid
+from follows.store import reads
+
+COUNTED = 5000
+
+_ID = re.compile("#?([0-9]{1,18})")
+
+
+class Filters(Struct, kw_only=True):
+    q: str = ""
+    status: Literal["active", "suspended", "restricted"] | None = None
+    role: Role | None = None
+    min_age_hours: int | None = None
+    max_age_hours: int | None = None
+    min_followers: int | None = None
+    max_followers: int | None = None
+    min_following: int | None = None
+    max_following: int | None = None
+    follows: str = ""
+    signal: int | None = None
+
+
+class Found(NamedTuple):
+    users: list[Profile]
+    # If `more` is set, there are over this many.
+    total: int
+    more: bool
+    next_cursor: int | None
+
+
+class _Filter(NamedTuple):
+    # The same thing twice: as ids from an index, and as a test of one row that uses none.
+    ids: Select[int]
+    test: ColumnElement[bool]
+
+
+def page(filters: Filters, cursor: int | None, limit: int) -> Found:
+    """Newest first."""
+    wanted = list(_each_of(filters))
+    matches = _matching_ids(wanted, COUNTED + 1)
+    more, distinct = len(matches) > COUNTED, set(matches)
+    before = LARGEST_ID if cursor is None else cursor
+    if more:
+        # So many match that a walk from the newest user soon fills a page.
+        walk = select(User.id).where(User.id < before, *_tests(wanted))
+        ids = sql.column(walk.order_by(User.id.desc()).limit(limit + 1))
+    else:
+        ids = sorted((i for i in distinct if i < before), reverse=True)[: limit + 1]
+    users = reads.stored_profiles(ids[:limit])
+    next_cursor = ids[limit - 1] if ids[limit:] else None
+    return Found([users[i] for i in ids[:limit]], min(len(distinct), COUNTED), more, next_cursor)
+
+
+def all_ids(filters: Filters, most: int) -> list[int] | None:
+    """None if there are more than `most`."""
+    matches = _matching_ids(list(_each_of(filters)), most + 1)
+    return None if len(matches) > most else sorted(set(matches))
+
+
+def named(field: str, typed: str) -> int:
+    """The user that a moderator means by an id or a handle. "@7" is a handle."""
+    number = _ID.fullmatch(typed.strip())
+    user_id = int(number[1]) if number else handles.owner_id(typed)
+    if user_id is None:
+        raise Invalid(field, "user-not-found", "No user has that handle.")
+    return user_id
+
+
+def _matching_ids(filters: list[_Filter], limit: int) -> list[int]:
+    query = select(User.id)
+    if filters:
+        narrowest = min(filters, key=_size) if filters[1:] else filters[0]
+        candidates = narrowest.ids.subquery()
+        query = query.join_from(candidates, User, User.id == candidates.c[0])
+        filters = [other for other in filters if other is not narrowest]
+    return sql.column(query.where(*_tests(filters)).limit(limit))
+
+
+def _size(one: _Filter) -> int:
+    return int(sql.scalar(select(func.count()).select_from(one.ids.limit(4 * COUNTED).subquery())))
+
+
+def _tests(filters: list[_Filter]) -> list[ColumnElement[bool]]:
+    return [User.status.concat("") != "deleted", *(one.test for one in filters)]
+
+
+def _each_of(filters: Filters) -> Iterator[_Filter]:
+    if filters.q.strip():
+        yield _by_text(filters.q.strip())
+    if filters.status == "restricted":
+        yield _Filter(select(User.id).where(User.restricted == true()), User.restricted == true())
+    elif filters.status:
+        yield _equal(User.status, filters.status)
+    if filters.role:
+        yield _equal(User.role, filters.role)
+    oldest, newest = (
+        None if hours is None else clock.now() - hours * clock.HOUR
+        for hours in (filters.max_age_hours, filters.min_age_hours)
+    )
+    yield from _between(User.created_at, oldest, newest)
+    yield from _between(User.followers_count, filters.min_followers, filters.max_followers)
+    yield from _between(User.following_count, filters.min_following, filters.max_following)
+    if filters.follows.strip():
+        followee_id = named("follows", filters.follows)
+        yield _listed(Follow.follower_id, Follow.followee_id == followee_id)
+    if filters.signal is not None:
+        yield _listed(SignalMember.user_id, SignalMember.signal_id == filters.signal)
+
+
+def _by_text(typed: str) -> _Filter:
+    exact = None
+    if typed.startswith("#") and _ID.fullmatch(typed):
+        exact = int(typed[1:])
+    elif typed.startswith("@") or not search.words_of(typed):
+        exact = handles.owner_id(typed)
+    if exact is None and (words := search.words_of(typed)):
+        return _Filter(search.ids_with_words(words), search.has_words(User.id, words))
+    test = false() if exact is None else User.id == exact
+    return _Filter(select(User.id).where(test), test)
+
+
+def _equal(column: InstrumentedAttribute[str], value: str) -> _Filter:
+    return _Filter(select(User.id).where(column == value), column.concat("") == value)
+
+
+def _between(
+    column: InstrumentedAttribute[int], low: int | None, high: int | None
+) -> Iterator[_Filter]:
+    if low is not None or high is not None:
+        ends = (-LARGEST_ID if low is None else low, LARGEST_ID if high is None else high)
+        yield _Filter(select(User.id).where(column.between(*ends)), (column + 0).between(*ends))
+
+
+def _listed(member: InstrumentedAttribute[Any], where: ColumnElement[bool]) -> _Filter:
+    ids = select(member).where(where)
+    return _Filter(ids, ids.where(member == User.id).scalar_subquery().is_not(None))

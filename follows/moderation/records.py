@@ -1,0 +1,93 @@
+"""What moderators read of the past: the audit log, and a user's recent follows."""
+
+from datetime import date
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, select
+
+from follows import clock
+from follows.db import audit, events
+from follows.db.connection import sql
+from follows.db.models import AuditEntry, BulkMember, Event
+from follows.db.records import LARGEST_ID
+
+RECENT_CHANGES = 20
+
+
+class Entry(NamedTuple):
+    id: int
+    actor_id: int | None
+    actor: str
+    action: audit.Action
+    user_id: int | None
+    bulk_id: int | None
+    detail: str
+    reason: str
+    created_at: int
+
+
+class AuditFilter(NamedTuple):
+    action: audit.Action | None = None
+    actor_id: int | None = None
+    user_id: int | None = None
+    since: date | None = None
+    until: date | None = None
+
+
+class Change(NamedTuple):
+    id: int
+    type: events.Type
+    follower_id: int
+    followee_id: int
+    reason: events.Reason | None
+    created_at: int
+
+
+_ENTRIES = select(*(getattr(AuditEntry, name) for name in Entry._fields))
+_CHANGES = (
+    select(Event.id, Event.type, Event.user_id, Event.other_id, Event.reason, Event.created_at)
+    .where(Event.type.in_(["follow.created", "follow.deleted"]))
+    .order_by(Event.id.desc())
+    .limit(RECENT_CHANGES)
+)
+
+
+def audit_page(only: AuditFilter, cursor: int | None, limit: int) -> tuple[list[Entry], int | None]:
+    """Newest first. A user's entries include the bulk actions that reached them."""
+    conditions = [AuditEntry.id < (LARGEST_ID if cursor is None else cursor)]
+    if only.action:
+        conditions.append(AuditEntry.action == only.action)
+    if only.actor_id is not None:
+        conditions.append(AuditEntry.actor_id == only.actor_id)
+    if only.user_id is not None:
+        conditions.append(_concerns(only.user_id))
+    if only.since:
+        conditions.append(AuditEntry.created_at >= _start_of(only.since))
+    if only.until:
+        conditions.append(AuditEntry.created_at < _start_of(only.until) + clock.DAY)
+    rows = sql.rows(_ENTRIES.where(*conditions).order_by(AuditEntry.id.desc()).limit(limit + 1))
+    return [Entry(*row) for row in rows[:limit]], rows[limit - 1][0] if rows[limit:] else None
+
+
+def recent_changes(user_id: int) -> list[Change]:
+    """Newest first. That a block ended a follow is the blocker's secret, and is left out."""
+    rows = [
+        row for end in (Event.user_id, Event.other_id)
+        for row in sql.rows(_CHANGES.where(end == user_id))
+    ]  # fmt: skip
+    changes = [Change(*row) for row in sorted(rows, reverse=True)[:RECENT_CHANGES]]
+    return [c._replace(reason="removed") if c.reason == "block" else c for c in changes]
+
+
+def _concerns(user_id: int) -> ColumnElement[bool]:
+    reached = select(BulkMember.bulk_id).where(
+        BulkMember.user_id == user_id, BulkMember.state.not_in(["pending", "skipped"])
+    )
+    direct = AuditEntry.user_id == user_id
+    if not (bulk_ids := sql.column(reached)):
+        return direct
+    return direct | (AuditEntry.user_id.is_(None) & AuditEntry.bulk_id.in_(bulk_ids))
+
+
+def _start_of(day: date) -> int:
+    return (day - date(1970, 1, 1)).days * clock.DAY

@@ -1,0 +1,122 @@
+"""The signals of the last scan. They are kept in SQL, so that no page load has to look for them.
+
+A signal only points at accounts. Nothing acts on one but a moderator.
+"""
+
+import time
+from dataclasses import dataclass
+from typing import NamedTuple, get_args
+
+import msgspec
+from flask import current_app
+from sqlalchemy import delete, func, insert, select, update
+
+from follows import clock
+from follows.db import events, site
+from follows.db.connection import Connection, sql, write
+from follows.db.models import Signal, SignalMember, User
+from follows.moderation.signals import conduct, waves
+from follows.moderation.signals.findings import Evidence, Finding, Kind
+from follows.store import tallies
+
+# A scan is followed by a rest this many times as long, so it takes 2% of a core at most.
+REST = 50
+# Signals age out even when nothing happens.
+LONGEST_REST_SECONDS = 10 * clock.MINUTE
+
+
+class Shown(NamedTuple):
+    id: int
+    kind: Kind
+    evidence: Evidence
+    found_at: int
+    active_members: int
+
+
+@dataclass
+class _Pace:
+    head: int = -1
+    not_before: float = 0
+    not_after: float = 0
+
+
+def scan_if_due() -> None:
+    pace: _Pace = current_app.extensions.setdefault("follows.signals", _Pace())
+    began = time.monotonic()
+    if began < pace.not_before:
+        return
+    # A report makes no event, so it waits for the next one or for the end of the rest.
+    head = events.bounds().head
+    if head != pace.head or began > pace.not_after:
+        scan()
+        ended = time.monotonic()
+        pace.head = head
+        pace.not_before = ended + min(REST * (ended - began), LONGEST_REST_SECONDS)
+        pace.not_after = ended + LONGEST_REST_SECONDS
+
+
+def scan() -> None:
+    events.number_committed()
+    tallies.catch_up()
+    found = list(waves.find())
+    found += conduct.find(explained={user_id for wave in found for user_id in wave.members})
+    write(lambda connection: _replace(connection, found))
+
+
+def current() -> list[Shown]:
+    """Those with an account still active in them, waves first."""
+    active = (
+        select(func.count())
+        .select_from(SignalMember)
+        .join(User, User.id == SignalMember.user_id)
+        .where(SignalMember.signal_id == Signal.id, User.status.concat("") == "active")
+    )
+    columns = (Signal.id, Signal.kind, Signal.evidence, Signal.found_at, active.scalar_subquery())
+    shown = [
+        Shown(signal_id, kind, msgspec.json.decode(evidence, type=Evidence), found_at, members)
+        for signal_id, kind, evidence, found_at, members in sql.rows(select(*columns))
+        if members
+    ]
+    return sorted(shown, key=lambda one: (get_args(Kind).index(one.kind), -one.active_members))
+
+
+def evidence_for(user_ids: list[int]) -> dict[int, list[tuple[int, str]]]:
+    """For each of these users who is in any signal: its id, and why."""
+    query = select(SignalMember.user_id, SignalMember.signal_id, SignalMember.evidence)
+    found: dict[int, list[tuple[int, str]]] = {}
+    for user_id, signal_id, why in sql.rows(query.where(SignalMember.user_id.in_(user_ids))):
+        found.setdefault(user_id, []).append((signal_id, why))
+    return found
+
+
+def _replace(connection: Connection, found: list[Finding]) -> None:
+    site.take_turn(connection)
+    known = connection.mapping(select(Signal.topic, Signal.id))
+    for finding in found:
+        evidence = msgspec.json.encode(finding.evidence).decode()
+        if (signal_id := known.pop(finding.topic, None)) is None:
+            signal_id = connection.insert(
+                insert(Signal),
+                topic=finding.topic,
+                kind=finding.kind,
+                evidence=evidence,
+                found_at=clock.now(),
+            )
+        else:
+            connection.run(update(Signal).where(Signal.id == signal_id).values(evidence=evidence))
+        _replace_members(connection, signal_id, finding.members)
+    connection.run(delete(Signal).where(Signal.id.in_(list(known.values()))))
+
+
+def _replace_members(connection: Connection, signal_id: int, members: dict[int, str]) -> None:
+    its = SignalMember.signal_id == signal_id
+    if (
+        connection.mapping(select(SignalMember.user_id, SignalMember.evidence).where(its))
+        != members
+    ):
+        connection.run(delete(SignalMember).where(its))
+        rows = [
+            {"signal_id": signal_id, "user_id": user_id, "evidence": why}
+            for user_id, why in sorted(members.items())
+        ]
+        connection.run_many(insert(SignalMember), rows)

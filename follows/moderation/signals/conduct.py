@@ -1,0 +1,120 @@
+"""Signals about single accounts: bursts of follows, churn, and blocks and reports."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Sequence
+
+from sqlalchemy import ColumnElement, func, select
+
+from follows import clock
+from follows.db.compiler import number
+from follows.db.connection import Row, sql
+from follows.db.models import Block, Event, Report, User, UserDay
+from follows.moderation.signals.findings import Evidence, Finding, Kind
+
+DAYS = 3
+BURST_FOLLOWS = 50
+BURST_SECONDS = 10 * clock.MINUTE
+CHURN_UNFOLLOWS = 20
+BLOCKERS = 5
+REPORTERS = 3
+BLOCKS_COUNT_FOR_SECONDS = 7 * clock.DAY
+# These bound the work.
+MOST_ACCOUNTS = 200
+MOST_EVENTS = 1000
+
+_CHOICES = (
+    select(Event.reason, Event.other_id, Event.created_at)
+    .where(Event.user_id == number("user"), Event.created_at >= number("since"))
+    .where(Event.type.like("follow.%"), Event.reason.in_(["follow", "unfollow"]))
+    .order_by(Event.id.desc())
+    .limit(MOST_EVENTS)
+)
+
+
+def find(explained: Collection[int]) -> Iterator[Finding]:
+    """The bursts of the accounts in `explained` are in another signal already."""
+    follows, unfollows = func.sum(UserDay.follows), func.sum(UserDay.unfollows)
+    bursts = {
+        user_id: f"{peak:,} follows within 10 minutes"
+        for user_id, choices in _choices_of(follows, BURST_FOLLOWS, explained)
+        if (peak := _peak(choices)) >= BURST_FOLLOWS
+    }
+    yield from _finding(
+        "burst", f"Followed {BURST_FOLLOWS} or more people within 10 minutes.", bursts
+    )
+    churn = {
+        user_id: f"Followed and then unfollowed {undone:,} times"
+        for user_id, choices in _choices_of(unfollows, CHURN_UNFOLLOWS, ())
+        if (undone := _undone(choices)) >= CHURN_UNFOLLOWS
+    }
+    summary = f"Followed and unfollowed again {CHURN_UNFOLLOWS} or more times in {DAYS} days."
+    yield from _finding("churn", summary, churn)
+    summary = f"Blocked by {BLOCKERS} or more people in a week, or reported by {REPORTERS} or more."
+    yield from _finding("complaints", summary, _complaints())
+
+
+def _finding(kind: Kind, summary: str, members: dict[int, str]) -> Iterator[Finding]:
+    if members:
+        yield Finding(kind, kind, Evidence(summary), members)
+
+
+def _choices_of(
+    total: ColumnElement[int], fewest: int, but: Collection[int]
+) -> Iterator[tuple[int, Sequence[Row]]]:
+    """The follows and unfollows, oldest first, of those whose daily totals are high enough."""
+    first_day = clock.now() // clock.DAY - DAYS + 1
+    busiest = (
+        select(UserDay.user_id)
+        .where(UserDay.day >= first_day)
+        .group_by(UserDay.user_id)
+        .having(total >= fewest)
+        .order_by(total.desc())
+        .limit(MOST_ACCOUNTS + len(but))
+        .subquery()
+    )
+    active = select(busiest.c.user_id).join(User, User.id == busiest.c.user_id)
+    ids = [i for i in sql.column(active.where(User.status == "active")) if i not in but]
+    for user_id in ids[:MOST_ACCOUNTS]:
+        yield user_id, sql.rows(_CHOICES, user=user_id, since=first_day * clock.DAY)[::-1]
+
+
+def _peak(choices: Sequence[Row]) -> int:
+    times = sorted(at for reason, _, at in choices if reason == "follow")
+    return max(
+        (bisect_left(times, at + BURST_SECONDS) - i for i, at in enumerate(times)), default=0
+    )
+
+
+def _undone(choices: Sequence[Row]) -> int:
+    followed, undone = set(), 0
+    for reason, other_id, _ in choices:
+        if reason == "follow":
+            followed.add(other_id)
+        elif other_id in followed:
+            undone += 1
+    return undone
+
+
+def _complaints() -> dict[int, str]:
+    """Numbers only: who blocks whom is not for moderators to see."""
+    recent = Block.created_at > clock.now() - BLOCKS_COUNT_FOR_SECONDS
+    blockers, reporters = func.count(), func.count(Report.reporter_id.distinct())
+    blocked = select(Block.blocked_id, blockers).where(recent).group_by(Block.blocked_id)
+    reported = select(Report.user_id, reporters).where(Report.status == "open")
+    blocks = sql.mapping(
+        blocked.having(blockers >= BLOCKERS).order_by(blockers.desc()).limit(MOST_ACCOUNTS)
+    )
+    reports = sql.mapping(
+        reported.group_by(Report.user_id)
+        .having(reporters >= REPORTERS)
+        .order_by(reporters.desc())
+        .limit(MOST_ACCOUNTS)
+    )
+    return {
+        user_id: ", ".join(
+            f"{words} by {counts[user_id]:,} people"
+            for words, counts in (("blocked", blocks), ("reported", reports))
+            if user_id in counts
+        ).capitalize()
+        for user_id in blocks.keys() | reports.keys()
+    }
