@@ -56,6 +56,13 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+for (const all of document.querySelectorAll("[data-select-all]")) {
+  all.hidden = false;
+  all.addEventListener("change", () => {
+    for (const box of document.getElementsByName(all.dataset.selectAll)) box.checked = all.checked;
+  });
+}
+
 if (navigator.clipboard) {
   for (const button of document.querySelectorAll("[data-copy]")) button.hidden = false;
 }

@@ -11,8 +11,7 @@ from follows.store.transaction import Transaction, transactional
 Outcome = Literal["followed", "already-following", "requested", "already-requested"]
 
 
-@transactional
-def follow(tx: Transaction, actor: Actor, followee_id: int) -> Outcome:
+def create(tx: Transaction, actor: Actor, followee_id: int) -> Outcome:
     tx.lock(actor.id, followee_id)
     follower = tx.active_user(actor.id)
     if followee_id == actor.id:
@@ -36,6 +35,9 @@ def follow(tx: Transaction, actor: Actor, followee_id: int) -> Outcome:
     edges.create(tx, actor.id, followee_id, standing.followed_by, "follow")
     notices.give(tx, followee_id, actor.id, "follow")
     return "followed"
+
+
+follow = transactional(create)
 
 
 @transactional

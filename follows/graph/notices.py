@@ -8,6 +8,7 @@ from follows import clock
 from follows.db.compiler import number
 from follows.db.connection import Connection, write
 from follows.db.models import Notice, User
+from follows.store.transaction import Transaction
 
 QUIET_SECONDS = 7 * clock.DAY
 
@@ -31,24 +32,23 @@ _MARK_SEEN = (
 )
 
 
-def give(connection: Connection, user_id: int, actor_id: int, kind: Kind) -> None:
+def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
     """Within a week, a repeat only brings the earlier notice back, in its old place."""
-    now = clock.now()
-    for notice_id, was, hidden, at in connection.rows(_EARLIER, user=user_id, actor=actor_id):
+    for notice_id, was, hidden, at in tx.rows(_EARLIER, user=user_id, actor=actor_id):
         if (was == "accepted") != (kind == "accepted"):
             continue
-        if at <= now - QUIET_SECONDS:
-            connection.run(_DELETE, notice=notice_id)
+        if at <= tx.now - QUIET_SECONDS:
+            tx.run(_DELETE, notice=notice_id)
             break
         if hidden or was != kind:
-            connection.run(_REVIVE, notice=notice_id, now=kind)
+            tx.run(_REVIVE, notice=notice_id, now=kind)
         return
-    connection.run(_INSERT, user_id=user_id, actor_id=actor_id, kind=kind, created_at=now)
+    tx.run(_INSERT, user_id=user_id, actor_id=actor_id, kind=kind, created_at=tx.now)
 
 
-def mark_accepted(connection: Connection, followee_id: int, follower_id: int) -> None:
-    connection.run(_NOW_FOLLOWS, user=followee_id, actor=follower_id)
-    give(connection, follower_id, followee_id, "accepted")
+def mark_accepted(tx: Transaction, followee_id: int, follower_id: int) -> None:
+    tx.run(_NOW_FOLLOWS, user=followee_id, actor=follower_id)
+    give(tx, follower_id, followee_id, "accepted")
 
 
 def hide(connection: Connection, followee_id: int, follower_id: int) -> None:

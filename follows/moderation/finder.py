@@ -17,11 +17,11 @@ from follows.accounts import handles, search
 from follows.db.connection import sql
 from follows.db.models import Follow, SignalMember, User
 from follows.db.records import LARGEST_ID, Profile, Role
-from follows.errors import Invalid
 from follows.store import reads
 
 COUNTED = 5000
 
+_NOBODY = -1
 _ID = re.compile("#?([0-9]{1,18})")
 
 
@@ -76,13 +76,13 @@ def all_ids(filters: Filters, most: int) -> list[int] | None:
     return None if len(matches) > most else sorted(set(matches))
 
 
-def named(field: str, typed: str) -> int:
-    """The user that a moderator means by an id or a handle. "@7" is a handle."""
+def named(typed: str) -> int | None:
+    """Whom a filter means by an id or a handle: "7" is an id, "@7" a handle. None if blank."""
+    if not typed.strip():
+        return None
     number = _ID.fullmatch(typed.strip())
     user_id = int(number[1]) if number else handles.owner_id(typed)
-    if user_id is None:
-        raise Invalid(field, "user-not-found", "No user has that handle.")
-    return user_id
+    return _NOBODY if user_id is None else user_id
 
 
 def _matching_ids(filters: list[_Filter], limit: int) -> list[int]:
@@ -119,8 +119,7 @@ def _each_of(filters: Filters) -> Iterator[_Filter]:
     yield from _between(User.created_at, oldest, newest)
     yield from _between(User.followers_count, filters.min_followers, filters.max_followers)
     yield from _between(User.following_count, filters.min_following, filters.max_following)
-    if filters.follows.strip():
-        followee_id = named("follows", filters.follows)
+    if (followee_id := named(filters.follows)) is not None:
         yield _listed(Follow.follower_id, Follow.followee_id == followee_id)
     if filters.signal is not None:
         yield _listed(SignalMember.user_id, SignalMember.signal_id == filters.signal)

@@ -30,6 +30,7 @@ class AuditFilter(NamedTuple):
     action: audit.Action | None = None
     actor_id: int | None = None
     user_id: int | None = None
+    bulk_id: int | None = None
     since: date | None = None
     until: date | None = None
 
@@ -61,6 +62,8 @@ def audit_page(only: AuditFilter, cursor: int | None, limit: int) -> tuple[list[
         conditions.append(AuditEntry.actor_id == only.actor_id)
     if only.user_id is not None:
         conditions.append(_concerns(only.user_id))
+    if only.bulk_id is not None:
+        conditions.append(_of_bulk_actions([only.bulk_id]))
     if only.since:
         conditions.append(AuditEntry.created_at >= _start_of(only.since))
     if only.until:
@@ -84,9 +87,12 @@ def _concerns(user_id: int) -> ColumnElement[bool]:
         BulkMember.user_id == user_id, BulkMember.state.not_in(["pending", "skipped"])
     )
     direct = AuditEntry.user_id == user_id
-    if not (bulk_ids := sql.column(reached)):
-        return direct
-    return direct | (AuditEntry.user_id.is_(None) & AuditEntry.bulk_id.in_(bulk_ids))
+    return direct | _of_bulk_actions(bulk_ids) if (bulk_ids := sql.column(reached)) else direct
+
+
+def _of_bulk_actions(bulk_ids: list[int]) -> ColumnElement[bool]:
+    # They name no user, which lets the index on the user find them.
+    return AuditEntry.user_id.is_(None) & AuditEntry.bulk_id.in_(bulk_ids)
 
 
 def _start_of(day: date) -> int:

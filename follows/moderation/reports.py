@@ -53,8 +53,7 @@ class Case(NamedTuple):
 _FILED = select(*(getattr(Report, n) for n in Filed._fields[:-1]), Report.portrait.is_not(None))
 
 
-@transactional
-def file(
+def create(
     tx: Transaction, actor: Actor, user_id: int, category: Category, comment: str, *, block: bool
 ) -> int:
     """Returns the report's id. A block in either direction is no obstacle."""
@@ -79,6 +78,9 @@ def file(
         bio=user.bio,
         portrait=portraits.image_of(user_id, tx),
     )
+
+
+file = transactional(create)
 
 
 def queue(caller: Caller, status: Status, offset: int, limit: int) -> list[Case]:

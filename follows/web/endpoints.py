@@ -15,7 +15,10 @@ from msgspec import Meta, Struct
 
 View = TypeVar("View", bound=Callable[..., Any])
 
-Access = Literal["anyone", "user", "session", "service", "moderator", "admin"]
+Access = Literal[
+    "anyone", "user", "session", "service",
+    "moderator", "moderator-or-service", "admin", "admin-session",
+]  # fmt: skip
 # A struct, the media type of anything that is not JSON, or None for no body.
 Content = type[Struct] | str | None
 
@@ -25,7 +28,9 @@ ACCESS_IN_WORDS: dict[Access, str] = {
     "session": "A user who signed in on this site",
     "service": "A service",
     "moderator": "A moderator",
+    "moderator-or-service": "A moderator, or a service",
     "admin": "An admin",
+    "admin-session": "An admin who signed in on this site",
 }
 
 

@@ -22,6 +22,7 @@ _REF = "#/components/schemas/{name}"
 _SECURITY: dict[str, list[Json]] = {
     "anyone": [{}, {"key": []}, {"session": []}],
     "session": [{"session": []}],
+    "admin-session": [{"session": []}],
     "service": [{"key": []}],
 }
 _SCHEMES = {

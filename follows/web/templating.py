@@ -9,6 +9,7 @@ from flask import Flask
 
 from follows import clock
 from follows.accounts.sessions import MOST_UNREAD_COUNTED
+from follows.db.records import RANK
 from follows.errors import Invalid
 from follows.paths import bundled
 from follows.settings import current_settings
@@ -31,6 +32,8 @@ def install(app: Flask) -> None:
         field_error=field_error,
         settings=current_settings,
         chart=charts.chart,
+        zip=zip,
+        RANK=RANK,
         MOST_UNREAD_COUNTED=MOST_UNREAD_COUNTED,
     )
 

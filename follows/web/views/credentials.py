@@ -54,6 +54,10 @@ class Keys(Struct):
     items: list[Key]
 
 
+def listed(owned: list[keys.Key]) -> Keys:
+    return Keys([Key(key.id, key.name, as_datetime(key.created_at)) for key in owned])
+
+
 @bp.get("/settings/account")
 @api("user", replies={200: Account})
 def account() -> Response:
@@ -97,8 +101,7 @@ def replace_recovery_code() -> Response:
 def list_keys() -> Response:
     """The caller's personal keys."""
     owned = keys.owned_by(callers.require_user(request.caller).id)
-    result = Keys([Key(key.id, key.name, as_datetime(key.created_at)) for key in owned])
-    return respond(result, page="settings/keys.html", context={"keys": owned})
+    return respond(listed(owned), page="settings/keys.html", context={"keys": owned})
 
 
 @bp.post("/settings/keys")

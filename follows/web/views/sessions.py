@@ -18,8 +18,8 @@ from follows.web.user_ids import UserRef, resolve
 
 bp = Blueprint("sessions", __name__)
 
-# Alice, Bob, Carol and the moderator.
-DEMO_USER_IDS = (1, 2, 3, 4)
+# Alice, Bob, Carol, the moderator and the admin.
+DEMO_USER_IDS = (1, 2, 3, 4, 5)
 
 
 class Form(Struct):

@@ -1,3 +1,18 @@
+"""The moderators' pages, and their JSON twins."""
+
 from flask import Blueprint
 
-bp = Blueprint("admin", __name__)
+from follows.web.views.admin import (
+    accounts,
+    actions,
+    administration,
+    audit,
+    bulk,
+    keys,
+    overview,
+    reports,
+)
+
+bp = Blueprint("admin", __name__, url_prefix="/admin")
+for views in (overview, accounts, actions, bulk, reports, audit, administration, keys):
+    bp.register_blueprint(views.bp)

@@ -1,0 +1,179 @@
+"""Finding users, and all that is known of one."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct, structs
+
+from follows.clock import as_datetime
+from follows.db import events
+from follows.db.records import LARGEST_ID, Profile, Role, Side, Window
+from follows.errors import no_such_user
+from follows.graph import lists
+from follows.moderation import finder, records, reports
+from follows.moderation.signals import board
+from follows.store import list_queries, reads
+from follows.web import paging
+from follows.web.endpoints import api
+from follows.web.reading import read_query
+from follows.web.responding import respond
+from follows.web.shapes import UserList, user_list
+from follows.web.views.admin import access, shapes
+
+bp = Blueprint("accounts", __name__)
+
+Words = Annotated[str, Meta(max_length=200, description="Words of a name, `@handle` or `#id`.")]
+Hours = Annotated[int, Meta(ge=0, le=1_000_000)]
+Amount = Annotated[int, Meta(ge=0, le=LARGEST_ID)]
+
+
+class UserFilters(Struct, kw_only=True):
+    q: Words = ""
+    status: Literal["active", "suspended", "restricted"] | None = None
+    role: Role | None = None
+    min_age_hours: Hours | None = None
+    max_age_hours: Hours | None = None
+    min_followers: Amount | None = None
+    max_followers: Amount | None = None
+    min_following: Amount | None = None
+    max_following: Amount | None = None
+    follows: Annotated[str, Meta(max_length=200, description="An id or a handle.")] = ""
+    signal: Amount | None = None
+
+    def filters(self) -> finder.Filters:
+        return finder.Filters(**{n: getattr(self, n) for n in finder.Filters.__struct_fields__})
+
+
+class UsersQuery(UserFilters, kw_only=True):
+    limit: paging.Limit = shapes.ROWS_ON_A_PAGE
+    cursor: paging.Cursor | None = None
+
+
+class FollowsQuery(shapes.PageQuery, kw_only=True):
+    q: Annotated[str, Meta(max_length=200)] = ""
+
+
+class ManagedUsers(Struct):
+    """Counting stops at 5,000, and `more` says that it did."""
+
+    items: list[shapes.ManagedUser]
+    count: int
+    more: bool
+    next_cursor: str | None
+
+
+class Change(Struct):
+    type: events.Type
+    follower_id: int
+    followee_id: int
+    reason: events.Reason | None
+    created_at: datetime
+
+
+class Dossier(shapes.ManagedUser, kw_only=True):
+    """The newest 20 of each. `actions` are the audit entries about this user, notes included."""
+
+    signals: list[str]
+    recent_changes: list[Change]
+    reports: list[shapes.Report]
+    actions: list[shapes.AuditEntry]
+
+
+@bp.get("/users")
+@api("moderator", query=UsersQuery, replies={200: ManagedUsers})
+def index() -> Response:
+    """Find users, newest first. The filters combine."""
+    access.moderator()
+    query = read_query(UsersQuery)
+    position = shapes.PageQuery(cursor=query.cursor).position
+    found = finder.page(query.filters(), position, query.limit)
+    cursor = found.next_cursor
+    return respond(
+        ManagedUsers(
+            [shapes.managed(user) for user in found.users],
+            found.total,
+            found.more,
+            paging.as_cursor(cursor),
+        ),
+        headers=paging.link_header(cursor),
+        page="admin/users.html",
+        context=lambda: {
+            "query": query,
+            "given": {
+                k: v for k, v in structs.asdict(query.filters()).items() if v not in ("", None)
+            },
+            "users": found.users,
+            "evidence": board.evidence_for([user.id for user in found.users]),
+            "signal": next((one for one in board.current() if one.id == query.signal), None),
+            "more": paging.next_url(cursor),
+        },
+    )
+
+
+@bp.get("/users/<user:user_id>")
+@api("moderator", replies={200: Dossier})
+def show(user_id: int) -> Response:
+    """One user, with recent follows, reports, earlier actions and notes."""
+    caller, user = access.moderator(), _known(user_id)
+    changes, filed = records.recent_changes(user_id), reports.about(caller, user_id)
+    entries, older = records.audit_page(records.AuditFilter(user_id=user_id), None, 20)
+    signals = board.evidence_for([user_id]).get(user_id, [])
+    result = Dossier(
+        **structs.asdict(shapes.managed(user)),
+        signals=[why for _, why in signals],
+        recent_changes=[Change(*c[1:-1], as_datetime(c.created_at)) for c in changes],
+        reports=[shapes.report(report) for report in filed],
+        actions=[shapes.audit_entry(entry) for entry in entries],
+    )
+    named = {
+        *(i for change in changes for i in (change.follower_id, change.followee_id)),
+        *(report.reporter_id for report in filed),
+        *(entry.actor_id for entry in entries if entry.actor_id is not None),
+    }
+    return respond(
+        result,
+        page="admin/user.html",
+        context=lambda: {
+            "user": user,
+            "signals": signals,
+            "changes": changes,
+            "reports": filed,
+            "entries": entries,
+            "older": older,
+            "people": reads.stored_profiles([user_id, *named]),
+        },
+    )
+
+
+@bp.get("/users/<user:user_id>/followers", defaults={"side": "followers"})
+@bp.get("/users/<user:user_id>/following", defaults={"side": "following"})
+@api("moderator", query=FollowsQuery, replies={200: UserList})
+def follows(user_id: int, side: Side) -> Response:
+    """One of a user's lists, with a search, to pick a follow to remove."""
+    access.moderator()
+    user, query = _known(user_id), read_query(FollowsQuery)
+    window, words = Window(query.limit, query.position), query.q.strip()
+    if words:
+        page = lists.filtered(user, side, window, lists.Filter(words))
+    else:
+        page = list_queries.page(user, side, window)
+    return respond(
+        user_list(page),
+        headers=paging.link_header(page.next_cursor),
+        page="admin/follows.html",
+        context={
+            "user": user,
+            "side": side,
+            "page": page,
+            "words": words,
+            "more": paging.next_url(page.next_cursor),
+        },
+    )
+
+
+def _known(user_id: int) -> Profile:
+    user = reads.stored_profile(user_id)
+    if user is None or user.status == "deleted":
+        raise no_such_user()
+    return user

@@ -1,0 +1,60 @@
+from datetime import date
+from typing import Annotated
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
+
+from follows.db import audit
+from follows.moderation import finder, records
+from follows.store import reads
+from follows.web import paging
+from follows.web.endpoints import api
+from follows.web.reading import read_query
+from follows.web.responding import respond
+from follows.web.views.admin import access, shapes
+
+bp = Blueprint("audit", __name__)
+
+Someone = Annotated[str, Meta(max_length=200, description="An id or a handle.")]
+
+
+class AuditQuery(shapes.PageQuery, kw_only=True):
+    action: audit.Action | None = None
+    actor: Someone = ""
+    user: Someone = ""
+    since: date | None = None
+    until: date | None = None
+
+
+class AuditLog(Struct):
+    items: list[shapes.AuditEntry]
+    next_cursor: str | None
+
+
+@bp.get("/audit")
+@api("moderator", query=AuditQuery, replies={200: AuditLog})
+def index() -> Response:
+    """Who did what to whom, why and when, newest first. Dates are in UTC, and inclusive."""
+    access.moderator()
+    query = read_query(AuditQuery)
+    only = records.AuditFilter(
+        action=query.action,
+        actor_id=finder.named(query.actor),
+        user_id=finder.named(query.user),
+        since=query.since,
+        until=query.until,
+    )
+    entries, cursor = records.audit_page(only, query.position, query.limit)
+    named = [i for entry in entries for i in (entry.actor_id, entry.user_id) if i is not None]
+    return respond(
+        AuditLog([shapes.audit_entry(entry) for entry in entries], paging.as_cursor(cursor)),
+        headers=paging.link_header(cursor),
+        page="admin/audit.html",
+        context=lambda: {
+            "query": query,
+            "entries": entries,
+            "filtered": only != records.AuditFilter(),
+            "people": reads.stored_profiles(named),
+            "more": paging.next_url(cursor),
+        },
+    )

@@ -1,0 +1,147 @@
+from datetime import datetime
+from typing import Annotated, Literal
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct, field
+
+from follows.clock import as_datetime
+from follows.errors import Invalid
+from follows.moderation import bulk, finder, records
+from follows.moderation.sanctions import Sanction
+from follows.moderation.signals import board
+from follows.store import jobs, reads
+from follows.web import paging, user_ids
+from follows.web.endpoints import api
+from follows.web.reading import read_body, read_query
+from follows.web.responding import respond, way_back
+from follows.web.shapes import Job, job
+from follows.web.templating import plural
+from follows.web.views.admin import access, shapes
+from follows.web.views.admin.accounts import UserFilters
+
+bp = Blueprint("bulk", __name__, url_prefix="/bulk")
+
+Ids = Annotated[list[user_ids.UserRef], Meta(max_length=4000)]
+
+
+class NewBulkAction(UserFilters, kw_only=True):
+    """`scope` says which counts: the `user_ids`, or the filters of /admin/users."""
+
+    action: Sanction
+    scope: Literal["selected", "matching"] = "selected"
+    user_ids: Ids = field(default_factory=list)
+
+
+class Exclusions(Struct):
+    exclude: Ids
+
+
+class BulkRun(shapes.Reasoned):
+    exclude: Ids = field(default_factory=list)
+
+
+class BulkAction(Struct):
+    """`left_out` were that way already, or of too high a role."""
+
+    id: int
+    url: str
+    action: Sanction
+    state: bulk.State
+    accounts: int
+    left_out: int
+    actor_id: int
+    created_at: datetime
+    progress: Job | None
+
+
+class BulkActionPage(Struct):
+    bulk_action: BulkAction
+    items: list[shapes.ManagedUser]
+    next_cursor: str | None
+
+
+@bp.post("")
+@api("moderator", body=NewBulkAction, replies={201: BulkAction})
+def preview() -> Response:
+    """Prepare a bulk action. It fixes who is meant, and changes nothing yet."""
+    caller, new = access.moderator(), read_body(NewBulkAction)
+    whom = new.filters() if new.scope == "matching" else user_ids.resolve_all(new.user_ids)
+    if whom == finder.Filters():
+        raise Invalid("scope", "no-filter", "Set a filter first. Without one, everyone matches.")
+    result = shaped(bulk.preview(caller, new.action, whom))
+    return respond(result, status=201, headers=[("Location", result.url)], redirect=result.url)
+
+
+@bp.get("/<id:bulk_id>")
+@api("moderator", query=shapes.PageQuery, replies={200: BulkActionPage})
+def show(bulk_id: int) -> Response:
+    """A bulk action, with its progress and its accounts, oldest first."""
+    access.moderator()
+    action, query = bulk.find(bulk_id), read_query(shapes.PageQuery)
+    users, cursor = bulk.members(bulk_id, query.position, query.limit)
+    items = [shapes.managed(user) for user in users]
+
+    def context() -> dict[str, object]:
+        entries, _ = records.audit_page(records.AuditFilter(bulk_id=bulk_id), None, 2)
+        return {
+            "users": users,
+            "evidence": board.evidence_for([user.id for user in users]),
+            "entries": entries,
+            "people": reads.stored_profiles([entry.actor_id or 0 for entry in entries]),
+            "more": paging.next_url(cursor),
+        }
+
+    return respond(
+        BulkActionPage(shaped(action), items, paging.as_cursor(cursor)),
+        headers=paging.link_header(cursor),
+        page="admin/bulk.html",
+        partial="admin/_bulk_progress.html",
+        context=context,
+    )
+
+
+@bp.post("/<id:bulk_id>/exclusions")
+@api("moderator", body=Exclusions, replies={200: BulkAction})
+def exclude(bulk_id: int) -> Response:
+    """Take accounts out of a preview."""
+    access.moderator()
+    bulk.exclude(bulk_id, user_ids.resolve_all(read_body(Exclusions).exclude))
+    result = shaped(bulk.find(bulk_id))
+    message = f"The preview now holds {plural(result.accounts, 'account')}."
+    return respond(result, redirect=way_back(result.url), message=message)
+
+
+@bp.post("/<id:bulk_id>/run")
+@api("moderator", body=BulkRun, replies={200: BulkAction, 202: BulkAction})
+def run(bulk_id: int) -> Response:
+    """Carry out a preview. It is 202 while the work goes on."""
+    caller, given = access.moderator(), read_body(BulkRun)
+    return _under_way(bulk.run(caller, bulk_id, given.reason, user_ids.resolve_all(given.exclude)))
+
+
+@bp.post("/<id:bulk_id>/undo")
+@api("moderator", body=shapes.Reasoned, replies={200: BulkAction, 202: BulkAction})
+def undo(bulk_id: int) -> Response:
+    """Undo a bulk action, finished or not. Later decisions about its accounts stand."""
+    return _under_way(bulk.undo(access.moderator(), bulk_id, read_body(shapes.Reasoned).reason))
+
+
+def shaped(action: bulk.Bulk) -> BulkAction:
+    under_way = action.job is not None and action.state in ("running", "undoing")
+    return BulkAction(
+        action.id,
+        f"/admin/bulk/{action.id}",
+        action.action,
+        action.state,
+        action.members,
+        action.left_out,
+        action.actor_id,
+        as_datetime(action.created_at),
+        job(jobs.progress(action.job or "")) if under_way else None,
+    )
+
+
+def _under_way(action: bulk.Bulk) -> Response:
+    result = shaped(action)
+    status = 202 if result.progress else 200
+    return respond(result, status=status, headers=[("Location", result.url)], redirect=result.url)

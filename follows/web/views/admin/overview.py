@@ -1,0 +1,143 @@
+from datetime import datetime
+
+from flask import Blueprint, Response
+from msgspec import Struct
+
+from follows.clock import as_datetime
+from follows.db import site
+from follows.moderation import actions, bulk, reports, trends
+from follows.moderation.signals import board
+from follows.moderation.signals.findings import Kind
+from follows.store import health, reads
+from follows.web.endpoints import api
+from follows.web.reading import read_body, read_query
+from follows.web.responding import respond
+from follows.web.views.admin import access, shapes
+from follows.web.views.admin.bulk import BulkAction, shaped
+
+bp = Blueprint("overview", __name__)
+
+TARGETS_SHOWN = 6
+BULK_ACTIONS_SHOWN = 5
+
+
+class OverviewQuery(Struct):
+    span: trends.Span = "hours"
+
+
+class Totals(Struct):
+    start: datetime
+    sign_ups: int
+    follows: int
+    unfollows: int
+
+
+class Signal(Struct):
+    """`url` lists its accounts. `target_ids` are whom a wave follows."""
+
+    id: int
+    kind: Kind
+    summary: str
+    accounts: int
+    target_ids: list[int]
+    found_at: datetime
+    url: str
+
+
+class Signals(Struct):
+    items: list[Signal]
+
+
+class Gain(Struct):
+    user: shapes.ManagedUser
+    gained: int
+
+
+class Overview(Struct):
+    totals: list[Totals]
+    signals: list[Signal]
+    open_reports: int
+    fastest_growing: list[Gain]
+    bulk_actions: list[BulkAction]
+    sign_ups_open: bool
+    health: health.Health
+
+
+class SignUps(Struct):
+    open: bool
+
+
+class SignUpsChange(shapes.Reasoned):
+    open: bool
+
+
+@bp.get("")
+@api("moderator", query=OverviewQuery, replies={200: Overview})
+def show() -> Response:
+    """The state of the site: 48 hours or 30 days of totals, signals, and what needs attention."""
+    caller, span = access.moderator(), read_query(OverviewQuery).span
+    periods, signals, growing = trends.totals(span), board.current(), trends.fastest_growing()
+    latest = bulk.latest(BULK_ACTIONS_SHOWN)
+    result = Overview(
+        [Totals(as_datetime(period.start), *period[1:]) for period in periods],
+        [_shaped(signal) for signal in signals],
+        reports.totals(caller)[0],
+        [Gain(shapes.managed(user), gained) for user, gained in growing],
+        [shaped(action) for action in latest],
+        site.sign_ups_open(),
+        health.health(),
+    )
+    targets = [i for signal in signals for i in signal.evidence.target_ids[:TARGETS_SHOWN]]
+    return respond(
+        result,
+        page="admin/overview.html",
+        context=lambda: {
+            "span": span,
+            "periods": periods,
+            "signals": signals,
+            "growing": growing,
+            "latest": latest,
+            "people": reads.stored_profiles([*targets, *(action.actor_id for action in latest)]),
+            "targets_shown": TARGETS_SHOWN,
+        },
+    )
+
+
+@bp.get("/signals")
+@api("moderator", replies={200: Signals})
+def signals() -> Response:
+    """What the last scan found."""
+    access.moderator()
+    return respond(Signals([_shaped(signal) for signal in board.current()]), redirect="/admin")
+
+
+@bp.post("/signals/scan")
+@api("moderator", replies={200: Signals})
+def scan() -> Response:
+    """Scan now, without waiting for the worker."""
+    access.moderator()
+    board.scan()
+    result = Signals([_shaped(signal) for signal in board.current()])
+    return respond(result, redirect="/admin", message="The signals are up to date.")
+
+
+@bp.patch("/sign-ups")
+@api("moderator", body=SignUpsChange, replies={200: SignUps})
+def set_sign_ups() -> Response:
+    """Close or reopen sign-ups. Services can still create users."""
+    caller, change = access.moderator(), read_body(SignUpsChange)
+    actions.set_sign_ups(caller, change.open, change.reason)
+    message = f"Sign-ups are {'open' if change.open else 'closed'}."
+    return respond(SignUps(change.open), redirect="/admin", message=message)
+
+
+def _shaped(signal: board.Shown) -> Signal:
+    return Signal(
+        signal.id,
+        signal.kind,
+        signal.evidence.summary,
+        signal.active_members,
+        signal.evidence.target_ids,
+        as_datetime(signal.found_at),
+        f"/admin/users?signal={signal.id}",
+    )

@@ -1,0 +1,93 @@
+from typing import Annotated
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
+
+from follows.db.records import LARGEST_ID
+from follows.moderation import reports
+from follows.store import reads
+from follows.web import paging
+from follows.web.endpoints import api
+from follows.web.reading import read_body, read_query
+from follows.web.responding import respond, way_back
+from follows.web.templating import plural
+from follows.web.views.admin import access, shapes
+
+bp = Blueprint("reports", __name__)
+
+
+class QueueQuery(shapes.PageQuery, kw_only=True):
+    status: reports.Status = "open"
+    limit: Annotated[int, Meta(ge=1, le=100)] = 20
+
+
+class Case(Struct):
+    """`reports` holds the newest 20 of the `count` about this user."""
+
+    user: shapes.ManagedUser
+    count: int
+    reports: list[shapes.Report]
+
+
+class Queue(Struct):
+    items: list[Case]
+    count: int
+    next_cursor: str | None
+
+
+class Verdict(shapes.Reasoned):
+    outcome: reports.Outcome
+    up_to: Annotated[
+        int, Meta(ge=0, le=LARGEST_ID, description="The newest report id that one has read.")
+    ] = LARGEST_ID
+
+
+class Closed(Struct):
+    closed: int
+
+
+@bp.get("/reports")
+@api("moderator", query=QueueQuery, replies={200: Queue})
+def index() -> Response:
+    """Reports, grouped by account, the most reported first.
+
+    Reports about moderators and admins are for admins.
+    """
+    caller, query = access.moderator(), read_query(QueueQuery)
+    start = query.position or 0
+    cases = reports.queue(caller, query.status, start, query.limit)
+    accounts = reports.totals(caller, query.status)[1]
+    cursor = start + query.limit if start + query.limit < accounts else None
+    items = [
+        Case(shapes.managed(case.user), case.total, [shapes.report(r) for r in case.reports])
+        for case in cases
+    ]
+    return respond(
+        Queue(items, accounts, paging.as_cursor(cursor)),
+        headers=paging.link_header(cursor),
+        page="admin/reports.html",
+        context=lambda: {
+            "cases": cases,
+            "status": query.status,
+            "people": reads.stored_profiles([r.reporter_id for c in cases for r in c.reports]),
+            "more": paging.next_url(cursor),
+        },
+    )
+
+
+@bp.get("/reports/<id:report_id>/portrait")
+@api("moderator", replies={200: "image/webp"})
+def portrait(report_id: int) -> Response:
+    """The portrait that an account had when it was reported."""
+    image = reports.portrait(access.moderator(), report_id)
+    return Response(image, mimetype="image/webp", headers={"Cache-Control": "private, no-cache"})
+
+
+@bp.post("/users/<user:user_id>/verdict")
+@api("moderator", body=Verdict, replies={200: Closed})
+def close(user_id: int) -> Response:
+    """Resolve or dismiss the open reports about an account."""
+    caller, verdict = access.moderator(), read_body(Verdict)
+    closed = reports.close(caller, user_id, verdict.outcome, verdict.reason, verdict.up_to)
+    message = f"{verdict.outcome.capitalize()} {plural(closed, 'report')}."
+    return respond(Closed(closed), redirect=way_back("/admin/reports"), message=message)

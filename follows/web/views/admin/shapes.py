@@ -1,0 +1,93 @@
+"""What several admin routes take or give."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from flask import Response
+from msgspec import Meta, Struct, structs
+
+from follows.clock import as_datetime
+from follows.db import audit
+from follows.db.records import LARGEST_ID, Profile
+from follows.moderation import records, reports
+from follows.store import reads
+from follows.store.jobs import Progress
+from follows.web import paging, shapes
+from follows.web.responding import respond, way_back
+
+ROWS_ON_A_PAGE = 50
+
+
+class Reasoned(Struct):
+    reason: Annotated[
+        str, Meta(description="For the audit log. Up to 1,000 characters.", examples=["Spam"])
+    ]
+
+
+class PageQuery(Struct, kw_only=True):
+    limit: paging.Limit = ROWS_ON_A_PAGE
+    cursor: paging.Cursor | None = None
+
+    @property
+    def position(self) -> int | None:
+        return None if self.cursor is None else min(int(self.cursor), LARGEST_ID)
+
+
+class ManagedUser(shapes.User, kw_only=True):
+    status: Literal["active", "suspended", "deleted"]
+    restricted: bool
+
+
+class AuditEntry(Struct):
+    """`actor` names a key or the command line, when no user acted."""
+
+    id: int
+    actor_id: int | None
+    actor: str
+    action: audit.Action
+    user_id: int | None
+    bulk_id: int | None
+    detail: str
+    reason: str
+    created_at: datetime
+
+
+class ProfileAsItWas(Struct):
+    handle: str
+    name: str
+    bio: str
+    portrait_url: str | None
+
+
+class Report(Struct):
+    id: int
+    reporter_id: int
+    user_id: int
+    category: reports.Category
+    comment: str
+    status: reports.Status
+    created_at: datetime
+    profile: ProfileAsItWas
+
+
+def managed(user: Profile) -> ManagedUser:
+    fields = structs.asdict(shapes.user(user))
+    return ManagedUser(**fields, status=user.status, restricted=bool(user.restricted))
+
+
+def audit_entry(entry: records.Entry) -> AuditEntry:
+    return AuditEntry(*entry[:-1], as_datetime(entry.created_at))
+
+
+def report(filed: reports.Filed) -> Report:
+    portrait = f"/admin/reports/{filed.id}/portrait" if filed.has_portrait else None
+    profile = ProfileAsItWas(filed.handle, filed.name, filed.bio, portrait)
+    return Report(*filed[:6], as_datetime(filed.created_at), profile)
+
+
+def respond_with_user(user_id: int, message: str, job: Progress | None = None) -> Response:
+    """After an action: the user as they are now, or the job that is still at work."""
+    if job:
+        return shapes.respond_with_job(job, message)
+    user = reads.stored_profiles([user_id])[user_id]
+    return respond(managed(user), redirect=way_back(f"/admin/users/{user_id}"), message=message)
