@@ -59,12 +59,19 @@ def assert_serves_the_api_and_the_pages(url):
     wait_until(lambda: api.get("/readyz").json()["worker_running"], what="the worker")
 
 
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    """An environment with nothing in it. Shared, so that the dependencies are fetched once."""
+    folder = tmp_path_factory.mktemp("environment")
+    venv.create(folder, symlinks=True)
+    return folder
+
+
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_a_clean_install_serves(source, tmp_path):
-    clean = tmp_path / "environment"
-    venv.create(clean, symlinks=True)
+def test_a_clean_install_serves(source, clean, tmp_path):
     pins = ["--constraint", CHECKOUT / "requirements.txt"]
     pip = [sys.executable, "-m", "pip", "--python", clean]
+    run(*pip, "uninstall", "--yes", "follows", cwd=tmp_path)
     run(*pip, "install", "--no-compile", *pins, source(tmp_path / "source"), cwd=tmp_path)
 
     # Commands and readers are imported when they are used, so serving would miss a dependency.
