@@ -104,11 +104,6 @@ class Transaction(Connection):
         if other_id is not None:
             self._changed.add(other_id)
 
-    def changed_in_bulk(self, user_ids: set[int]) -> None:
-        """Saves these locked users' counters with no event each. The caller logs one `reset`."""
-        self._changed |= user_ids
-        self.reshaped |= user_ids
-
     def flush(self) -> None:
         changed = [self.users[user_id] for user_id in sorted(self._changed)]
         for user in changed:
