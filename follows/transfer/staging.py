@@ -100,7 +100,7 @@ def _members(
         given, blank = iter(cells), [""] * len(lines)
         *texts, joined = (blank if place is None else next(given) for place in places)
         seconds = [0] * len(lines) if places.time is None else times.seconds(lines, joined)
-        lost_times += seconds.count(None)
+        lost_times += sum(time is None for time in seconds)
         for line, time, key, name, handle, portrait, bio, private in zip(
             lines, seconds, *map(_texts, texts), strict=True
         ):

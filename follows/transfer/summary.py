@@ -46,7 +46,7 @@ def remarking(work: Workspace) -> AbstractContextManager[Spool]:
 
 
 def counted(work: Workspace) -> tuple[dict[LeftOut, int], dict[AboutUser, int]]:
-    counts = dict(work.rows("SELECT kind, count(*) FROM remarks GROUP BY kind"))
+    counts: dict[str, int] = dict(work.rows("SELECT kind, count(*) FROM remarks GROUP BY kind"))
     return (
         {kind: counts.get(kind, 0) for kind in get_args(LeftOut)},
         {kind: counts.get(kind, 0) for kind in get_args(AboutUser)},

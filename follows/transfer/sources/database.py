@@ -70,8 +70,8 @@ def _table(url: sa.URL, connection: sa.Connection, name: str, progress: Progress
     def read(wanted: Sequence[int]) -> Iterator[Batch]:
         with _faults_named(url):
             key = sa.inspect(connection).get_pk_constraint(name)["constrained_columns"]
-            query = sa.select(*(sa.column(columns[n]).label(f"c{i}") for i, n in enumerate(wanted)))
-            query = query.select_from(source).order_by(*map(sa.column, key))
+            cells: list[Any] = [sa.column(columns[n]).label(f"c{i}") for i, n in enumerate(wanted)]
+            query = sa.select(*cells).select_from(source).order_by(*map(sa.column, key))
             with connection.execute(query.execution_options(yield_per=BATCH)) as rows:
                 for batch in numbered_batches(rows, range(len(wanted))):
                     progress(f"Reading {name}", batch.lines[-1], None)

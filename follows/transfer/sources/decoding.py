@@ -47,14 +47,17 @@ def marked_encoding(head: bytes) -> str | None:
     return None
 
 
-def encoding_of(name: str, head: bytes, given: str | None, notes: list[str]) -> str:
-    """`head` is the start of the file."""
-    encoding = marked_encoding(head) or given
-    start = head.decode(encoding or "utf-8", "replace")
+def require_text(name: str, start: str) -> None:
     if _CONTROL.search(start):
         raise BadSource(f"{name} is a binary file, not text.")
     if not start.strip():
         raise BadSource(f"{name} is empty.")
+
+
+def encoding_of(name: str, head: bytes, given: str | None, notes: list[str]) -> str:
+    """`head` is the start of the file."""
+    encoding = marked_encoding(head) or given
+    require_text(name, head.decode(encoding or "utf-8", "replace"))
     if encoding or _is_utf8(head):
         return encoding or "utf-8"
     if _RUN_OF_HIGH_BYTES.search(head) or not head.decode(errors="ignore").isascii():

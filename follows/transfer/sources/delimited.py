@@ -12,7 +12,10 @@ Lines = Callable[[], Iterator[str]]
 
 
 def table(name: str, lines: Lines, is_header: Callable[[list[str]], bool]) -> Table:
-    found = layout.of(list(islice(lines(), layout.SAMPLE_LINES)), is_header)
+    return laid_out(name, lines, layout.of(list(islice(lines(), layout.SAMPLE_LINES)), is_header))
+
+
+def laid_out(name: str, lines: Lines, found: Layout) -> Table:
     width = len(found.header) if found.header else max(map(len, found.rows), default=0)
 
     def read(wanted: Sequence[int]) -> Iterator[Batch]:

@@ -106,7 +106,9 @@ def _add_users(work: Workspace, connection: Connection, progress: Progress) -> S
 
 
 def _load(work: Workspace, connection: Connection, follows_table: str, progress: Progress) -> None:
+    rows.insist_on_indexes(connection)
     ids = _add_users(work, connection, progress)
+    rows.insist_on_indexes(connection, False)
     done, total = 0, work.scalar("SELECT count(*) FROM edges")
     for batch in work.batches(_FOLLOWS):
         follows = [(ids[one], ids[other], time, state) for one, other, time, state in batch]

@@ -3,27 +3,29 @@
 Each one records how far the import has come, so that the same command goes on from there.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import delete, insert, select, update
 
+from follows import clock
 from follows.db import events
 from follows.db.compiler import number
 from follows.db.connection import Connection, snapshot, sql, write
 from follows.db.models import MUTUAL, ONE_WAY, Follow, UnfinishedImport
-from follows.db.records import Profile
-from follows.store import reads
-from follows.store.transaction import Transaction, transactional
+from follows.db.records import SIDES
 from follows.transfer.progress import Progress
 from follows.transfer.summary import remarking
 from follows.transfer.workspace import Workspace
 from follows.transfer.writing import newcomers, rows, rules
-from follows.transfer.writing.newcomers import MOST_PARAMETERS, NOBODY, Newcomer
+from follows.transfer.writing.newcomers import NOBODY, Newcomer
 from follows.transfer.writing.rules import Edge, Verdict
 
-BATCH = 1000
+BATCH = 2000
 
+_FOLLOWERS, _FOLLOWING, _MUTUALS = range(len(SIDES))
 _MAKE_MUTUAL = (
     update(Follow)
     .where(Follow.follower_id == number("follower"), Follow.followee_id == number("followee"))
@@ -51,7 +53,8 @@ def load(work: Workspace, source: str, place: Place, progress: Progress) -> None
     for batch in work.batches(f"SELECT {newcomers.fields()} FROM unmatched", BATCH):
         people = [Newcomer(*row) for row in batch]
         place = place._replace(users_done=max(place.users_done, people[-1].person + 1))
-        for person, user_id in zip(people, _add_users(people, place), strict=True):
+        given = write(partial(_add_users, people=people, place=place))
+        for person, user_id in zip(people, given, strict=True):
             ids[person.person] = user_id
         progress("Writing users", place.users_done, len(ids))
 
@@ -59,7 +62,8 @@ def load(work: Workspace, source: str, place: Place, progress: Progress) -> None
     with remarking(work) as remarks:
         for edges in _edges(work, ids, place):
             place = place._replace(follows_done=place.follows_done + len(edges))
-            remarks.add_all((source, *remark) for remark in _add_follows(edges, place).remarks)
+            verdict = write(partial(_add_follows, edges=edges, place=place))
+            remarks.add_all((source, *remark) for remark in verdict.remarks)
             progress("Writing follows", place.follows_done, total)
     write(lambda connection: _forget(connection, place))
 
@@ -69,16 +73,14 @@ def rehearse(work: Workspace, source: str, place: Place, progress: Progress) -> 
     ids = newcomers.known_ids(work)
     for person, user_id in enumerate(ids):
         if user_id == NOBODY:
+            # Any id that no user has will do.
             ids[person] = -2 - person
     done, total = place.follows_done, work.scalar("SELECT count(*) FROM edges")
     with remarking(work) as remarks:
         for edges in _edges(work, ids, place):
-            named = _named_in(edges)
-            users = {i: Profile(i, status="active") for i in named if i < 0}
             with snapshot() as reader:
-                for some in _in_parts([i for i in named if i >= 0]):
-                    users |= reads.stored_profiles(some, reader)
-                verdict = rules.judge(reader, edges, users)
+                rows.insist_on_indexes(reader)
+                verdict = rules.judge(reader, edges, locking=False)
             remarks.add_all((source, *remark) for remark in verdict.remarks)
             done += len(edges)
             progress("Checking follows", done, total)
@@ -94,40 +96,52 @@ def _edges(work: Workspace, ids: Sequence[int], place: Place) -> Iterator[list[E
         yield [Edge(ids[a], ids[b], time, line, bool(private[b])) for a, b, time, line in batch]
 
 
-@transactional
-def _add_users(tx: Transaction, people: list[Newcomer], place: Place) -> list[int]:
-    newcomers.refuse_if_taken_meanwhile(tx, people)
-    ids, terms = newcomers.add(tx, people)
-    newcomers.add_terms(tx, terms)
-    _record(tx, place)
+def _add_users(connection: Connection, people: list[Newcomer], place: Place) -> list[int]:
+    rows.insist_on_indexes(connection)
+    newcomers.refuse_if_taken_meanwhile(connection, people)
+    ids, terms = newcomers.add(connection, people)
+    newcomers.add_terms(connection, terms)
+    _record(connection, place)
     return ids
 
 
-@transactional
-def _add_follows(tx: Transaction, edges: list[Edge], place: Place) -> Verdict:
-    for some in _in_parts(_named_in(edges)):
-        tx.lock(*some)
-    verdict = rules.judge(tx, edges, tx.users)
+def _add_follows(connection: Connection, edges: list[Edge], place: Place) -> Verdict:
+    rows.insist_on_indexes(connection)
+    verdict = rules.judge(connection, edges, locking=True)
     new = {edge.pair for edge in verdict.follows}
-    follows, changed = [], set()
+    follows, returned = [], []
+    gains: dict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
     for edge in verdict.follows:
-        follower, followee = (tx.users[user_id] for user_id in edge.pair)
-        was_returned = edge.reverse in verdict.existing
-        mutual = was_returned or edge.reverse in new
-        follows.append((*edge.pair, edge.time, MUTUAL if mutual else ONE_WAY))
-        follower.following_count += 1
-        followee.followers_count += 1
-        follower.mutuals_count += mutual
-        followee.mutuals_count += was_returned
-        changed.update(edge.pair)
-    rows.insert_numbers(tx, "follows", rows.FOLLOW_COLUMNS, follows)
-    returned = [edge.reverse for edge in verdict.follows if edge.reverse in verdict.existing]
-    tx.run_many(_MAKE_MUTUAL, [{"follower": one, "followee": other} for one, other in returned])
-    requests = [(*edge.pair, edge.time or tx.now) for edge in verdict.requests]
-    rows.insert_numbers(tx, "follow_requests", rows.FOLLOW_COLUMNS[:3], requests)
-    tx.changed_in_bulk(changed)
-    _record(tx, place, changed=bool(follows or requests))
+        one, other = edge.pair
+        was_returned = (other, one) in verdict.existing
+        mutual = was_returned or (other, one) in new
+        follows.append((one, other, edge.time, MUTUAL if mutual else ONE_WAY))
+        gains[other][_FOLLOWERS] += 1
+        gains[one][_FOLLOWING] += 1
+        gains[one][_MUTUALS] += mutual
+        if was_returned:
+            gains[other][_MUTUALS] += 1
+            returned.append({"follower": other, "followee": one})
+    requests = [(*edge.pair, edge.time or clock.now()) for edge in verdict.requests]
+    rows.insert_numbers(connection, "follows", rows.FOLLOW_COLUMNS, follows)
+    rows.insert_numbers(connection, "follow_requests", rows.FOLLOW_COLUMNS[:3], requests)
+    connection.run_many(_MAKE_MUTUAL, returned)
+    _move_counters(connection, gains)
+    _record(connection, place, changed=bool(follows or requests))
     return verdict
+
+
+def _move_counters(connection: Connection, gains: dict[int, list[int]]) -> None:
+    """Most users gain the same as many others, so a few statements serve them all."""
+    alike: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for user_id, gain in gains.items():
+        alike[tuple(gain)].append(user_id)
+    for amounts, user_ids in alike.items():
+        moves = [f"{s}_count = {s}_count + {n}" for s, n in zip(SIDES, amounts, strict=True) if n]
+        statement = (
+            f"UPDATE users SET {', '.join(moves)}, version = version + 1 WHERE id IN {{ids}}"
+        )
+        rows.for_ids(connection, statement, user_ids)
 
 
 def _record(connection: Connection, place: Place, changed: bool = True) -> None:
@@ -141,13 +155,3 @@ def _forget(connection: Connection, place: Place) -> None:
     connection.run(
         delete(UnfinishedImport).where(UnfinishedImport.fingerprint == place.fingerprint)
     )
-
-
-def _named_in(edges: list[Edge]) -> list[int]:
-    """In id order, which is the order of locks."""
-    return sorted({user_id for edge in edges for user_id in edge.pair})
-
-
-def _in_parts(user_ids: list[int]) -> Iterator[list[int]]:
-    for start in range(0, len(user_ids), MOST_PARAMETERS):
-        yield user_ids[start : start + MOST_PARAMETERS]

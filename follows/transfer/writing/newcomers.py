@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from anyascii import anyascii
-from sqlalchemy import String, bindparam, select
+from sqlalchemy import select
 
 from follows import clock, text
 from follows.accounts import handles
-from follows.db.compiler import IDS, number
+from follows.db.compiler import IDS, TEXTS, number
 from follows.db.connection import Connection, Row
 from follows.db.models import HeldHandle, User
 from follows.db.portable import count_on_from
@@ -19,22 +19,21 @@ from follows.transfer.workspace import Workspace
 from follows.transfer.writing import rows
 
 # SQLite finds a named parameter by walking through all of them.
-MOST_PARAMETERS = 256
+_MOST_PARAMETERS = 256
 NOBODY = -1
 
-_TEXTS: Any = bindparam("ids", expanding=True, type_=String)
-_OWNERS = select(User.handle, User.id).where(User.handle.in_(_TEXTS))
+_OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
 _TAKEN_HANDLES = (
     select(User.handle)
-    .where(User.handle.in_(_TEXTS))
+    .where(User.handle.in_(TEXTS))
     .union_all(
         select(HeldHandle.handle).where(
-            HeldHandle.handle.in_(_TEXTS), HeldHandle.expires_at > number("now")
+            HeldHandle.handle.in_(TEXTS), HeldHandle.expires_at > number("now")
         )
     )
 )
 _TAKEN_IDS = select(User.id).where(User.id.in_(IDS))
-_TAKEN_EXTERNAL_IDS = select(User.external_id).where(User.external_id.in_(_TEXTS))
+_TAKEN_EXTERNAL_IDS = select(User.external_id).where(User.external_id.in_(TEXTS))
 _COLUMNS = (
     "handle", "name", "external_id", "portrait_url", "bio", "private", "created_at",
     "followers_count", "following_count", "mutuals_count",
@@ -67,7 +66,7 @@ def fields() -> str:
 
 def known_ids(work: Workspace) -> "array[int]":
     """Each person's user id, or NOBODY while they have none."""
-    ids = array("q", [NOBODY]) * work.scalar("SELECT count(*) FROM people")
+    ids = array("q", [NOBODY]) * int(work.scalar("SELECT count(*) FROM people"))
     for batch in work.batches("SELECT person, user_id FROM matches"):
         for person, user_id in batch:
             ids[person] = user_id
@@ -88,7 +87,7 @@ def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], 
         ids = chosen
     else:
         rows.insert(connection, "users", _COLUMNS, values)
-        owners = dict(_found(connection, _OWNERS, given))
+        owners: dict[str, int] = dict(_found(connection, _OWNERS, given))
         ids = [owners[handle] for handle in given]
     return ids, [
         (term, user_id)
@@ -146,5 +145,5 @@ def _free_handles(
 def _found(
     connection: Connection, query: Any, values: Sequence[Any], **params: int
 ) -> Iterator[Row]:
-    for start in range(0, len(values), MOST_PARAMETERS):
-        yield from connection.rows(query, ids=values[start : start + MOST_PARAMETERS], **params)
+    for start in range(0, len(values), _MOST_PARAMETERS):
+        yield from connection.rows(query, ids=values[start : start + _MOST_PARAMETERS], **params)

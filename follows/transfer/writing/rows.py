@@ -61,11 +61,24 @@ def present(connection: Connection, table: str, ends: str, pairs: Sequence[Pair]
         wanted = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')"
         given = {"pairs": json.dumps(pairs)}
         return set(connection.execute(f"{query} ({wanted} FROM json_each(:pairs))", given))
-    # The statistics are out of date during an import, and would suggest reading the whole table.
-    connection.execute("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off")
     ones, others = (json.dumps(end).strip("[]") for end in zip(*pairs, strict=True))
     arrays = f"'{{{ones}}}'::bigint[], '{{{others}}}'::bigint[]"
     return set(connection.execute(f"{query} (SELECT * FROM unnest({arrays}))"))
+
+
+def for_ids(connection: Connection, statement: str, ids: Sequence[int]) -> Sequence[Row]:
+    """Runs a statement in which {ids} stands for the list after an IN."""
+    if connection.dialect == "sqlite":
+        listed = statement.format(ids="(SELECT value FROM json_each(:ids))")
+        return connection.execute(listed, {"ids": json.dumps(ids)})
+    return connection.execute(statement.format(ids=f"({','.join(map(str, ids))})"))
+
+
+def insist_on_indexes(connection: Connection, insist: bool = True) -> None:
+    """PostgreSQL keeps plans made while a table was small, which read all of it for each batch."""
+    if connection.dialect == "postgresql":
+        ways, allowed = ("seqscan", "hashjoin", "mergejoin"), "off" if insist else "DEFAULT"
+        connection.execute("".join(f"SET LOCAL enable_{way} = {allowed};" for way in ways))
 
 
 def _listed(rows: Sequence[tuple[int, ...]]) -> str:

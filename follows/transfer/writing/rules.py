@@ -1,14 +1,17 @@
 """What becomes of imported follows on a site that has users of its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from follows.db.connection import Connection, Row
-from follows.db.records import Profile
 from follows.transfer.summary import LeftOut
-from follows.transfer.writing.rows import Pair, present
+from follows.transfer.writing.rows import Pair, for_ids, present
 
 _ENDS = "follower_id, followee_id"
+_STANDINGS = "SELECT id, status, private, restricted FROM users WHERE id IN {ids} ORDER BY id"
+# The locks of `store.transaction`, in the same order.
+_LOCK = {"sqlite": "", "mysql": "FOR UPDATE", "postgresql": "FOR NO KEY UPDATE"}
 
 
 class Edge(NamedTuple):
@@ -37,8 +40,19 @@ class Verdict(NamedTuple):
     existing: set[Row]
 
 
-def judge(connection: Connection, edges: Sequence[Edge], users: Mapping[int, Profile]) -> Verdict:
+class _Standing(NamedTuple):
+    status: str = "active"
+    private: bool = False
+    restricted: bool = False
+
+
+def judge(connection: Connection, edges: Sequence[Edge], locking: bool) -> Verdict:
+    """With `locking`, all their users are locked first, so that the verdict holds."""
     pairs = [edge.pair for edge in edges]
+    query = f"{_STANDINGS} {_LOCK[connection.dialect] if locking else ''}"
+    standings = for_ids(connection, query, sorted(set(chain.from_iterable(pairs))))
+    ordinary = _Standing()
+    unusual = {row[0]: _Standing(*row[1:]) for row in standings if row[1:] != ordinary}
     both_ways = pairs + [edge.reverse for edge in edges]
     existing = present(connection, "follows", _ENDS, both_ways)
     blocks = present(connection, "blocks", "blocker_id, blocked_id", both_ways)
@@ -48,13 +62,13 @@ def judge(connection: Connection, edges: Sequence[Edge], users: Mapping[int, Pro
     seen: set[Pair] = set()
 
     def obstacle(edge: Edge, pair: Pair) -> tuple[LeftOut, str] | None:
-        follower, followee = users[edge.follower_id], users[edge.followee_id]
-        for user in (follower, followee):
-            if not user.active:
-                return "unavailable-user", f"user {user.id} is {user.status}"
+        follower, followee = unusual.get(pair[0], ordinary), unusual.get(pair[1], ordinary)
+        for user_id, user in ((pair[0], follower), (pair[1], followee)):
+            if user.status != "active":
+                return "unavailable-user", f"user {user_id} is {user.status}"
         # Someone's old handle and their new one are two people to the source.
-        if follower is followee:
-            return "self-follow", f"user {follower.id} is both follower and followee"
+        if edge.follower_id == edge.followee_id:
+            return "self-follow", f"user {edge.follower_id} is both follower and followee"
         if pair in existing or pair in archived or pair in seen:
             return "already-following", "the site has this follow"
         if pair in blocks or edge.reverse in blocks:
