@@ -43,6 +43,7 @@ COMMUNITIES = (
     ("Slow cyclist, long distances.", "Up hills for the view.", "Cold-water swimmer."),
     ("Databases by day, sourdough by night.", "I write compilers for fun.", "Fixer of old code."),
     ("Reading one book from every country.", "Librarian. Ask me anything.", "Poems, in pencil."),
+    ("Counting birds, missing most.", "Moths are underrated.", "Usually in a rock pool."),
 )
 
 WAVE_NAMES = ("Crypto Deals", "Free Followers", "Win Prizes", "Daily Profit")

@@ -114,7 +114,7 @@ class Browser:
         return reply.page
 
     def csrf_token(self):
-        return self.page("/docs").select_one("meta[name=csrf-token]")["content"]
+        return self.page("/recover").select_one("meta[name=csrf-token]")["content"]
 
     def post(self, path, headers=HTML, follow_redirects=False, **fields):
         data = {"csrf_token": self.csrf_token(), **fields}
