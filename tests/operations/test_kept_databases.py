@@ -1,0 +1,123 @@
+"""Every later release must open the databases in kept/ whole."""
+
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from follows import clock
+from follows.accounts import sign_in
+from follows.db.models import Base, db
+from follows.factory import create_app
+from follows.settings import Settings
+from tests.support.clients import Client
+from tests.support.site import Site
+
+KEPT = Path(__file__).with_name("kept")
+ALICE, BOB, CAROL, DAN, EVE, FRANK, GRACE, ADMIN = range(1, 9)
+
+every_release = pytest.mark.parametrize("release", [path.stem for path in KEPT.glob("*.sql")])
+
+
+@pytest.fixture
+def database(release, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "follows.db")) as connection:
+        connection.executescript((KEPT / f"{release}.sql").read_text("utf-8"))
+        yield connection
+
+
+@pytest.fixture
+def secrets(release):
+    return json.loads((KEPT / f"{release}.json").read_text())
+
+
+@pytest.fixture
+def open_site(database, secrets, tmp_path, monkeypatch):
+    """At the time it was made, so that its sessions and links have not expired."""
+    monkeypatch.setattr(clock, "now", lambda: secrets["made_at"])
+    apps = []
+
+    def migrate_and_open():
+        apps.append(create_app(Settings(tmp_path, redis_url="")))
+        return Site(apps[-1], keep_data=True)
+
+    yield migrate_and_open
+    for app in apps:
+        with app.app_context():
+            db.engine.dispose()
+
+
+def columns_by_table(database):
+    query = """
+        SELECT t.name, group_concat('"' || c.name || '"')
+        FROM sqlite_master t, pragma_table_info(t.name) c
+        WHERE t.type = 'table' AND t.name <> 'alembic_version' GROUP BY t.name
+    """
+    return dict(database.execute(query))
+
+
+def rows(database, columns):
+    return {
+        table: Counter(database.execute(f"SELECT {names} FROM {table}"))
+        for table, names in columns.items()
+    }
+
+
+@pytest.mark.parametrize("release", [version("follows")])
+def test_this_release_has_one_with_every_table_in_use(database):
+    stored = rows(database, columns_by_table(database))
+
+    assert [table for table in Base.metadata.tables if not stored.get(table)] == []
+
+
+@every_release
+def test_migrating_keeps_every_value(database, open_site):
+    columns = columns_by_table(database)
+    before = rows(database, columns)
+
+    open_site()
+
+    after = rows(database, columns)
+    assert [table for table in columns if before[table] - after[table]] == []
+    assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+@every_release
+def test_its_users_sign_in_and_find_everything_as_they_left_it(open_site, secrets):
+    site = open_site()
+    alice, service = (Client(site, secrets[f"{kind}_key"]) for kind in ("personal", "service"))
+    browser = site.browser()
+    browser.http.set_cookie("session", secrets["session"])
+
+    assert site.run(sign_in.with_password, "alice", secrets["password"], "").user.id == ALICE
+    assert "Eve" in browser.page(f"/users/{ALICE}/blocks").text
+    assert site.visitor.read(secrets["link"])["purpose"] == "sign-in"
+    assert service.read("/users/ext:b-2")["name"] == "Bøb O'Neil 李 🌱"
+    assert alice.ids(f"/users/{ALICE}/followers") == [CAROL, BOB]
+    assert alice.ids(f"/users/{ALICE}/mutuals") == [BOB]
+    assert alice.ids(f"/users/{ALICE}/requests?direction=sent") == [CAROL]
+    assert alice.ids("/users?q=franklin") == [FRANK]
+    assert alice.get(f"/users/{ALICE}/portrait").mimetype == "image/webp"
+    assert [alice.get(f"/users/{gone}").status_code for gone in (DAN, GRACE)] == [404, 404]
+    assert service.read("/events")["items"][0]["type"] == "user.created"
+    assert site.differences() == []
+
+
+@every_release
+def test_it_carries_on_from_there(open_site, secrets):
+    site = open_site()
+    service = Client(site, secrets["service_key"])
+
+    lifted = service.delete(f"/admin/users/{DAN}/suspension", {"reason": "A mistake."})
+    newcomer = service.post("/users", {"name": "Frank"}).json
+    site.catch_up()
+
+    assert lifted.status_code < 300, lifted.text
+    assert service.ids(f"/users/{ALICE}/followers") == [CAROL, DAN, BOB]
+    assert newcomer["id"] == ADMIN + 1
+    assert newcomer["handle"] != "frank"
+    assert site.differences() == []
