@@ -6,7 +6,7 @@ from typing import Any
 
 from redis import ConnectionPool, RedisError, ResponseError
 from redis.backoff import NoBackoff
-from redis.connection import Connection
+from redis.connection import Connection, SSLConnection
 from redis.retry import Retry
 
 TIMEOUT_SECONDS = 0.1
@@ -27,6 +27,8 @@ class Node:
             "protocol": 2,
             "driver_info": None,
         }
+        if options.get("connection_class") is SSLConnection and not options.get("password"):
+            fixed["redis_connect_func"] = _greet
         self._pool = ConnectionPool(**options | fixed)
         # Connects to nothing, but refuses an unknown option now instead of in a request.
         self._pool.connection_class(**self._pool.connection_kwargs)
@@ -67,3 +69,10 @@ class Node:
 
     def close(self) -> None:
         self._pool.disconnect(inuse_connections=False)
+
+
+def _greet(connection: Any) -> None:
+    """Reads past TLS's session tickets, which the pool would take for a stray reply."""
+    connection.on_connect()
+    connection.send_command("PING")
+    connection.read_response()

@@ -34,7 +34,7 @@ def test_a_wrong_url_is_named_without_its_password(url):
 
 
 @pytest.mark.parametrize("form", ["redis+cluster://{}", "redis+sentinel://{}/main"])
-def test_a_site_starts_and_serves_while_none_of_the_hosts_answers(site, tmp_path, form, caplog):
+def test_a_site_starts_and_serves_while_none_of_the_hosts_answers(site, form, caplog):
     hosts = f":secret@127.0.0.1:{servers.free_port()},127.0.0.1:{servers.free_port()}"
     with rigged(site.app, form.format(hosts)) as rig:
         rig.follow(2, 1)
@@ -99,5 +99,8 @@ def test_tls_is_used_and_the_certificate_is_checked(site, tmp_path, monkeypatch,
         trusting = f"{server.url}{'&' if '?' in server.url else '?'}ssl_ca_certs={certificate}"
         with rigged(site.app, trusting) as rig:
             rig.warm(1)
+            for _ in range(20):
+                rig.client.close()
+                assert rig.marker()
         with rigged(site.app, server.url) as rig:
             assert rig.marker() is None

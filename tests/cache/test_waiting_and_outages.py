@@ -116,22 +116,24 @@ def test_a_flushed_script_cache_is_no_fault(rig, redis):
 @pytest.mark.parametrize(
     ("setting", "refusing", "normal"), [("maxmemory", 1, 0), ("min-replicas-to-write", 1, 0)]
 )
-def test_a_redis_that_refuses_writes_is_one_outage_and_is_not_filled(
+def test_a_redis_that_refuses_writes_is_one_outage_and_its_marker_stands_still(
     site, own_redis, monkeypatch, messages, setting, refusing, normal
 ):
     be_patient(monkeypatch)
     monkeypatch.setattr(client, "REST_SECONDS", 0)
     monkeypatch.setattr(client, "QUIET_SECONDS", 0)
     with rigged(site.app, own_redis.url) as rig:
+        rig.warm(1)
         last_pass = rig.marker().last_pass
         own_redis.call("CONFIG", "SET", setting, refusing)
         for fan in (2, 3, 4):
-            rig.follow(fan, 1)
+            with rig.holding_back_writes():
+                rig.follow(fan, 1)
             rig.keep_up()
-        assert not rig.run(lease.current).reaches_redis
         own_redis.call("CONFIG", "SET", setting, normal)
 
         assert rig.marker().last_pass == last_pass
+        assert not rig.run(lease.current).reaches_redis
         rig.warm(1)
         assert messages() == ["Redis is unavailable", "Redis is back"]
 
