@@ -94,7 +94,7 @@ def _members(
     table: Table, places: columns.UserColumns, options: Options, notes: list[str], remarks: Spool
 ) -> Iterator[tuple[Any, ...]]:
     times = _times(table, places.time, options, notes)
-    lost_portraits = lost_times = cut_names = 0
+    lost_portraits = lost_times = cut_names = garbled_names = 0
     for lines, cells, misfits in table.read([place for place in places if place is not None]):
         remarks.add_all((table.name, line, "unreadable-member", reason) for line, reason in misfits)
         given, blank = iter(cells), [""] * len(lines)
@@ -111,6 +111,7 @@ def _members(
                 portrait, lost_portraits = "", lost_portraits + 1
             name = _visible(name)
             cut_names += len(name) > LONGEST_NAME
+            garbled_names += "\ufffd" in name
             yield (
                 line,
                 key,
@@ -125,6 +126,7 @@ def _members(
         "Portraits that are no http(s) address, and were left out": lost_portraits,
         "Sign-up times that cannot be read, and became the present": lost_times,
         f"Names that were cut to {LONGEST_NAME} characters": cut_names,
+        "Names with bytes that are not text (see --encoding)": garbled_names,
     }
     notes += [f"{what}: {count:,}." for what, count in losses.items() if count]
 

@@ -53,7 +53,9 @@ def is_dump(head: str) -> bool:
 
 
 def declared_encoding(head: str) -> str | None:
-    said = re.search(r"SET (?:NAMES |client_encoding = )'?(\w+)", head, re.IGNORECASE)
+    said = re.search(
+        r"SET (?:NAMES|client_encoding =|character_set_client =) '?(\w+)", head, re.IGNORECASE
+    )
     known = {"latin1": "cp1252", "win1252": "cp1252", "gbk": "gb18030", "gb2312": "gb18030"}
     return known.get(said[1].lower(), "utf-8") if said else None
 

@@ -1,0 +1,64 @@
+"""The Advogato graph, and the sample files in the folder `imports` beside it."""
+
+import pytest
+
+from tests.transfer.graphs import users_of
+
+
+@pytest.fixture
+def samples(real_graph):
+    if not (folder := real_graph.parent / "imports").is_dir():
+        pytest.skip("There is no folder named imports beside FOLLOWS_REAL_GRAPH")
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.every_database
+def test_advogato_gives_its_known_figures(site, load, real_graph):
+    summary, _ = load(real_graph / "out.advogato", names=real_graph / "ent.advogato.user.name")
+
+    assert (summary.users, summary.rows, summary.follows) == (6541, 51_127, 47_135)
+    assert (summary.left_out["self-follow"], summary.mutual_pairs) == (3992, 7850)
+    for handle, figures in {"alan": [46, 721, 92, 56], "fxn": [157, 156, 785, 138]}.items():
+        user = site.visitor.read(f"/@{handle}")
+        fields = ("id", "followers_count", "following_count", "mutuals_count")
+        assert [user[field] for field in fields] == figures
+    assert site.visitor.ids("/users/46/followers?limit=3") == [93, 3643, 6515]
+    assert site.differences() == []
+
+
+def test_the_legacy_dump(site, load, samples):
+    done = load(samples / "shc_sns.sql")
+
+    assert (done.summary.rows, done.summary.follows, done.summary.users) == (11, 9, 7)
+    assert [r.kind for r in done.remarks] == ["duplicate", "self-follow", "unknown-member"]
+    mutuals = {user: sorted(site.visitor.ids(f"/users/{user}/mutuals")) for user in (11, 12, 14)}
+    assert mutuals == {11: [12, 15], 12: [11, 13], 14: []}
+    assert site.visitor.ids("/users/12/followers") == [14, 13, 11, 99]
+    assert users_of(site)[14] == "back\\slash); --"
+
+
+def test_the_list_of_handles(site, load, samples):
+    summary, _ = load(samples / "follows.csv")
+
+    followers = site.visitor.read(f"/users/{site.visitor.read('/@brook')['id']}/followers")
+    assert (summary.users, summary.follows) == (4, 5)
+    assert [item["handle"] for item in followers["items"]] == ["cy", "ada", "dee"]
+
+
+@pytest.mark.parametrize(
+    ("name", "warnings"),
+    [("mastodon-following.csv", []), ("mastodon-following-old.csv", ["no-header"])],
+)
+def test_mastodon_lists_give_guesses(site, alice, samples, name, warnings):
+    site.person("Ada")
+    site.person("Brook")
+
+    reply = alice.post(
+        f"{alice.url}/follow/import/preview",
+        data=(samples / name).read_bytes(),
+        content_type="text/csv",
+    )
+
+    assert [item["finding"] for item in reply.json["items"]] == [*["guess"] * 3, "stranger"]
+    assert [warning["code"] for warning in reply.json["warnings"]] == warnings
