@@ -34,8 +34,6 @@ def serve_command(
     host: str, port: int, workers: int, demo: bool, open_api: bool, no_redis: bool, no_migrate: bool
 ) -> None:
     """Serve the pages and the API."""
-    # Until granian takes the signal over, it must still clean up on the way out.
-    signal.signal(signal.SIGTERM, lambda *_: click.get_current_context().exit())
     settings = Settings.from_environment()
     wanted = address.resolved(host, port)
     if demo:
@@ -47,10 +45,20 @@ def serve_command(
     _refuse_careless_exposure(settings, wanted)
 
     with address.claimed(wanted) as claimed, metrics_folder.in_use(claimed):
+        signal.signal(signal.SIGTERM, _stop_starting)
         # Not before: prometheus_client looks for the folder when it is imported.
         from follows.cli import server
 
         server.run(settings, claimed, workers, migrate=not no_migrate)
+
+
+def _stop_starting(*_: object) -> None:
+    """Until granian takes the signal over. An exception could be swallowed where it landed.
+
+    The kernel frees the locks, and the private Redis stops when it sees this process go.
+    """
+    metrics_folder.remove()
+    os._exit(0)
 
 
 def _for_demo(settings: Settings) -> Settings:

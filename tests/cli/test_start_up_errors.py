@@ -27,13 +27,6 @@ WRONG_SETTINGS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def keep_signal_handler():
-    handler = signal.getsignal(signal.SIGTERM)
-    yield
-    signal.signal(signal.SIGTERM, handler)
-
-
 @pytest.mark.parametrize("name", WRONG_SETTINGS)
 def test_a_wrong_setting_is_named(command, monkeypatch, name):
     assert name in VARIABLES

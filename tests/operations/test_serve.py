@@ -4,6 +4,8 @@ import re
 import signal
 import sqlite3
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import redis
 import requests
 
 from follows.cache import private_server
+from follows.db.writer_queue import file_lock
 from tests.operations.live import Api, descendants, still_running, use_link
 from tests.support import programs
 from tests.support.processes import FOLLOWS, Served, environment, run_follows
@@ -110,6 +113,36 @@ def test_nothing_outlives_the_parent(server, stop):
     assert server.output == before
 
 
+def test_a_request_under_way_is_answered_before_the_server_stops(server):
+    with ThreadPoolExecutor() as pool:
+        with file_lock(server.data_dir / "follows.db-turn"):
+            new_user = pool.submit(Api(server.url).new_user)
+            time.sleep(1)
+            server.process.terminate()
+            time.sleep(0.5)
+
+        assert new_user.result() == 1
+    assert server.process.wait(30) == 0
+
+
+def test_a_server_that_is_stopped_while_it_starts_leaves_nothing(tmp_path):
+    server = Served()
+    env = environment({"FOLLOWS_DATA_DIR": tmp_path})
+    with (
+        subprocess.Popen(server.command(), env=env, stderr=subprocess.PIPE) as process,
+        file_lock(tmp_path / "follows.db-migration"),
+    ):
+        try:
+            wait_until((tmp_path / "follows.db").exists)
+            children = descendants(process.pid)
+        finally:
+            process.terminate()
+
+        assert (process.wait(30), process.stderr.read()) == (0, b"")
+    wait_until(lambda: not still_running(children), what="the children to go")
+    assert not metrics_folders(server)
+
+
 def test_a_killed_worker_and_a_killed_redis_come_back(server):
     api = Api(server.url)
     victims = [named(server, "follows")[0], *named(server, "redis")]
@@ -180,6 +213,13 @@ def test_the_demo_is_apart_from_the_real_site(tmp_path):
         assert api.follow(1, 2).status_code == 201
         assert [path.name for path in server.data_dir.iterdir()] == ["demo"]
         assert not (tmp_path / "real.db").exists()
+
+        server.stop()
+        server.start()
+
+        assert api.follow(1, 2).status_code == 200
+        demo = {"FOLLOWS_DATA_DIR": server.data_dir / "demo"}
+        assert "No differences." in run_follows("check", env=demo).stdout
 
 
 def test_the_worker_runs_alone_and_stops_on_a_signal(tmp_path):
