@@ -5,7 +5,7 @@ import pytest
 from tests.support.clusters import Galera, RedisCluster, Sentinels
 from tests.support.deployment import Deployment, Server
 from tests.support.mirror import Mirror
-from tests.support.race import PROMISED_SECONDS, Race
+from tests.support.race import PROMISED_SECONDS, WRITERS, Race
 from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.slow
@@ -88,8 +88,8 @@ def test_galera_with_a_redis_cluster_keeps_the_promises_while_nodes_fail():
                 race.watch_past_the_deadline()
 
             race.assert_kept(stale_seconds=PROMISED_SECONDS, failures=[503])
-            # Only a write whose commit was under way may fail: nobody knows if it was stored.
-            assert len(race.failures) <= 3
+            # Only the writes that were under way may fail.
+            assert len(race.failures) <= WRITERS
             wait_until(lambda: all(s.logged("Redis is back") for s in site.servers))
             assert site.differences() == []
 

@@ -1,11 +1,16 @@
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
+from sqlalchemy import func, select
 
-from follows.db import engines, watchdog
-from follows.db.connection import write
+from follows import clock
+from follows.db import engines, events, watchdog
+from follows.db.connection import Connection, Disconnected, sql, write
+from follows.db.models import Event
+from follows.errors import Unavailable
 from follows.store.worker import current_worker
 from tests.support import servers
 from tests.support.deployment import Deployment, Server
@@ -101,6 +106,8 @@ def test_a_slow_statement_is_not_taken_for_a_frozen_database(site):
         connection.execute(f"SELECT {name}({engines.CONNECT_SECONDS + 0.5})")
 
     tries = []
+    # Clears the pool of connections from before another test's restart.
+    site.run(sql.scalar, select(1))
     worker = site.run(current_worker)
     worker.start()
     try:
@@ -139,3 +146,31 @@ def test_the_database_is_replaced_by_an_older_copy_while_redis_stays(site, datab
         server.wait_until_cached(f"/users/{star}/followers")
         assert server.followers(star) == [early]
     assert site.differences() == []
+
+
+@pytest.mark.parametrize(("cut_at", "tries"), [("INSERT", 2), ("COMMIT", 1)])
+def test_a_write_that_loses_its_connection_is_never_stored_twice(site, monkeypatch, cut_at, tries):
+    execute, cuts, attempts = Connection.execute, [cut_at], []
+
+    def execute_and_lose_the_reply(connection, text, params=None):
+        rows = execute(connection, text, params)
+        if cuts and text.startswith(cut_at):
+            cuts.pop()
+            connection.pooled.invalidate()
+            raise Disconnected("database-unavailable", "The reply was lost.")
+        return rows
+
+    def append(connection):
+        attempts.append(connection)
+        connection.run(events.APPEND, type="user.updated", user_id=user, created_at=clock.now())
+
+    [user] = site.servers[0].new_users(1)
+    logged = select(func.count()).where(Event.user_id == user)
+    before = site.run(sql.scalar, logged)
+    monkeypatch.setattr(Connection, "execute", execute_and_lose_the_reply)
+
+    with pytest.raises(Unavailable) if cut_at == "COMMIT" else nullcontext():
+        site.run(write, append)
+
+    assert len(attempts) == tries
+    assert site.run(sql.scalar, logged) == before + 1
