@@ -1,6 +1,7 @@
 """Copies a source into the workspace: its follows as `source_rows`, its users as `members`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import UTC
 from typing import Any, NamedTuple
@@ -74,7 +75,7 @@ def _copy_follows(
     for lines, cells, misfits in table.read([place for place in places if place is not None]):
         count += len(lines) + len(misfits)
         remarks.add_all((table.name, line, "unreadable", reason) for line, reason in misfits)
-        followers, followees = _texts(cells[0]), _texts(cells[1])
+        followers, followees = _keys(cells[0]), _keys(cells[1])
         seconds = [0] * len(lines) if places.time is None else times.seconds(lines, cells[2])
         if _are_keys(followers + followees) and None not in seconds:
             spool.add_columns([*map(str, lines)], followers, followees, [*map(str, seconds)])
@@ -98,11 +99,11 @@ def _members(
     for lines, cells, misfits in table.read([place for place in places if place is not None]):
         remarks.add_all((table.name, line, "unreadable-member", reason) for line, reason in misfits)
         given, blank = iter(cells), [""] * len(lines)
-        *texts, joined = (blank if place is None else next(given) for place in places)
+        keys, *texts, joined = (blank if place is None else next(given) for place in places)
         seconds = [0] * len(lines) if places.time is None else times.seconds(lines, joined)
         lost_times += sum(time is None for time in seconds)
         for line, time, key, name, handle, portrait, bio, private in zip(
-            lines, seconds, *map(_texts, texts), strict=True
+            lines, seconds, _keys(keys), *map(_texts, texts), strict=True
         ):
             if reason := _key_fault("id", key):
                 remarks.add(table.name, line, "unreadable-member", reason)
@@ -141,6 +142,12 @@ def _texts(cells: Sequence[Any]) -> list[str]:
         return list(map(str.strip, cells))
     except TypeError:
         return [cell_text(cell).strip() for cell in cells]
+
+
+def _keys(cells: Sequence[Any]) -> list[str]:
+    """Full-width letters, or an accent stored apart from its letter, do not make another user."""
+    keys = _texts(cells)
+    return keys if "".join(keys).isascii() else [unicodedata.normalize("NFKC", k) for k in keys]
 
 
 def _visible(typed: str) -> str:

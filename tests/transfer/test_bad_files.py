@@ -64,3 +64,9 @@ def test_names_of_other_people_altogether_are_refused(follows, saved):
     done = follows("import", saved("1 2\n"), "--names", saved("id,name\n8,Ivy\n", "users.csv"))
 
     assert "users.csv lists none of the users in follows.csv" in done.err
+
+
+def test_a_header_above_a_name_a_line_does_not_shift_every_name(follows, saved):
+    done = follows("import", saved("1 2\n"), "--names", saved("Name\nIvy\nJun\n", "users.csv"))
+
+    assert "users.csv begins with the header 'Name' and has one column" in done.err

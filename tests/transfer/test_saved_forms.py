@@ -36,6 +36,8 @@ FORMS = {
     "blanks": CLEAN.replace(",", "  "),
     "spaces around cells": CLEAN.replace(",", " , "),
     "capitals": CLEAN.upper(),
+    "full-width letters": CLEAN.replace("jun", "ｊｕｎ", 1),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "at signs": CLEAN.replace("jun", "@Jun", 1),
     "windows": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r"),

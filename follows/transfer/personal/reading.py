@@ -106,7 +106,8 @@ def _without_header(name: str, lines: list[str]) -> Iterator[tuple[int, str]]:
     filled = [
         (number, line)
         for number, line in enumerate(lines, 1)
-        if line.strip(f'{_SEPARATORS}" \n') and not line.lstrip().startswith(("#", "sep="))
+        if line.strip(f'{_SEPARATORS}" \n')
+        and not line.lstrip().startswith((*layout.COMMENT, "sep="))
     ]
     for number, line in filled:
         cells = [cell for cell in layout.cells(line, max(_SEPARATORS, key=line.count)) if cell]

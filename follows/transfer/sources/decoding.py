@@ -48,7 +48,8 @@ def marked_encoding(head: bytes) -> str | None:
 
 
 def require_text(name: str, start: str) -> None:
-    if _CONTROL.search(start):
+    # One here and there spoils only its own row.
+    if len(_CONTROL.findall(start)) > 2 + len(start) // 100:
         raise BadSource(f"{name} is a binary file, not text.")
     if not start.strip():
         raise BadSource(f"{name} is empty.")
@@ -111,7 +112,8 @@ def lines_of(name: str, texts: Iterable[str]) -> Iterator[str]:
     rest, line = "", 1
     for text in texts:
         if "\0" in text:
-            raise BadSource(f"{name} is damaged or binary: it holds zero bytes.")
+            line += text.count("\n", 0, text.index("\0"))
+            raise BadSource(f"{name} is damaged or binary: line {line:,} holds a zero byte.")
         # Joined files keep a byte-order mark each, and DOS ends a file with Ctrl-Z.
         text = rest + text.replace("\ufeff", "").replace("\x1a", "")
         end = text.rfind("\n") + 1

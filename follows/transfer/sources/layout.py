@@ -10,7 +10,7 @@ from follows.transfer.sources import vocabulary
 from follows.transfer.sources.times import looks_like_time
 
 SAMPLE_LINES = 300
-COMMENT = ("#", "%")
+COMMENT = ("#", "%", "```")
 # Stands for any run of spaces and tabs.
 BLANKS = " "
 

@@ -6,7 +6,8 @@ from itertools import islice
 
 from follows.transfer.options import Options
 from follows.transfer.sources import columns, delimited, layout
-from follows.transfer.sources.tables import Batch, Table, numbered_batches
+from follows.transfer.sources.tables import BadSource, Batch, Table, numbered_batches, quoted
+from follows.transfer.sources.vocabulary import USER_HANDLE, USER_KEY, USER_NAME, folded
 
 _ID_AND_NAME = re.compile(r"\s*([0-9]+)(?:\s*[,;|\t]|\s)\s*(.*?)\s*")
 
@@ -19,6 +20,11 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
     if is_header(found.columns):
         return found
     sample = [line for line in islice(lines(), layout.SAMPLE_LINES) if _is_data(line)]
+    if sample and folded(sample[0]) in USER_KEY + USER_NAME + USER_HANDLE:
+        raise BadSource(
+            f"{name} begins with the header {quoted(sample[0].strip())} and has one column. "
+            "Give it the columns id and name, or remove that line so that line N names user N."
+        )
     with_ids = sum(bool(_ID_AND_NAME.fullmatch(line.strip())) for line in sample) * 2 > len(sample)
     notes.append(
         f"Each line of {name} is an id, then a name."

@@ -19,13 +19,15 @@ from follows.transfer.writing import newcomers, rows
 from follows.transfer.writing.newcomers import Newcomer
 
 _COUNTED = """
+    CREATE TABLE inward AS SELECT followee AS person, count(*) AS followers FROM edges GROUP BY ALL;
+    CREATE TABLE outward AS
+    SELECT follower AS person, count(*) AS following, count(nullif(mutual, false)) AS mutuals
+    FROM edges GROUP BY ALL;
     CREATE TABLE counts AS
-    SELECT sum(followers)::BIGINT AS followers, sum(following)::BIGINT AS following,
-           sum(mutuals)::BIGINT AS mutuals
-    FROM (SELECT follower AS person, 0 AS followers, 1 AS following, mutual::INT AS mutuals
-          FROM edges UNION ALL SELECT followee, 1, 0, 0 FROM edges
-          UNION ALL SELECT person, 0, 0, 0 FROM people)
-    GROUP BY person ORDER BY person;
+    SELECT coalesce(followers, 0) AS followers, coalesce(following, 0) AS following,
+           coalesce(mutuals, 0) AS mutuals
+    FROM people LEFT JOIN inward USING (person) LEFT JOIN outward USING (person) ORDER BY person;
+    DROP TABLE inward; DROP TABLE outward;
 """
 _FOLLOWS = f"SELECT follower, followee, time, if(mutual, {MUTUAL}, {ONE_WAY}) FROM edges"
 
