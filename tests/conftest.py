@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from follows import clock
 from follows.db.models import db
 from follows.factory import create_app
 from follows.settings import Settings
@@ -137,6 +138,17 @@ def moderator(site, cast):
 @pytest.fixture
 def admin(site, cast):
     return site.person("Ad", role="admin")
+
+
+@pytest.fixture
+def pass_time(monkeypatch):
+    """Moves the site's clock on by some seconds."""
+
+    def move(seconds):
+        earlier = clock.now
+        monkeypatch.setattr(clock, "now", lambda: earlier() + seconds)
+
+    return move
 
 
 @pytest.fixture(scope="session")

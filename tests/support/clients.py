@@ -3,9 +3,16 @@
 from bs4 import BeautifulSoup
 
 from follows.accounts import sign_in
+from tests.support import described
 
 HTML = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 HTMX = {"HX-Request": "true", "HX-Request-Type": "partial", "Accept": "text/html"}
+REASON = {"reason": "For the test"}
+
+
+def refusal(reply):
+    """The status and the code."""
+    return reply.status_code, reply.json["code"]
 
 
 def id_of(user):
@@ -24,7 +31,9 @@ class Client:
         self.site.before_request()
         if method == "GET" and self.site.cache == "warm":
             self.http.get(path, headers=headers, buffered=True, **options)
-        return self.http.open(path, method=method, headers=headers, buffered=True, **options)
+        reply = self.http.open(path, method=method, headers=headers, buffered=True, **options)
+        described.check(self.site.app, reply)
+        return reply
 
     def get(self, path, **options):
         return self.open("GET", path, **options)
@@ -42,6 +51,14 @@ class Client:
         reply = self.get(path)
         assert reply.status_code == 200, reply.text
         return reply.json
+
+    def walk(self, path):
+        """Every page of a list, by its Link headers."""
+        while path:
+            reply = self.get(path)
+            assert reply.status_code == 200, reply.text
+            yield reply.json
+            path = reply.headers.get("Link", "<>").partition(">")[0][1:]
 
     def ids(self, path):
         return [item["id"] for item in self.read(path)["items"]]
@@ -78,6 +95,21 @@ class Person(Client):
 
     def edit(self, **fields):
         return self.patch(self.url, fields)
+
+    def suspend(self, other):
+        return self.post(f"/admin/users/{id_of(other)}/suspension", REASON)
+
+    def lift_suspension(self, other):
+        return self.delete(f"/admin/users/{id_of(other)}/suspension", REASON)
+
+    def restrict(self, other):
+        return self.post(f"/admin/users/{id_of(other)}/restriction", REASON)
+
+    def lift_restriction(self, other):
+        return self.delete(f"/admin/users/{id_of(other)}/restriction", REASON)
+
+    def report(self, other, **fields):
+        return self.post("/reports", {"user_id": id_of(other), "category": "spam", **fields})
 
     def counts(self):
         """Followers, then following."""

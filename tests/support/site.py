@@ -3,12 +3,15 @@
 import time
 
 from follows.accounts import keys, users
+from follows.accounts.callers import Actor
 from follows.db import audit
 from follows.factory import CHORES, JOB_KINDS
+from follows.graph import following
 from follows.store import check
+from follows.store.transaction import transactional
 from follows.store.worker import Worker
 from tests.support import databases
-from tests.support.clients import Browser, Client, Person
+from tests.support.clients import Browser, Client, Person, id_of
 
 
 class ManualWorker(Worker):
@@ -24,6 +27,7 @@ class Site:
         self.worker = ManualWorker(app, app.extensions["follows.cache"], JOB_KINDS, CHORES)
         app.extensions["follows.worker"] = self.worker
         app.extensions.pop("follows.keys", None)
+        app.extensions.pop("follows.signals", None)
         self._kept_up_at = 0
         self._service = None
         self.visitor = Client(self)
@@ -52,8 +56,19 @@ class Site:
 
     def crowd(self, size, name="Fan"):
         """Ids of new users who have no key."""
-        made = (users.NewUser(f"{name} {n}") for n in range(size))
-        return [self.run(users.find_or_create, new)[0].id for new in made]
+        made = [users.NewUser(f"{name} {n}") for n in range(size)]
+        return self.run(transactional(lambda tx: [users.add(tx, new).id for new in made]))
+
+    def connect(self, pairs):
+        """Makes many follows quickly, in one transaction, by the usual rules but for the limits."""
+        pairs = [(Actor(id_of(a), limited=False), id_of(b)) for a, b in pairs]
+        self.run(transactional(lambda tx: [following.create(tx, *pair) for pair in pairs]))
+
+    def fans(self, user, size):
+        """Ids of new followers, oldest first."""
+        ids = self.crowd(size)
+        self.connect((fan, user) for fan in ids)
+        return ids
 
     def browser(self):
         """A visitor's."""
