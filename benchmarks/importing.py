@@ -79,18 +79,22 @@ def timed_import(environment: dict[str, str], *arguments: str | Path) -> Run:
     return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / per_megabyte, follows)
 
 
+def cpu_of_ended_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 @click.command()
 @click.argument("databases", nargs=-1, type=click.Choice(["sqlite", *SERVERS]))
 @click.option("--rows", default=2_000_000, show_default=True)
 @click.option("--merge", is_flag=True, help="Into a site that has a follow, and so in batches.")
-@click.option("--check", is_flag=True, help="Run `follows check` on the result, untimed.")
-def main(databases: tuple[str, ...], rows: int, merge: bool, check: bool) -> None:
+def main(databases: tuple[str, ...], rows: int, merge: bool) -> None:
     """Import a generated graph into each of the DATABASES, or into all three."""
     with tempfile.TemporaryDirectory(prefix="follows-benchmark-") as scratch:
         folder = Path(scratch)
         follows, names = generate(folder, rows)
-        click.echo("| Database | Follows | Seconds | CPU seconds | Peak MB | Load before, after |")
-        click.echo("|---|---|---|---|---|---|")
+        click.echo("| Database | Follows | Seconds | CPU | Server's CPU | Peak MB | Load |")
+        click.echo("|---|---|---|---|---|---|---|")
         for kind in databases or ("sqlite", *SERVERS):
             with empty_database(kind) as url, tempfile.TemporaryDirectory(dir=folder) as data:
                 settings = {"DATABASE_URL": url, "REDIS_URL": "", "FOLLOWS_DATA_DIR": data}
@@ -98,14 +102,13 @@ def main(databases: tuple[str, ...], rows: int, merge: bool, check: bool) -> Non
                 if merge:
                     (folder / "first.txt").write_text("1 2\n")
                     timed_import(environment, folder / "first.txt")
-                load = os.getloadavg()[0]
                 run = timed_import(environment, follows, "--names", names, *["--merge"] * merge)
-                click.echo(
-                    f"| {kind} | {run.follows:,} | {run.seconds:.1f} | {run.cpu_seconds:.1f} "
-                    f"| {run.megabytes:.0f} | {load:.1f}, {os.getloadavg()[0]:.1f} |"
-                )
-                if check:
-                    subprocess.run([FOLLOWS, "check"], env=environment, check=True)
+                load, without_server = os.getloadavg()[0], cpu_of_ended_children()
+            click.echo(
+                f"| {kind} | {run.follows:,} | {run.seconds:.0f} | {run.cpu_seconds:.0f} "
+                f"| {cpu_of_ended_children() - without_server:.0f} | {run.megabytes:.0f} "
+                f"| {load:.1f} |"
+            )
 
 
 if __name__ == "__main__":

@@ -123,7 +123,7 @@ def test_the_form_leads_through_a_preview_to_a_result(alice, bob, headers):
     result = browser.submit(shown.select_one("form#import"), headers).page
 
     assert boxes == [("2", True), ("3", False)]
-    assert "<b>zed</b>" in shown.select_one("#others").text
+    assert "<b>zed</b>" in shown.select_one("#import-others").text
     assert "blocked accounts" in shown.select_one(".notice.warning").text
     assert bool(shown.select("nav")) == (headers is HTML)
     badges = [badge.text for badge in result.select("#import .badge")]

@@ -20,7 +20,6 @@ from follows.web.endpoints import api
 from follows.web.incoming import request
 from follows.web.reading import read_body
 from follows.web.responding import form_of, respond
-from follows.web.templating import plural
 from follows.web.user_ids import UserRef
 
 bp = Blueprint("transfer", __name__)
@@ -164,7 +163,6 @@ def follow_all(user_id: int) -> Response:
         page="transfer/result.html",
         partial="transfer/_result.html",
         context={"results": results},
-        message=f"You followed {plural(counts['followed'], 'account')}.",
     )
 
 
