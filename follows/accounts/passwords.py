@@ -13,6 +13,7 @@ from follows.errors import Invalid
 
 SHORTEST = 8
 LONGEST = 256
+FEWEST_DIFFERENT = 3
 
 # OWASP's first recommended setting for Argon2id: 19 MiB, two passes, one lane.
 _hasher = PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
@@ -21,6 +22,8 @@ _hasher = PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
 def hashed(password: str, field: str = "password") -> str:
     if not SHORTEST <= len(password) <= LONGEST:
         raise Invalid(field, "length", f"A password has {SHORTEST} to {LONGEST} characters.")
+    if password.lower() in _common() or len(set(password)) < FEWEST_DIFFERENT:
+        raise Invalid(field, "common", "That password is among the first to be guessed.")
     return _hasher.hash(_normalised(password))
 
 
@@ -46,6 +49,14 @@ def recovery_digest(code: str) -> str:
 def _normalised(password: str) -> bytes:
     # Keyboards differ in how they compose accents.
     return unicodedata.normalize("NFKC", password).encode(errors="replace")
+
+
+@cache
+def _common() -> frozenset[str]:
+    # Imported late: its lists take 14 MB, which a process that sets no password can spare.
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    return frozenset(FREQUENCY_LISTS["passwords"])
 
 
 @cache

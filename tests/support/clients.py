@@ -7,6 +7,7 @@ from tests.support import described
 
 HTML = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 HTMX = {"HX-Request": "true", "HX-Request-Type": "partial", "Accept": "text/html"}
+PASSWORD = "correct horse"
 REASON = {"reason": "For the test"}
 
 
@@ -144,6 +145,11 @@ class Browser:
         reply = self.open("GET", path, follow_redirects=True)
         assert reply.status_code == 200, reply.text
         return reply.page
+
+    def handle(self):
+        """Of whoever is signed in, or None."""
+        user = self.open("GET", "/", {}).json.get("user")
+        return user and user["handle"]
 
     def csrf_token(self):
         return self.page("/recover").select_one("meta[name=csrf-token]")["content"]

@@ -1,0 +1,51 @@
+import io
+
+import pytest
+from PIL import Image
+
+from tests.support.clients import refusal
+from tests.support.pictures import picture
+
+
+def upload(client, data):
+    return client.open("PUT", "/users/1/portrait", data=data, content_type="image/png")
+
+
+@pytest.mark.every_database
+def test_a_portrait_is_made_square_and_loses_its_metadata(site, alice):
+    exif = Image.Exif()
+    exif[0x010F] = "Secret camera"
+
+    url = upload(site.service, picture("JPEG", (900, 300), exif=exif)).json["portrait_url"]
+
+    stored = site.visitor.get(url).data
+    with Image.open(io.BytesIO(stored)) as image:
+        assert (image.format, image.size) == ("WEBP", (256, 256))
+    assert b"Secret" not in stored
+    assert alice.read("/users/1")["portrait_url"] == url
+
+
+def test_a_portrait_can_come_from_a_form_and_be_removed(site, alice):
+    alice.browser().post("/users/1/portrait", portrait=(io.BytesIO(picture("GIF")), "me.gif"))
+    assert site.browser().page("/@alice").select_one("img.portrait.large")
+
+    alice.delete("/users/1/portrait")
+
+    assert site.visitor.get("/users/1/portrait").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (lambda: b"", (422, "required")),
+        (lambda: b"<svg onload='alert(1)'/>", (422, "not-an-image")),
+        (lambda: picture("PNG", (300, 300))[:90], (422, "not-an-image")),
+        (lambda: picture("PNG", (5000, 5000), mode="1"), (422, "too-many-pixels")),
+        (lambda: picture() + bytes(5 * 2**20), (413, "too-large")),
+    ],
+)
+def test_a_bad_upload_is_refused_and_the_old_portrait_stays(alice, make, expected):
+    url = upload(alice, picture()).json["portrait_url"]
+
+    assert refusal(upload(alice, make())) == expected
+    assert alice.read("/users/1")["portrait_url"] == url

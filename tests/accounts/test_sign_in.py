@@ -1,0 +1,97 @@
+import pytest
+
+from follows import clock
+from follows.accounts import sign_in
+from tests.support.clients import HTMX, PASSWORD
+
+
+def try_password(site, password, handle="pat", **fields):
+    return site.browser().post("/sign-in", handle=handle, password=password, **fields)
+
+
+@pytest.mark.every_database
+def test_one_signs_up_out_and_in_again_with_the_handle_in_any_case(site, pat):
+    assert pat.handle() == "pat"
+    stolen = pat.http.get_cookie("session").value
+
+    pat.post("/sign-out")
+    assert pat.handle() is None
+    assert site.visitor.get("/settings", headers={"Cookie": f"session={stolen}"}).status_code == 401
+
+    assert pat.post("/sign-in", handle="@PAT", password=PASSWORD).status_code == 303
+    assert pat.handle() == "pat"
+
+
+def test_a_refused_sign_up_keeps_what_was_typed_and_says_why(site, pat):
+    reply = site.browser().post("/sign-up", name="Other <b>", handle="Pat", password=PASSWORD)
+
+    assert reply.status_code == 422
+    assert reply.page.select_one("#name")["value"] == "Other <b>"
+    assert reply.page.select_one("#handle-note").text == "That handle is taken."
+    assert PASSWORD not in reply.text
+
+
+@pytest.mark.parametrize("password", ["short", "x" * 257, "password", "12345678", "aaaaaaaaaa"])
+def test_a_password_is_refused_if_it_is_short_long_or_guessed_first(site, password):
+    reply = site.browser().post("/sign-up", name="Pat", password=password)
+
+    assert (reply.status_code, len(reply.page.select("#password[aria-invalid]"))) == (422, 1)
+
+
+def test_a_wrong_password_and_an_unknown_handle_look_the_same(site, pat):
+    replies = [try_password(site, "wrong one"), try_password(site, PASSWORD, "nobody")]
+
+    assert {(r.status_code, r.page.select_one("[role=alert]").text) for r in replies} == {
+        (401, "The handle or the password is wrong.")
+    }
+
+
+@pytest.mark.every_database
+def test_guesses_are_throttled_until_time_has_passed(site, pat, pass_time):
+    for _ in range(sign_in.PER_ACCOUNT_AND_ADDRESS.most):
+        assert try_password(site, "wrong one").status_code == 401
+
+    refused = try_password(site, PASSWORD)
+
+    assert (refused.status_code, "Retry-After" in refused.headers) == (429, True)
+    pass_time(15 * clock.MINUTE)
+    assert try_password(site, PASSWORD).status_code == 303
+
+
+def test_sign_ups_from_one_address_are_throttled(make_site):
+    site = make_site(hourly_sign_up_limit=1)
+
+    replies = [site.browser().post("/sign-up", name="Pat", password=PASSWORD) for _ in range(2)]
+
+    assert [reply.status_code for reply in replies] == [200, 429]
+
+
+@pytest.mark.parametrize(
+    ("onward", "expected"),
+    [("/@pat", "/@pat"), ("//evil.example", "/"), ("/\\evil.example", "/"), ("https://x.y", "/")],
+)
+def test_signing_in_leads_on_only_within_the_site(site, pat, onward, expected):
+    assert try_password(site, PASSWORD, next=onward).location == expected
+
+
+def test_a_write_needs_the_sessions_own_csrf_token(site, alice, bob):
+    browser = alice.browser()
+
+    for token in ("", "é", bob.browser().csrf_token()):
+        assert browser.post("/users/1/follow", followee_id=2, csrf_token=token).status_code == 403
+    assert site.browser().open("POST", "/sign-in", data={"handle": "alice"}).status_code == 403
+    assert alice.counts() == (0, 0)
+
+
+def test_an_expired_session_sends_htmx_to_sign_in_and_back(site, alice, bob, pass_time):
+    browser = alice.browser()
+    form = browser.page("/@bob").select_one("form.follow")
+    pass_time(31 * clock.DAY)
+
+    reply = browser.submit(form, {**HTMX, "HX-Current-URL": "http://localhost/@bob"})
+
+    assert reply.headers["HX-Redirect"] == "/sign-in?next=/@bob"
+
+
+def test_one_click_sign_in_is_for_the_demo_alone(site, alice):
+    assert site.browser().post("/sign-in/demo", user_id=1).status_code == 404

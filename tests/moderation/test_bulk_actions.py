@@ -1,0 +1,107 @@
+import pytest
+
+from follows.moderation import bulk, bulk_jobs
+from follows.store import jobs
+from tests.support.clients import REASON, refusal
+
+pytestmark = pytest.mark.every_database
+
+
+@pytest.fixture
+def bots(site, alice, bob, carol):
+    """They follow Alice between Bob and Carol, and the first two follow each other."""
+    bob.follow(alice)
+    ids = site.fans(alice, 5)
+    site.connect([(carol, alice), (ids[0], ids[1]), (ids[1], ids[0])])
+    return ids
+
+
+def preview(moderator, action="suspend", **whom):
+    return moderator.post("/admin/bulk", {"action": action, **whom}).json
+
+
+def carry_out(moderator, action="suspend", **whom):
+    url = preview(moderator, action, **whom)["url"]
+    moderator.post(f"{url}/run", REASON)
+    return url
+
+
+@pytest.mark.every_cache
+def test_one_entry_records_the_run_and_one_undo_restores_the_order(site, alice, moderator, bots):
+    before = alice.read("/users/1/followers")
+
+    url = carry_out(moderator, scope="matching", q="fan")
+    assert (alice.list("followers"), alice.list("activity")) == ([3, 2], [3, 2])
+    assert moderator.post(f"{url}/undo", REASON).json["state"] == "undone"
+
+    assert alice.read("/users/1/followers") == before
+    log = moderator.read(f"/admin/audit?user={bots[0]}")["items"]
+    assert [(entry["action"], entry["detail"]) for entry in log] == [
+        ("undo", "5"),
+        ("suspend", "5"),
+    ]
+    assert site.differences() == []
+
+
+def test_a_preview_changes_nothing_and_fixes_who_is_meant(site, alice, moderator, admin, bots):
+    site.connect([(admin, alice)])
+    moderator.suspend(bots[0])
+
+    prepared = preview(moderator, scope="matching", follows="alice")
+    (latecomer,) = site.fans(alice, 1)
+    assert (prepared["accounts"], prepared["left_out"], alice.counts()[0]) == (6, 1, 8)
+
+    moderator.post(f"{prepared['url']}/exclusions", {"exclude": [2]})
+    moderator.post(f"{prepared['url']}/run", {"exclude": [3], **REASON})
+
+    assert alice.list("followers") == [latecomer, admin.id, 3, 2]
+
+
+def test_undo_leaves_earlier_and_later_decisions_standing(site, alice, moderator, bots):
+    moderator.suspend(bots[0])
+    url = carry_out(moderator, user_ids=bots)
+    moderator.lift_suspension(bots[1])
+    moderator.suspend(bots[1])
+
+    moderator.post(f"{url}/undo", REASON)
+
+    assert moderator.ids("/admin/users?status=suspended") == [bots[1], bots[0]]
+
+
+@pytest.mark.parametrize("steps", [0, 1, 4])
+def test_an_undo_need_not_wait_for_the_run(site, alice, moderator, bots, monkeypatch, steps):
+    monkeypatch.setattr(jobs, "FINISHED_BEFORE_REPLY", 0)
+    monkeypatch.setattr(bulk_jobs, "CHANGED_AT_ONCE", 2)
+    before = alice.read("/users/1/followers")
+    url = carry_out(moderator, user_ids=bots)
+    for _ in range(steps):
+        site.run(site.worker.work)
+    assert moderator.read(url)["bulk_action"]["state"] == "running"
+
+    assert moderator.post(f"{url}/undo", REASON).status_code == 202
+    site.catch_up()
+
+    assert alice.read("/users/1/followers") == before
+    assert moderator.read(url)["bulk_action"]["state"] == "undone"
+    assert site.differences() == []
+
+
+def test_someone_who_got_a_role_after_the_preview_is_spared(moderator, admin, bots):
+    url = preview(moderator, "restrict", user_ids=bots[:2])["url"]
+    admin.open("PUT", f"/admin/users/{bots[0]}/role", {"role": "moderator", **REASON})
+
+    assert moderator.post(f"{url}/run", REASON).json["accounts"] == 1
+
+    assert moderator.ids("/admin/users?status=restricted") == [bots[1]]
+
+
+def test_what_cannot_be_done_in_bulk_is_refused(moderator, bots, monkeypatch):
+    monkeypatch.setattr(bulk, "MOST_MEMBERS", 4)
+    url = preview(moderator, user_ids=bots[:1])["url"]
+
+    assert preview(moderator, "delete", user_ids=bots)["code"] == "invalid"
+    assert preview(moderator, scope="matching")["code"] == "no-filter"
+    assert preview(moderator, scope="matching", q="fan")["code"] == "too-many"
+    assert preview(moderator)["code"] == "required"
+    assert refusal(moderator.post(f"{url}/undo", REASON)) == (409, "wrong-state")
+    assert [moderator.post(f"{url}/run", REASON).status_code for _ in range(2)] == [200, 409]

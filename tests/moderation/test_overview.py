@@ -1,0 +1,84 @@
+import pytest
+
+from follows import clock
+
+pytestmark = pytest.mark.every_database
+
+
+def signals(site, moderator):
+    """The accounts of each kind of signal, after the worker's own scan."""
+    site.catch_up()
+    found = moderator.read("/admin/signals")["items"]
+    return {signal["kind"]: sorted(moderator.ids(signal["url"])) for signal in found}
+
+
+def test_totals_and_gains_count_what_people_did(site, alice, bob, carol, moderator, pass_time):
+    alice.follow(bob)
+    pass_time(3 * clock.DAY)
+    site.connect([(alice, carol), (bob, carol), (carol, alice), (bob, alice)])
+    bob.unfollow(alice)
+    site.catch_up()
+
+    def sums(span):
+        totals = moderator.read(f"/admin?span={span}")["totals"]
+        return [sum(one[name] for one in totals) for name in ("sign_ups", "follows", "unfollows")]
+
+    assert (sums("hours"), sums("days")) == ([0, 4, 1], [4, 5, 1])
+    growing = moderator.read("/admin")["fastest_growing"]
+    assert [(one["user"]["id"], one["gained"]) for one in growing] == [(3, 2), (1, 1)]
+
+
+@pytest.mark.every_cache
+def test_the_overview_says_how_redis_is(site, moderator):
+    expected = {"absent": "off", "down": "down"}.get(site.cache, "up")
+
+    assert moderator.read("/admin")["health"]["redis"] == expected
+
+
+def test_a_wave_is_new_accounts_that_follow_the_same_people(site, moderator, pass_time):
+    targets, old_fans = site.crowd(6, "Star"), site.crowd(3, "Old")
+    pass_time(8 * clock.DAY)
+    bots, (newcomer,) = site.crowd(25, "Bot"), site.crowd(1)
+    site.connect((a, b) for a in bots + old_fans for b in targets)
+    site.connect((newcomer, b) for b in [*targets[:2], *old_fans])
+
+    assert signals(site, moderator) == {"wave": bots}
+    assert moderator.read("/admin/signals")["items"][0]["target_ids"] == targets
+    assert moderator.ids("/admin/users?status=suspended") == []
+
+
+def test_a_burst_is_fifty_follows_in_ten_minutes(site, alice, bob, moderator, pass_time):
+    others = site.crowd(50)
+    site.connect((bob, other) for other in others[:25])
+    pass_time(11 * clock.MINUTE)
+    site.connect([*((bob, other) for other in others[25:]), *((alice, other) for other in others)])
+
+    assert signals(site, moderator) == {"burst": [alice.id]}
+    assert moderator.read("/admin/users/1")["signals"] == ["50 follows within 10 minutes"]
+
+
+def test_churn_is_undoing_fresh_follows_and_not_tidying_old_ones(
+    site, alice, bob, moderator, pass_time
+):
+    others = site.crowd(20)
+    site.connect((bob, other) for other in others)
+    pass_time(5 * clock.DAY)
+    site.connect((alice, other) for other in others)
+    for person in (alice, bob):
+        person.post(f"{person.url}/follow/batch", {"unfollow": others})
+
+    assert signals(site, moderator) == {"churn": [alice.id]}
+
+
+def test_complaints_count_people_and_end_with_a_suspension(site, alice, bob, carol, moderator):
+    for n, person in enumerate(site.person("Someone") for _ in range(5)):
+        person.block(alice)
+        bob.report(carol)
+        if n < 3:
+            person.report(bob)
+    assert signals(site, moderator) == {"complaints": [1, 2]}
+
+    moderator.suspend(alice)
+    moderator.suspend(bob)
+
+    assert moderator.read("/admin/signals")["items"] == []

@@ -1,0 +1,72 @@
+import pytest
+
+from follows.moderation import reports
+from tests.support.clients import REASON, refusal
+from tests.support.pictures import picture
+
+pytestmark = pytest.mark.every_database
+
+
+def test_a_report_keeps_the_profile_as_it_was(alice, bob, moderator):
+    bob.edit(bio="Rude")
+    bob.open("PUT", "/users/2/portrait", data=picture(), content_type="image/png")
+    portrait = alice.get("/users/2/portrait").data
+
+    assert alice.report(bob, comment="See the bio").status_code == 201
+    bob.edit(name="Saint", bio="")
+    bob.delete("/users/2/portrait")
+
+    profile = moderator.read("/admin/reports")["items"][0]["reports"][0]["profile"]
+    assert (profile["name"], profile["bio"]) == ("Bob", "Rude")
+    assert moderator.get(profile["portrait_url"]).data == portrait
+
+
+def test_one_can_block_and_report_someone_who_blocked_first(alice, bob):
+    bob.block(alice)
+    browser = alice.browser()
+    link = browser.page("/@bob").select_one("a[href^='/reports/new']")["href"]
+
+    browser.submit(browser.page(link).select_one("main form"), category="harassment", block="true")
+
+    assert alice.list("blocks") == [2]
+
+
+def test_the_queue_is_grouped_and_a_verdict_spares_later_reports(alice, bob, carol, moderator):
+    def queue(status="open"):
+        cases = moderator.read(f"/admin/reports?status={status}")["items"]
+        return [(case["user"]["id"], case["count"]) for case in cases]
+
+    bob.report(alice)
+    seen = alice.report(carol).json["id"]
+    bob.report(carol)
+    assert queue() == [(3, 2), (1, 1)]
+
+    moderator.post("/admin/users/3/verdict", {"outcome": "dismissed", "up_to": seen, **REASON})
+    moderator.post("/admin/users/1/verdict", {"outcome": "resolved", **REASON})
+
+    assert (queue(), queue("dismissed"), queue("resolved")) == ([(3, 1)], [(3, 1)], [(1, 1)])
+
+
+def test_a_report_about_a_moderator_is_for_admins(alice, moderator, admin):
+    alice.report(moderator)
+
+    assert moderator.read("/admin/reports")["items"] == []
+    assert moderator.read(f"/admin{moderator.url}")["reports"] == []
+    assert admin.read("/admin")["open_reports"] == 1
+
+
+def test_a_service_reports_on_a_users_behalf_and_a_user_on_nobodys(site, alice, bob):
+    report = {"user_id": 3, "category": "spam"}
+
+    assert site.service.post("/reports", report).status_code == 422
+    assert site.service.post("/reports", {**report, "reporter_id": 1}).status_code == 201
+    assert bob.post("/reports", {**report, "reporter_id": 1}).status_code == 403
+
+
+def test_bad_reports_and_too_many_are_refused(alice, bob, monkeypatch):
+    monkeypatch.setattr(reports, "DAILY_LIMIT", reports.DAILY_LIMIT._replace(most=1))
+
+    assert refusal(alice.report(alice)) == (422, "self-report")
+    assert refusal(alice.report(bob, category="boring")) == (422, "invalid")
+    assert refusal(alice.report(bob, comment="x" * 1001)) == (422, "too-long")
+    assert [alice.report(bob).status_code for _ in range(2)] == [201, 429]
