@@ -1,0 +1,86 @@
+"""Replies are held to the document by every test's client. These test the document itself."""
+
+import os
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode, checks
+
+from follows.web import openapi
+from tests.support import world
+
+EXAMPLES = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))
+CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_schema_conformance",
+)
+
+
+def test_every_route_is_described_and_the_document_is_valid(site):
+    document = site.visitor.read("/openapi.json")
+
+    assert {(path, method) for path, one in document["paths"].items() for method in one} == {
+        (openapi.path_of(rule), method.lower())
+        for rule in site.app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+        if rule.endpoint != "static"
+    }
+    schemathesis.openapi.from_dict(document).validate()
+
+
+def test_the_reference_shows_every_call_with_an_example(site):
+    calls = sum(map(len, site.visitor.read("/openapi.json")["paths"].values()))
+
+    page = site.browser().page("/docs")
+
+    assert sum(example.text.startswith("curl ") for example in page.select("pre")) == calls
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("caller", ["service", "admin"])
+def test_generated_calls_get_no_server_error_and_no_undescribed_reply(site, caller):
+    admin = world.populate(site).people["admin"].browser()
+    headers, cookies = {"Authorization": f"Bearer {site.service.key}"}, {}
+    if caller == "admin":
+        cookies = {"session": admin.http.get_cookie("session").value}
+        headers = {"X-CSRF-Token": admin.csrf_token()}
+    schema = schemathesis.openapi.from_wsgi("/openapi.json", site.app)
+    checks.load_all_checks()
+    wanted, successes = checks.CHECKS.get_by_names(CHECKS), set()
+
+    def fuzz(operation):
+        @seed(1)
+        @settings(
+            max_examples=EXAMPLES,
+            database=None,
+            deadline=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        )
+        @given(st.one_of(operation.as_strategy(mode) for mode in GenerationMode), st.data())
+        def call(case, data):
+            # Generated ids hardly ever exist, and a 404 would hide the rest of the route.
+            for name in case.path_parameters or ():
+                if name.endswith("_id") and data.draw(st.integers(0, 3)) < 3:
+                    case.path_parameters[name] = data.draw(st.sampled_from([1, 2, 3, 7, 8, 9]))
+            case.cookies = None
+            reply = case.call(headers={**headers, "Accept": "application/json"}, cookies=cookies)
+            case.validate_response(reply, checks=wanted)
+            if reply.status_code < 300:
+                successes.add(operation.label)
+
+        call()
+
+    operations = [found.ok() for found in schema.get_all_operations()]
+    # Those that end the session or delete users go last.
+    for operation in sorted(
+        operations, key=lambda one: (one.method == "delete", "sign" in one.path)
+    ):
+        if operation.path != "/sign-out":
+            fuzz(operation)
+
+    assert len(successes) > 30

@@ -1,0 +1,165 @@
+"""Random operations and cache flushes, after each of which every read must match the model."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from tests.graph.model import Model, User
+from tests.support.clients import REASON
+
+RUNS = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))
+IDS = (1, 2, 3, 4)
+OPPOSITE = {"suspend": "lift-suspension", "restrict": "lift-restriction"}
+OPPOSITE |= {lift: impose for impose, lift in OPPOSITE.items()}
+
+someone = st.sampled_from(IDS)
+sanctions = st.sampled_from(sorted(OPPOSITE))
+
+
+class Graph(RuleBasedStateMachine):
+    def __init__(self, site):
+        super().__init__()
+        self.site = site
+        self.people = {i: site.person(f"Person {i}") for i in IDS}
+        self.moderator = site.person("Mo", role="moderator")
+        self.model = Model({i: User() for i in IDS})
+        # The last bulk action: its URL, what it did, and to whom that still stands.
+        self.bulk = None
+        self.steps = 0
+
+    def act(self, verb, a, b):
+        expected = getattr(self.model, verb)(a, b) if self.model.active(a) else 401
+        assert getattr(self.people[a], verb)(b).status_code == expected
+
+    @initialize(chance=st.randoms(use_true_random=True))
+    def begin_with_some_follows_and_requests(self, chance):
+        self.edit(chance.choice(IDS), private=True, hide_lists=False)
+        for _ in range(12):
+            self.follow(*chance.sample(IDS, 2))
+
+    @rule(a=someone, b=someone)
+    def follow(self, a, b):
+        self.act("follow", a, b)
+
+    @rule(verb=st.sampled_from(["unfollow", "remove_follower", "block"]), a=someone, b=someone)
+    def part(self, verb, a, b):
+        self.act(verb, a, b)
+
+    @precondition(lambda self: self.model.requests)
+    @rule(verb=st.sampled_from(["accept", "decline"]), data=st.data())
+    def answer(self, verb, data):
+        self.act(verb, *data.draw(st.sampled_from(self.model.requests))[::-1])
+
+    @precondition(lambda self: self.model.blocks)
+    @rule(data=st.data())
+    def unblock(self, data):
+        self.act("unblock", *data.draw(st.sampled_from(self.model.blocks)))
+
+    @rule(a=someone, private=st.booleans(), hide_lists=st.booleans())
+    def edit(self, a, private, hide_lists):
+        if self.model.active(a):
+            self.people[a].edit(private=private, hide_lists=hide_lists)
+            self.model.edit(a, private, hide_lists)
+
+    @precondition(lambda self: all(map(self.model.exists, IDS)) and self.steps > 10)
+    @rule(a=someone)
+    def delete(self, a):
+        assert self.site.service.delete(f"/users/{a}").status_code == 204
+        self.model.delete(a)
+
+    @rule(a=someone, action=sanctions)
+    def sanction(self, a, action):
+        reply = getattr(self.moderator, action.replace("-", "_"))(a)
+        assert reply.status_code == (200 if self.model.exists(a) else 404)
+        if self.model.sanction(a, action) and self.bulk and action == OPPOSITE[self.bulk[1]]:
+            self.bulk[2].discard(a)
+
+    @rule(ids=st.sets(someone, min_size=1, max_size=2), action=sanctions)
+    def sanction_in_bulk(self, ids, action):
+        preview = self.moderator.post("/admin/bulk", {"action": action, "user_ids": sorted(ids)})
+        changed = {a for a in ids if self.model.sanction(a, action)}
+        reply = self.moderator.post(f"{preview.location}/run", REASON)
+        assert reply.status_code == (200 if changed else 409)
+        self.bulk = (preview.location, action, changed) if changed else self.bulk
+
+    @precondition(lambda self: self.bulk)
+    @rule()
+    def undo(self):
+        (url, action, changed), self.bulk = self.bulk, None
+        assert self.moderator.post(f"{url}/undo", REASON).status_code == 200
+        for a in changed:
+            self.model.sanction(a, OPPOSITE[action])
+
+    @precondition(lambda self: self.site.cache == "warm")
+    @rule(data=st.data())
+    def lose_keys(self, data):
+        keys = sorted(self.site.redis.call("KEYS", "*"))
+        kept = data.draw(st.integers(1, 4))
+        for key in keys[data.draw(st.integers(0, kept - 1)) :: kept]:
+            self.site.redis.call("DEL", key)
+        self.site.keep_up()
+
+    @invariant()
+    def every_read_matches(self):
+        self.steps += 1
+        active = [a for a in IDS if self.model.active(a)]
+        # The viewer takes turns, so that a step stays quick.
+        viewer = [None, *active][self.steps % (len(active) + 1)]
+        client = self.people[viewer] if viewer else self.site.visitor
+        for a in IDS:
+            if a in active:
+                self.compare(client, viewer, a, active[self.steps % len(active)])
+            else:
+                assert client.get(f"/users/{a}/followers").status_code == 404
+        for name, ids in self.model.private_lists(viewer).items() if viewer else ():
+            assert client.list(name) == ids
+
+    def compare(self, client, viewer, a, b):
+        lists, sees = self.model.lists(a), self.model.may_see_lists(viewer, a)
+        stats = client.read(f"/users/{a}/stats")
+        for side, ids in lists.items():
+            assert stats[f"{side}_count"] == len(ids)
+            reply = client.get(f"/users/{a}/{side}")
+            assert reply.status_code == (200 if sees else 403)
+            if sees:
+                assert reply.json["count"] == len(ids)
+                assert [(item["id"], item["mutual"]) for item in reply.json["items"]] == [
+                    (i, i in lists["mutuals"]) for i in ids
+                ]
+        told = client.get(f"/users/{a}/relationships/{b}").json
+        if sees or self.model.may_see_lists(viewer, b):
+            assert told["following"] == (b in lists["following"])
+            assert told["followed_by"] == (b in lists["followers"])
+        else:
+            assert told["code"] == "lists-hidden"
+
+    def teardown(self):
+        assert self.site.differences() == []
+
+
+@pytest.mark.slow
+@pytest.mark.every_database
+@pytest.mark.every_cache
+def test_the_site_behaves_as_the_model_does(make_site, engine, cache):
+    # A seed for each combination, so that together they cover more ground.
+    machine = seed(f"{engine} {cache}")(lambda: Graph(make_site()))
+    run_state_machine_as_test(
+        machine,
+        settings=settings(
+            max_examples=RUNS,
+            stateful_step_count=20,
+            database=None,
+            deadline=None,
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
