@@ -64,11 +64,22 @@ class Processes(MPServer):
                     self._when_ready()
                     return
         except BaseException:
-            self.shutdown()  # type: ignore[no-untyped-call]
+            self.shutdown()
             raise
 
+    def shutdown(self, exit_code: int = 0) -> None:
+        threading.Thread(target=self._keep_telling_workers_to_stop, daemon=True).start()
+        super().shutdown(exit_code)  # type: ignore[no-untyped-call]
+
+    def _keep_telling_workers_to_stop(self) -> None:
+        """One that is still starting can miss the signal, and would be waited for in vain."""
+        while self.wrks:
+            time.sleep(1)
+            for worker in list(self.wrks):
+                worker.terminate()  # type: ignore[no-untyped-call]
+
     def _begin_worker(self) -> Flask:
-        # Ctrl-C reaches the parent too, and a worker that is told twice can hang on its way out.
+        # Ctrl-C reaches the parent too, and a worker that is told twice at once can hang.
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         # Until granian sets the worker's own handler, the parent's would swallow a stop.
         signal.signal(signal.SIGTERM, signal.SIG_DFL)

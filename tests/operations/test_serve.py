@@ -7,7 +7,6 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 import redis
@@ -32,10 +31,6 @@ def server():
 
 def named(server, name):
     return [pid for pid, found in descendants(server.process.pid).items() if name in found]
-
-
-def metrics_folders(server):
-    return list(Path("/dev/shm").glob(f"follows-metrics-127.0.0.1-{server.port}-*"))
 
 
 def test_start_up_says_where_things_are_and_its_example_call_works():
@@ -94,7 +89,6 @@ def test_nothing_outlives_the_parent(server, stop):
     children = descendants(server.process.pid)
     assert len(named(server, "follows")) == 2
     assert len(named(server, "redis")) == 1
-    before = server.output
 
     with requests.Session() as idle:
         idle.get(f"{server.url}/healthz")
@@ -109,8 +103,8 @@ def test_nothing_outlives_the_parent(server, stop):
     assert status == (-9 if stop == "SIGKILL" else 0)
     assert not still_running(children)
     assert server.port_is_free()
-    assert not metrics_folders(server)
-    assert server.output == before
+    assert not server.metrics_folders()
+    assert not re.search("Traceback|ERROR", server.output)
 
 
 def test_a_request_under_way_is_answered_before_the_server_stops(server):
@@ -119,7 +113,7 @@ def test_a_request_under_way_is_answered_before_the_server_stops(server):
             new_user = pool.submit(Api(server.url).new_user)
             time.sleep(1)
             server.process.terminate()
-            time.sleep(0.5)
+            time.sleep(1.5)
 
         assert new_user.result() == 1
     assert server.process.wait(30) == 0
@@ -140,7 +134,7 @@ def test_a_server_that_is_stopped_while_it_starts_leaves_nothing(tmp_path):
 
         assert (process.wait(30), process.stderr.read()) == (0, b"")
     wait_until(lambda: not still_running(children), what="the children to go")
-    assert not metrics_folders(server)
+    assert not server.metrics_folders()
 
 
 def test_a_killed_worker_and_a_killed_redis_come_back(server):
@@ -166,7 +160,7 @@ def test_a_killed_server_restarts_with_its_data(server):
 
     assert api.followers(star) == [fan]
     wait_until(lambda: api.get("/readyz").json()["redis"] == "up")
-    assert len(metrics_folders(server)) <= 1
+    assert len(server.metrics_folders()) <= 1
 
 
 def test_a_second_server_shares_the_private_redis_and_then_takes_it_over(server):

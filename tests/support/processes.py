@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -80,6 +81,8 @@ class Served:
         finally:
             if self.process:
                 self.kill()
+            for left_by_a_kill in self.metrics_folders():
+                shutil.rmtree(left_by_a_kill, ignore_errors=True)
             self._scratch.cleanup()
 
     @property
@@ -121,6 +124,9 @@ class Served:
         """Runs a command on this site, which must succeed. Returns its standard output."""
         done = run_follows(*args, env=self.env, check=True, program=self.program, **options)
         return done.stdout.strip()
+
+    def metrics_folders(self):
+        return list(Path("/dev/shm").glob(f"follows-metrics-127.0.0.1-{self.port}-*"))
 
     def port_is_free(self):
         try:
