@@ -1,0 +1,56 @@
+from playwright.sync_api import expect
+
+from tests.support.clients import PASSWORD, Client
+from tests.support.pictures import picture
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_profile_gets_a_new_name_and_a_portrait(alice, open_tab):
+    page = open_tab("/settings", alice)
+    page.get_by_label("Name").fill("Alicia")
+    page.get_by_label("Bio").fill("Hello")
+    press(page, "Save profile")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+
+    page.get_by_label("Picture").set_input_files(
+        {"name": "me.png", "mimeType": "image/png", "buffer": picture()}
+    )
+    press(page, "Upload")
+    expect(page.get_by_role("status")).to_contain_text("portrait has been changed")
+
+    page.goto("/@alice")
+    expect(page.locator("h1")).to_have_text("Alicia")
+    expect(page.locator("img.portrait.large")).to_have_js_property("naturalWidth", 256)
+
+
+def test_an_account_from_its_first_password_to_its_deletion(site, alice, open_tab):
+    page = open_tab("/settings/account", alice)
+    page.get_by_label("New password").fill("forgotten soon")
+    press(page, "Save password")
+    page.get_by_label("Your password", exact=True).fill("forgotten soon")
+    press(page, "Make a new code")
+    code = page.locator("#secret").inner_text()
+    page.get_by_label("Your account").click()
+    press(page, "Sign out")
+    expect(page.get_by_role("status")).to_have_text("You have signed out.")
+
+    page.goto("/recover")
+    for label, value in (("Handle", "alice"), ("Recovery code", code), ("New password", PASSWORD)):
+        page.get_by_label(label).fill(value)
+    press(page, "Set the password")
+    expect(page.locator("h1")).to_have_text("Save your recovery code")
+
+    page.goto("/settings/keys")
+    page.get_by_label("What is the key for?").fill("Script")
+    press(page, "Make a key")
+    assert Client(site, page.locator("#secret").inner_text()).read("/settings")["id"] == 1
+
+    page.goto("/settings/account")
+    press(page, "Delete account")
+    page.get_by_label("Confirm with your password").fill(PASSWORD)
+    press(page, "Delete for good")
+    expect(page.get_by_role("status")).to_have_text("Your account has been deleted.")
+    assert site.visitor.get("/@alice").status_code == 404

@@ -1,0 +1,38 @@
+from playwright.sync_api import expect
+
+
+def act(page, name, verb):
+    page.get_by_role("button", name=name).click()
+    page.get_by_role("dialog").get_by_label("Reason").fill("Spam")
+    page.get_by_role("dialog").get_by_role("button", name=verb).click()
+
+
+def test_a_report_is_read_acted_on_and_resolved(alice, bob, moderator, open_tab):
+    alice.report(bob, comment="Sells watches")
+    page = open_tab("/admin", moderator)
+    page.get_by_role("link", name="Open the queue").click()
+    expect(page.get_by_text("Sells watches")).to_be_visible()
+
+    act(page, "Suspend @bob", "Suspend")
+    expect(page.locator(".case .badge")).to_have_text("Suspended")
+    act(page, "Resolve the reports", "Resolve")
+
+    expect(page.get_by_text("No open reports")).to_be_visible()
+    page.get_by_role("link", name="Audit log").click()
+    expect(page.locator(".log b")).to_have_text(["Resolved reports", "Suspended"])
+
+
+def test_selected_rows_are_previewed_and_one_is_spared(site, moderator, open_tab):
+    fans = site.crowd(3)
+    page = open_tab("/admin/users?q=fan", moderator)
+
+    page.get_by_label("Select every account on this page").check()
+    page.get_by_label("What to do to the selected accounts").select_option("Restrict")
+    page.get_by_role("button", name="Preview for selected").click()
+    page.get_by_label("Spare @fan_1").check()
+    page.get_by_role("button", name="Take them out now").click()
+    page.get_by_label("Reason").fill("Odd")
+    page.get_by_role("button", name="Restrict 2 accounts").click()
+
+    expect(page.locator("#bulk-progress")).to_have_text("Done.")
+    assert moderator.ids("/admin/users?status=restricted") == [fans[2], fans[0]]
