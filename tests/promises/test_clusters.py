@@ -1,5 +1,7 @@
 """Two separate servers under racing load, while Redis fails over and database nodes fail."""
 
+from functools import partial
+
 import pytest
 
 from tests.support.clusters import Galera, RedisCluster, Sentinels
@@ -13,6 +15,10 @@ pytestmark = pytest.mark.slow
 
 def is_primary(node):
     return node.call("INFO", "replication")["role"] == "master"
+
+
+def uses_all_of_redis(site):
+    return all(s.logged("Redis is unavailable") == s.logged("Redis is back") for s in site.servers)
 
 
 def drop_replication(primary):
@@ -64,7 +70,7 @@ def test_servers_leave_a_primary_that_sentinel_replaced_while_it_was_well(new_da
 
 
 def test_galera_with_a_redis_cluster_keeps_the_promises_while_nodes_fail():
-    with Galera() as galera, RedisCluster() as redis:
+    with Galera() as galera, RedisCluster(replicas=3) as redis:
         galera.nodes[0].create_database("follows")
         urls = [galera.url("follows", first) for first in (0, 1)]
         with Deployment(*(Server(url, redis.url, "patient") for url in urls)) as site:
@@ -75,22 +81,25 @@ def test_galera_with_a_redis_cluster_keeps_the_promises_while_nodes_fail():
 
             with Race(site.servers) as race:
                 race.warm_up()
-                drop_replication(redis.nodes[0])
-                for _ in range(2):
+                # Redis alone first: losing a database node makes even a stale cache cold.
+                key = f"*:user:{race.unchanged[0][1]}"
+                [first] = [n for n, node in enumerate(redis.nodes) if node.call("KEYS", key)]
+                second = (first + 1) % len(redis.nodes)
+                for index, others in ((first, []), (second, [galera.nodes[0]])):
+                    drop_replication(redis.nodes[index])
                     race.change_a_quiet_pair(site.servers[0])
 
-                redis.nodes[0].kill()
-                galera.nodes[0].kill()
+                    for node in (redis.nodes[index], *others):
+                        node.kill()
 
-                wait_until(lambda: is_primary(redis.replicas[0]), 60, "the fail-over")
-                race.warm_up()
-                race.change_a_quiet_pair(site.servers[0])
-                race.watch_past_the_deadline()
+                    wait_until(partial(is_primary, redis.replicas[index]), 60, "the fail-over")
+                    wait_until(lambda: uses_all_of_redis(site), 60, "the servers to follow it")
+                    race.watch_past_the_deadline()
+                    race.warm_up()
 
             race.assert_kept(stale_seconds=PROMISED_SECONDS, failures=[503])
             # Only the writes that were under way may fail.
             assert len(race.failures) <= WRITERS
-            wait_until(lambda: all(s.logged("Redis is back") for s in site.servers))
             assert site.differences() == []
 
 

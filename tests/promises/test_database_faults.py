@@ -1,7 +1,10 @@
 import shutil
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import partial
+from itertools import chain
 
 import pytest
 from sqlalchemy import func, select
@@ -43,6 +46,15 @@ def timed(call, *args):
     return call(*args), time.monotonic() - started
 
 
+def poll(server, path):
+    answers, end = [], time.monotonic() + engines.CONNECT_SECONDS + 1
+    while time.monotonic() < end:
+        reply, seconds = timed(server.call, "GET", path)
+        answers.append((reply.status, "quick" if seconds < 1 else "slow"))
+        time.sleep(0.05)
+    return answers
+
+
 def test_the_database_is_killed_and_restarted_under_load(site, database):
     with Race(site.servers) as race:
         race.warm_up()
@@ -79,15 +91,13 @@ def test_a_frozen_database_gives_quick_503s_and_the_site_recovers(site, database
             reply, seconds = timed(server.call, "GET", "/readyz")
             assert reply.status == 503
             assert seconds < NOTICED_SECONDS + SLACK_SECONDS
-            later = [timed(server.call, "GET", "/readyz") for _ in range(20)]
-            assert {reply.status for reply, _ in later} == {503}
-            assert sum(seconds > 1 for _, seconds in later) <= 2
-            # Longer than the pause between tries, in which every thread could have got stuck.
-            end = time.monotonic() + 1.5
-            while time.monotonic() < end:
-                reply, seconds = timed(server.call, "GET", "/healthz")
-                assert (reply.status, seconds < 1) == (200, True)
-                time.sleep(0.05)
+            with ThreadPoolExecutor(5) as threads:
+                alive, *ready = threads.map(partial(poll, server), ["/healthz"] + ["/readyz"] * 4)
+            assert set(alive) == {(200, "quick")}
+            ready = Counter(chain(*ready))
+            # Each of the two tries that can start in that time may hold up one request.
+            assert ready.pop((503, "slow"), 0) <= 2
+            assert set(ready) == {(503, "quick")}
         finally:
             database.thaw()
 

@@ -38,7 +38,7 @@ class Race:
         users = self.servers[0].new_users(RUNNERS + 2 * QUIET_PAIRS)
         self.runners, quiet = users[:RUNNERS], users[RUNNERS:]
         self._quiet = list(zip(quiet[::2], quiet[1::2], strict=True))
-        self._unchanged = list(self._quiet)
+        self.unchanged = list(self._quiet)
         self._contested, *self._owned = permutations(self.runners, 2)
         start = Fact(0, 0, following=False)
         self._writes = {pair: [start] for pair in self._owned + self._quiet}
@@ -74,12 +74,12 @@ class Race:
 
     def warm_up(self):
         for server in self.servers:
-            for _, followee_id in self._unchanged:
+            for _, followee_id in self.unchanged:
                 server.wait_until_cached(f"/users/{followee_id}/followers")
         self.go_on()
 
     def change_a_quiet_pair(self, server):
-        pair = self._unchanged.pop()
+        pair = self.unchanged.pop(0)
         assert self._write(server, pair, following=True) == 201
         return pair
 
