@@ -1,5 +1,5 @@
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 
 import flask_migrate
@@ -95,6 +95,21 @@ def test_two_servers_that_start_together_migrate_once(empty_database):
 
         assert sum(server.output.count("Created the database") for server in servers) == 1
         assert [Api(server.url).new_user() for server in servers] == [1, 2]
+
+
+def test_a_migration_waits_for_whoever_holds_the_lock(empty_database):
+    def migrate():
+        with opened(empty_database):
+            schema.ensure_current(migrate=True)
+            return schema.migratable_revision()
+
+    with ThreadPoolExecutor() as pool, opened(empty_database):
+        with schema.locked(create=True):
+            migration = pool.submit(migrate)
+            wait([migration], timeout=1)
+
+            assert inspect(db.engine).get_table_names() == []
+        assert migration.result() == schema.known_revisions()[0]
 
 
 def test_a_database_of_a_newer_release_is_refused_and_left_alone(empty_database):
