@@ -36,6 +36,11 @@ _SHARES = f"""
                 AND NOT regexp_full_match(spelling, '{_GENERATED}'))::INT)
     FROM spellings
 """
+_MOSTLY_FORMATTED = r"""
+    SELECT min(spelling) FROM spellings
+    WHERE regexp_full_match(spelling, '\d{1,3}([., ]\d{3})+|\d([.,]\d+)?[Ee]\+\d+')
+    HAVING sum(uses) * 3 > (SELECT sum(uses) FROM spellings)
+"""
 _KEY_IS_LISTED = """
     SELECT 1 FROM spellings
     SEMI JOIN members ON as_external(members.spelling) = as_external(spellings.spelling) LIMIT 1
@@ -142,6 +147,11 @@ def identify(work: Workspace, staged: Staged, options: Options) -> KeyKind:
 
 
 def _likeliest_kind(work: Workspace, staged: Staged) -> KeyKind:
+    if formatted := work.scalar(_MOSTLY_FORMATTED):
+        raise BadSource(
+            f"{staged.follows} has ids such as {formatted!r}, which a spreadsheet may have "
+            "rounded. Save them as plain digits, or take them as they are with --keys external."
+        )
     numbers, handle_like = work.rows(_SHARES)[0]
     if numbers is None or numbers > 1 / 2:
         return "id"

@@ -57,7 +57,7 @@ def _reading(table: Table, places: columns.FollowColumns) -> str:
     follower, followee, time = (None if n is None else listed([table.columns[n]]) for n in places)
     start = f"{table.name} has no header. It was read" if table.sample else f"{table.name} was read"
     return f"{start} as follower (column {follower}), then followee (column {followee}), " + (
-        f"with the time in column {time}." if time else "with no times: a later row is newer."
+        f"with the time in column {time}." if time else "with no times (see --time-column)."
     )
 
 

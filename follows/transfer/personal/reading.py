@@ -45,16 +45,24 @@ def read(data: bytes, field: str) -> Upload:
     if len(data) > MOST_BYTES:
         raise TooLarge("too-large", f"A list can be at most {MOST_BYTES >> 20} MB.")
     try:
-        upload = _parsed(name, field, _lines(name, data))
+        lines = _lines(name, data)
+        # Empty rows are allowed, but not so many that skipping them takes long.
+        if len(lines) > 4 * MOST_ROWS or any(line.count(",") > MOST_ROWS for line in lines):
+            raise _too_long(field)
+        upload = _parsed(name, field, lines)
     except BadSource as fault:
         raise Invalid(
             field, "unreadable", fault.message.replace(f"of {name}", f"of the {field}")
         ) from None
     if len(upload.rows) > MOST_ROWS:
-        raise Invalid(field, "too-long", f"A list can have at most {MOST_ROWS:,} rows. Split it.")
+        raise _too_long(field)
     if not any(addresses.parse(row.entry) for row in upload.rows):
         raise Invalid(field, "no-handles", f"{name} has no handles. Put one on each line.")
     return upload
+
+
+def _too_long(field: str) -> Invalid:
+    return Invalid(field, "too-long", f"A list can have at most {MOST_ROWS:,} rows. Split it.")
 
 
 def _lines(name: str, data: bytes) -> list[str]:

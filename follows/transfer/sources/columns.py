@@ -80,6 +80,7 @@ def of_follows(table: Table, options: Options) -> FollowColumns:
         raise BadSource("Give --follower-column and --followee-column together.")
     elif table.sample is not None:
         _refuse_row_numbers(table.name, table.sample)
+        _refuse_sentences(table.name, table.sample)
         ends = 0, 1
     elif found := _ends(table.columns):
         ends = found
@@ -156,6 +157,13 @@ def _refuse_row_numbers(name: str, sample: list[list[str]]) -> None:
             f"{name} has no header, and its first column may number the rows. Name the columns, "
             "as in --follower-column 2 --followee-column 3."
         )
+
+
+def _refuse_sentences(name: str, sample: list[list[str]]) -> None:
+    """A third word may be the followee, half of a name, or a sign that this is no graph at all."""
+    wordy = [row for row in sample if row[2:] and all(cell.isalpha() for cell in row[:3])]
+    if len(wordy) * 2 > len(sample):
+        raise BadSource(f"{name} has no header, and three or more words in a row. {_NAME_THE_ENDS}")
 
 
 def _given(table: Table, column: str) -> int:

@@ -12,7 +12,7 @@ Lines = Callable[[], Iterator[str]]
 
 
 def table(name: str, lines: Lines, is_header: Callable[[list[str]], bool]) -> Table:
-    return laid_out(name, lines, layout.of(list(islice(lines(), layout.SAMPLE_LINES)), is_header))
+    return laid_out(name, lines, layout.of(name, layout.sample_of(lines()), is_header))
 
 
 def laid_out(name: str, lines: Lines, found: Layout) -> Table:

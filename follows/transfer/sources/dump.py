@@ -29,7 +29,7 @@ _ROUTINES = {
 _NOT_A_COLUMN = pattern(r"(CONSTRAINT|PRIMARY|UNIQUE|KEY|INDEX|FOREIGN|CHECK|FULLTEXT|SPATIAL)\b")
 _COLUMN = pattern(rf"({_PART})\s*(\w*)")
 _STATEMENT = re.compile(
-    r"^\s*(CREATE\s+TABLE\s|INSERT\s+(IGNORE\s+)?INTO\s|COPY\s.*FROM stdin;|/\*M?!\d{5}"
+    r"^[ \t]*(CREATE\s+TABLE\s|INSERT\s+(IGNORE\s+)?INTO\s|COPY\s.*FROM stdin;|/\*M?!\d{5}"
     r"|-- (MySQL|MariaDB|PostgreSQL database) dump|PRAGMA foreign_keys)",
     re.IGNORECASE | re.MULTILINE,
 )

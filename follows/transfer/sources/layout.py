@@ -3,19 +3,23 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from follows.transfer.sources import vocabulary
+from follows.transfer.sources.tables import BadSource
 from follows.transfer.sources.times import looks_like_time
 
 SAMPLE_LINES = 300
+MOST_COLUMNS = 1000
 COMMENT = ("#", "%", "```")
 # Stands for any run of spaces and tabs.
 BLANKS = " "
 
 _SEPARATORS = (",", "\t", ";", "|", BLANKS)
 _DEEPEST_HEADER = 30
+_LARGEST_SAMPLE = 200_000
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _MACHINE_KEY = re.compile(r"[0-9.]+|[0-9a-fA-F-]{24,}")
 _BETWEEN_BLANKS = re.compile(
@@ -39,6 +43,17 @@ class Layout(NamedTuple):
         return None if numbers * 2 > len(self.rows) else _usual_width(self.rows)
 
 
+def sample_of(lines: Iterable[str]) -> list[str]:
+    """The first lines. Looking at them takes a moment, however long they are."""
+    sample, size = [], 0
+    for line in islice(lines, SAMPLE_LINES):
+        sample.append(line)
+        size += len(line)
+        if size > _LARGEST_SAMPLE:
+            break
+    return sample
+
+
 def split_at_blanks(line: str) -> list[str]:
     """A date and its time stay one cell."""
     if ":" not in line and '"' not in line:
@@ -56,7 +71,7 @@ def cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def of(lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Layout:
+def of(name: str, lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Layout:
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
     start = 1 if declared else 0
     usable = declared and declared[1] in _SEPARATORS
@@ -66,6 +81,9 @@ def of(lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Layout:
         for number, line in enumerate(lines[start:], start)
         if any(row := cells(line.lstrip("#% "), separator))
     }
+    for number, row in rows.items():
+        if len(row) > MOST_COLUMNS:
+            raise BadSource(f"Line {number + 1} of {name} has more than {MOST_COLUMNS:,} columns.")
     data = {n: row for n, row in rows.items() if not lines[n].lstrip().startswith(COMMENT)}
     width = _usual_width(list(data.values()))
     # A title is narrower than the table, unless a spreadsheet has padded it with empty cells.
@@ -116,6 +134,11 @@ def _is_unknown_header(first: list[str], below: list[list[str]]) -> bool:
     if any(vocabulary.ID_COLUMN.fullmatch(cell) for cell in first[:2]) or all(
         vocabulary.HEADER_WORD.fullmatch(vocabulary.folded(cell)) for cell in first[:2]
     ):
+        return True
+    # Handles are mostly in small letters, and a title or a header seldom is.
+    keys_below = [cell for row in below for cell in row[:2]]
+    is_new = not {cell.lower() for cell in first[:2]} & set(keys_below)
+    if is_new and first[0][:1].isupper() and "".join(keys_below).islower():
         return True
     for place, cell in enumerate(first):
         column = [row[place] for row in below if len(row) > place]

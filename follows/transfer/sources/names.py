@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from follows.transfer.options import Options
 from follows.transfer.sources import columns, delimited, layout
@@ -19,7 +18,7 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
     found = delimited.table(name, lines, is_header)
     if is_header(found.columns):
         return found
-    sample = [line for line in islice(lines(), layout.SAMPLE_LINES) if _is_data(line)]
+    sample = [line for line in layout.sample_of(lines()) if _is_data(line)]
     if sample and folded(sample[0]) in USER_KEY + USER_NAME + USER_HANDLE:
         raise BadSource(
             f"{name} begins with the header {quoted(sample[0].strip())} and has one column. "
