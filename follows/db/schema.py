@@ -120,7 +120,7 @@ def _migration_lock() -> Iterator[None]:
             yield
         return
     try_lock = {
-        "mysql": "SELECT GET_LOCK(CONCAT('follows.', MD5(DATABASE())), 0)",
+        "mysql": "SELECT GET_LOCK(CONCAT('follows.', SHA2(DATABASE(), 224)), 0)",
         "postgresql": f"SELECT pg_try_advisory_lock({_ADVISORY_LOCK})",
     }[database.dialect]
     with closing(Connection(database)) as connection:
