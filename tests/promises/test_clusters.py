@@ -110,6 +110,7 @@ def test_servers_on_different_galera_nodes_read_their_writes_and_leave_a_bad_nod
         with Deployment(*servers) as site:
             with Race(servers) as race:
                 race.go_on(writes=150)
+                wait_until(lambda: galera.conflicts() >= 20, what="writes to collide")
             race.assert_kept()
 
             with Race(servers) as race:

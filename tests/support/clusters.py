@@ -195,6 +195,11 @@ class Galera(_Group):
         for node in others:
             node.join([first])
 
+    def conflicts(self):
+        """How many transactions have lost to one on another node."""
+        lost = "SHOW STATUS WHERE variable_name RLIKE 'wsrep_local_(bf_aborts|cert_failures)'"
+        return sum(int(count) for node in self.nodes for _, count in node.execute(lost))
+
     def url(self, name, first=0):
         """Names every node, starting with the given one."""
         return f"mysql://root@{_hosts(self.nodes[first:] + self.nodes[:first])}/{name}"
