@@ -24,6 +24,8 @@ CANDIDATES_AT_ONCE = 128
 MOST_CANDIDATES = 4 * CANDIDATES_AT_ONCE
 # Following someone back is likelier than following any one friend's friend.
 FOLLOWER_SCORE = 1.0
+# And likelier still if one's friends follow them too.
+FOLLOWER_FACTOR = 4
 
 Reason = Literal["followed-by", "follows-you", "popular"]
 
@@ -71,7 +73,7 @@ def for_user(actor: Actor, limit: int = MOST) -> list[Suggestion]:
     followers = list_queries.members_query("followers")
     for _, _, mutual, follower_id, _ in sql.rows(followers, owner=actor.id, limit=RECENT):
         if not mutual:
-            scores[follower_id] += FOLLOWER_SCORE
+            scores[follower_id] = FOLLOWER_SCORE + FOLLOWER_FACTOR * scores[follower_id]
 
     known = {actor.id, *(row[0] for row in followees)}
     ranked = sorted(scores.keys() - known, key=lambda i: (-scores[i], i))[:MOST_CANDIDATES]

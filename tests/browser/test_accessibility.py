@@ -21,8 +21,9 @@ PAGES = {
     ],
     "admin": [
         "/admin", "/admin/users?status=active | .pick input", "/admin/users/1",
-        "/admin/users/{suspended} | text=Clear profile", "/admin/users/1/followers", "/admin/reports",
-        "/admin/bulk/{previewed}", "/admin/bulk/{done}", "/admin/audit", "/admin/keys",
+        "/admin/users/{suspended} | text=Clear profile", "/admin/users/1/followers",
+        "/admin/reports", "/admin/bulk/{previewed}", "/admin/bulk/{done}", "/admin/audit",
+        "/admin/keys",
     ],
 }  # fmt: skip
 LOOKS = [("light", 1280), ("dark", 360)]

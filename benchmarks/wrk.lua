@@ -1,0 +1,19 @@
+-- Sends the requests of the file named as the argument, round and round. A zero byte ends each.
+local requests, sent = {}, 0
+
+function init(args)
+  for text in io.open(args[1], "rb"):read("*a"):gmatch("([^%z]+)%z") do
+    requests[#requests + 1] = text
+  end
+end
+
+function request()
+  sent = sent + 1
+  return requests[(sent - 1) % #requests + 1]
+end
+
+function done(summary, latency)
+  local errors = summary.errors
+  print(summary.requests, summary.duration, latency:percentile(50), latency:percentile(99),
+    errors.status + errors.connect + errors.read + errors.write + errors.timeout)
+end

@@ -1,0 +1,44 @@
+"""Drives real HTTP with wrk: one thread, 16 connections."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+
+class Call(NamedTuple):
+    path: str
+    headers: str = ""
+    method: str = "GET"
+    body: str = ""
+
+    def encoded(self) -> bytes:
+        length = f"Content-Length: {len(self.body)}\r\n" if self.body else ""
+        head = f"{self.method} {self.path} HTTP/1.1\r\nHost: localhost\r\n{self.headers}{length}"
+        return f"{head}\r\n{self.body}\0".encode()
+
+
+class Result(NamedTuple):
+    rate: float
+    median_ms: float
+    p99_ms: float
+
+
+def run(url: str, calls: Sequence[Call], seconds: int) -> Result:
+    """Any reply of 400 or more, and any lost connection, stops the benchmark."""
+    if not shutil.which("wrk"):
+        raise click.ClickException("This needs wrk. On Debian: apt install wrk")
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(b"".join(call.encoded() for call in calls))
+        file.flush()
+        script = Path(__file__).with_suffix(".lua")
+        options = ["-t1", "-c16", f"-d{seconds}s", "--timeout=20s", f"--script={script}"]
+        output = subprocess.check_output(["wrk", *options, url, "--", file.name], text=True)
+    replies, microseconds, median, p99, failures = map(float, output.splitlines()[-1].split())
+    if failures:
+        raise click.ClickException(f"{failures:.0f} of the calls like {calls[0].path} failed.")
+    return Result(replies / microseconds * 1e6, median / 1000, p99 / 1000)
