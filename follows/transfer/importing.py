@@ -75,6 +75,8 @@ def _carry_out(
     matching.refuse_taken(work, options, place.users_done)
     matching.remark_on_handles(work, plan.staged)
     matched = work.scalar("SELECT count(*) FROM matches")
+    new_users = work.scalar("SELECT count(*) FROM people") - matched
+    mutual_pairs = work.scalar("SELECT count(*) // 2 FROM edges WHERE mutual")
     notes = list(plan.notes)
     if place.users_done or place.follows_done:
         notes.append("This goes on from where the same import was interrupted.")
@@ -96,8 +98,8 @@ def _carry_out(
         dry_run=dry_run,
         rows=plan.staged.rows,
         follows=plan.staged.rows - sum(left_out.values()) - place.follows_done,
-        mutual_pairs=work.scalar("SELECT count(*) // 2 FROM edges WHERE mutual"),
-        users=work.scalar("SELECT count(*) FROM people") - matched,
+        mutual_pairs=mutual_pairs,
+        users=new_users,
         merged_users=matched,
         done_earlier=place.follows_done,
         left_out=left_out,

@@ -14,7 +14,9 @@ from tests.support.processes import FOLLOWS, Served, environment
 from tests.support.servers import wait_until
 from tests.transfer.graphs import pairs_of, users_of
 
-RING = [(n, n % 6 + 11) for n in range(11, 17) if n != n % 6 + 11]
+pytestmark = pytest.mark.slow
+
+RING = [(n, 11 + (n - 10) % 6) for n in range(11, 17)]
 SOURCE = "".join(f"{one} {other}\n" for one, other in RING)
 
 
@@ -79,7 +81,6 @@ def test_a_sign_up_during_an_import_gets_none_of_its_ids(site, alice, bob, load,
     assert pairs_of(site)[1:] == RING
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM], ids=["killed", "terminated"])
 def test_a_process_that_is_stopped_goes_on_when_run_again(
     site, alice, bob, load, saved, database_url, tmp_path, stop
@@ -101,7 +102,6 @@ def test_a_process_that_is_stopped_goes_on_when_run_again(
     assert site.differences() == []
 
 
-@pytest.mark.slow
 @pytest.mark.every_database
 def test_a_running_site_takes_writes_during_an_import(
     site, cast, saved, database_url, redis_server

@@ -6,6 +6,8 @@ from msgspec.structs import replace
 from follows.errors import Conflict
 from tests.transfer.graphs import pairs_of, users_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("source", "names", "taken"),

@@ -70,6 +70,7 @@ def disturbs_nobody() -> bool:
 
 
 def write(work: Workspace, progress: Progress) -> None:
+    """Uses up the workspace's `people` and `edges`."""
     work.run(_COUNTED)
     database = current_database()
     with closing(Connection(database)) as connection:
@@ -104,6 +105,7 @@ def _add_users(work: Workspace, connection: Connection, progress: Progress) -> S
     # In the order of their key, which cannot be built afterwards.
     for batch in work.batches("FROM terms ORDER BY term, user_id"):
         newcomers.add_terms(connection, batch)
+    work.run("DROP TABLE terms; DROP TABLE counts; DROP VIEW people; DROP TABLE ordered")
     return ids
 
 
@@ -117,6 +119,8 @@ def _load(work: Workspace, connection: Connection, follows_table: str, progress:
         rows.insert_numbers(connection, follows_table, rows.FOLLOW_COLUMNS, follows)
         done += len(batch)
         progress("Writing follows", done, total)
+    # SQLite needs the memory next, to sort its indexes.
+    work.run("DROP TABLE edges")
 
 
 @contextmanager
