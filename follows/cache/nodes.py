@@ -1,12 +1,13 @@
 """One Redis server. Sending and receiving are apart, so that several can be asked at once."""
 
+import os
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from redis import ConnectionPool, RedisError, ResponseError
+from redis import Connection, RedisError, ResponseError
 from redis.backoff import NoBackoff
-from redis.connection import Connection, SSLConnection
 from redis.retry import Retry
 
 TIMEOUT_SECONDS = 0.1
@@ -16,9 +17,14 @@ Command = Sequence[str | int | bytes]
 
 
 class Node:
+    """Keeps its own idle connections.
+
+    redis-py's pool is slower, and takes the tickets that follow a TLS handshake for a stray reply.
+    """
+
     def __init__(self, options: dict[str, Any]) -> None:
         """`options` are redis-py's. Those that the promises rest on cannot be changed."""
-        fixed: dict[str, Any] = {
+        self._options = options | {
             "socket_timeout": TIMEOUT_SECONDS,
             "socket_connect_timeout": TIMEOUT_SECONDS,
             "retry": Retry(NoBackoff(), 0),
@@ -27,38 +33,31 @@ class Node:
             "protocol": 2,
             "driver_info": None,
         }
-        if options.get("connection_class") is SSLConnection and not options.get("password"):
-            fixed["redis_connect_func"] = _greet
-        self._pool = ConnectionPool(**options | fixed)
+        self._kind = self._options.pop("connection_class", Connection)
+        self._idle: list[Any] = []
         # Connects to nothing, but refuses an unknown option now instead of in a request.
-        self._pool.connection_class(**self._pool.connection_kwargs)
+        self._kind(**self._options)
 
-    def send(self, commands: Sequence[Command]) -> Connection:
-        """The caller must pass the connection to `receive`."""
-        connection: Connection = self._pool.get_connection()
-        try:
-            connection.send_packed_command(connection.pack_commands(commands))  # type: ignore[no-untyped-call]
-        except BaseException:
-            self._pool.release(connection)
-            raise
+    def send(self, commands: Sequence[Command]) -> Any:
+        """Returns the connection to pass to `receive`. redis-py closes one that fails."""
+        connection = self._idle_connection() or self._kind(**self._options)
+        connection.send_packed_command(connection.pack_commands(commands))
         return connection
 
-    def receive(self, connection: Connection, count: int, deadline: float) -> list[Any]:
+    def receive(self, connection: Any, count: int, deadline: float) -> list[Any]:
         """A refusal is returned in the place of its reply."""
         replies = []
-        try:
-            for _ in range(count):
-                try:
-                    # Never 0: a reply that came in time must be read, however late we are.
-                    left = max(deadline - time.monotonic(), 0.005)
-                    replies.append(connection.read_response(timeout=left))
-                except ResponseError as refusal:
-                    replies.append(refusal)
-        except BaseException:
-            connection.disconnect()  # type: ignore[no-untyped-call]
-            raise
-        finally:
-            self._pool.release(connection)
+        for _ in range(count):
+            try:
+                # Never 0: a reply that came in time must be read, however late we are.
+                left = max(deadline - time.monotonic(), 0.005)
+                replies.append(connection.read_response(timeout=left))
+            except ResponseError as refusal:
+                replies.append(refusal)
+            except BaseException:
+                connection.disconnect()
+                raise
+        self._idle.append(connection)
         return replies
 
     def ask(self, *command: str) -> Any:
@@ -68,11 +67,17 @@ class Node:
         return reply
 
     def close(self) -> None:
-        self._pool.disconnect(inuse_connections=False)
+        while connection := self._idle_connection():
+            connection.disconnect()
 
-
-def _greet(connection: Any) -> None:
-    """Reads past TLS's session tickets, which the pool would take for a stray reply."""
-    connection.on_connect()
-    connection.send_command("PING")
-    connection.read_response()
+    def _idle_connection(self) -> Any:
+        while True:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                return None
+            # Not one from before a fork, nor one that the server has closed meanwhile.
+            with suppress(*FAULTS):
+                if connection.pid == os.getpid() and not connection.can_read():
+                    return connection
+            connection.disconnect()

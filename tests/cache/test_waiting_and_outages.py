@@ -150,3 +150,13 @@ def test_a_flickering_redis_is_logged_as_one_outage(behind_proxy, proxy, message
     wait_until(lambda: behind_proxy.keep_up() or not behind_proxy.client.outage.ongoing)
 
     assert messages() == ["Redis is unavailable", "Redis is back"]
+
+
+def test_an_idle_connection_that_redis_has_closed_is_no_fault(site, own_redis, monkeypatch):
+    be_patient(monkeypatch)
+    with rigged(site.app, own_redis.url) as rig:
+        assert own_redis.call("CLIENT", "KILL", "TYPE", "normal")
+
+        rig.warm(1)
+
+        assert not rig.client.outage.ongoing

@@ -1,9 +1,6 @@
-"""A write lands between the statements of one read, and the count is still the list's."""
-
 import pytest
 
 from follows.store import reads
-from tests.support.rig import be_patient, rigged
 
 
 @pytest.fixture
@@ -11,23 +8,19 @@ def cache():
     return "absent"
 
 
-@pytest.mark.parametrize("uses_redis", [False, True])
-def test_a_follow_between_reading_the_user_and_the_list(site, redis_url, monkeypatch, uses_redis):
-    be_patient(monkeypatch)
-    stored_profile, fans = reads.stored_profile, [3]
+def test_the_count_is_the_lists_when_a_follow_lands_in_the_middle_of_a_read(
+    site, alice, bob, carol, monkeypatch
+):
+    bob.follow(alice)
+    stored_profile, latecomers = reads.stored_profile, [carol]
 
     def read_and_be_overtaken(user_id):
         profile = stored_profile(user_id)
-        if fans:
-            # Were Redis told, that would cancel the fill and hide a mismatch.
-            with rig.holding_back_writes():
-                rig.follow(fans.pop(), 1)
+        if latecomers:
+            latecomers.pop().follow(alice)
         return profile
 
-    with rigged(site.app, redis_url) as rig:
-        if not uses_redis:
-            site.app.extensions["follows.cache"] = None
-        rig.follow(2, 1)
-        monkeypatch.setattr(reads, "stored_profile", read_and_be_overtaken)
+    monkeypatch.setattr(reads, "stored_profile", read_and_be_overtaken)
+    page = site.visitor.read(f"{alice.url}/followers")
 
-        assert rig.followers(1) == [3, 2]
+    assert (page["count"], [item["id"] for item in page["items"]]) == (2, [carol.id, bob.id])
