@@ -24,7 +24,7 @@ class Node:
 
     def __init__(self, options: dict[str, Any]) -> None:
         """`options` are redis-py's. Those that the promises rest on cannot be changed."""
-        self._options = options | {
+        self._options: dict[str, Any] = options | {
             "socket_timeout": TIMEOUT_SECONDS,
             "socket_connect_timeout": TIMEOUT_SECONDS,
             "retry": Retry(NoBackoff(), 0),

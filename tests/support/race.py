@@ -92,8 +92,10 @@ class Race:
 
     def assert_kept(self, *, stale_seconds=0, failures=()):
         """`failures` are the statuses that requests were allowed to fail with."""
-        assert [failure for failure in self.failures if failure[0] not in failures] == []
-        assert self._stale_reads(stale_seconds) == []
+        unexpected = [failure for failure in self.failures if failure[0] not in failures]
+        assert not unexpected, "\n".join([str(unexpected), *(s.output for s in self.servers)])
+        stale = self._stale_reads(stale_seconds)
+        assert not stale, stale
         self._assert_nothing_was_lost()
 
     def _repeat(self, step, number):
@@ -176,10 +178,11 @@ class Race:
             return follower_id in self.servers[0].read(f"/users/{followee_id}/followers/ids")["ids"]
 
         now = time.monotonic()
-        assert [p for p in self._writes if stored(*p) not in self._states(p, now, now)] == []
+        lost = [pair for pair in self._writes if stored(*pair) not in self._states(pair, now, now)]
+        assert not lost, lost
         statuses = Counter(self._contested_statuses)
         unaccounted = statuses[201] - statuses[204] - stored(*self._contested)
-        assert abs(unaccounted) <= statuses[503] + statuses[NO_ANSWER]
+        assert abs(unaccounted) <= statuses[503] + statuses[NO_ANSWER], statuses
 
 
 _WAYS_TO_READ = ("followers", "following", "is-following")
