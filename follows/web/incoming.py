@@ -37,7 +37,7 @@ class Request(flask.Request):
         return "page" if _prefers_html(environ.get("HTTP_ACCEPT", "")) else "json"
 
     @property  # type: ignore[misc]
-    def max_content_length(self) -> int:
+    def max_content_length(self) -> int:  # type: ignore[override]
         return body_limit(self.environ.get("CONTENT_TYPE", ""))
 
     @property
