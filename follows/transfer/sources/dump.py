@@ -11,8 +11,8 @@ from follows.transfer.sources.sql_scanner import COMMENT, Scanner, pattern
 from follows.transfer.sources.tables import BATCH, BadSource, Batch, Table, picked
 
 _PART = r"""(?:`[^`]++`|"[^"]++"|\[[^\]]++\]|[\w$]++)"""
-_NAME = rf"{_PART}(?:\.{_PART})*+"
-_GAP = pattern(rf"(?:[\s;\ufeff]++|{COMMENT}|[#\\][^\n]*+\n)++")
+_NAME = rf"{_PART}(?>(?:\.{_PART})*)"
+_GAP = pattern(rf"(?>(?:[\s;\ufeff]++|{COMMENT}|[#\\][^\n]*+\n)+)")
 _CREATE = pattern(rf"CREATE\s+(?:\w+\s+){{0,2}}TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?({_NAME})\s*\(")
 _INSERT = pattern(
     rf"(?:INSERT|REPLACE)\s+(?:\w+\s+){{0,2}}INTO\s+({_NAME})\s*(?:\(([^)]*+)\))?\s*"

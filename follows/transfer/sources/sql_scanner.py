@@ -8,8 +8,9 @@ from follows.transfer.sources.tables import BadSource
 LONGEST_ROW = 1 << 24
 _LOOK_AHEAD = 1 << 16
 
-MYSQL_STRING = r"""'(?:[^'\\]++|\\.|'')*+'|"(?:[^"\\]++|\\.|"")*+\""""
-STANDARD_STRING = r"""(?<=\b[Ee])'(?:[^'\\]++|\\.|'')*+'|'(?:[^']++|'')*+'|"[^"]*+\""""
+# Groups are atomic, not possessive, which Python before 3.11.5 matches wrongly.
+MYSQL_STRING = r"""'(?>(?:[^'\\]++|\\.|'')*)'|"(?>(?:[^"\\]++|\\.|"")*)\""""
+STANDARD_STRING = r"""(?<=\b[Ee])'(?>(?:[^'\\]++|\\.|'')*)'|'(?>(?:[^']++|'')*)'|"[^"]*+\""""
 COMMENT = r"--[^\n]*+\n|/\*.*?\*/"
 
 
@@ -28,7 +29,7 @@ class Scanner:
         plain = r"""[^;'"`/-]++""" if mysql else r"""[^;'"`/$-]++"""
         # A string is taken only with the next character in sight, which may be a second quote.
         self._pieces = pattern(
-            rf"(?:{plain}|(?:{string})(?=.)|`[^`]*+`|{COMMENT}|-(?=[^-])|/(?=[^*]){dollar})++"
+            rf"(?>(?:{plain}|(?:{string})(?=.)|`[^`]*+`|{COMMENT}|-(?=[^-])|/(?=[^*]){dollar})+)"
         )
 
     @property

@@ -18,7 +18,7 @@ _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _HEX = pattern(r"0x((?:[0-9a-f]{2})+)|x'((?:[0-9a-f]{2})*)'")
 _BITS = pattern(r"b'([01]{1,64})'")
 _COPY_LINE = pattern(r"([^\n]*+)\n")
-_COPY_LINES = pattern(r"(?:(?!\\\.\n)[^\n]*+\n)++|(?=\\\.\n)")
+_COPY_LINES = pattern(r"(?>(?:(?!\\\.\n)[^\n]*+\n)+)|(?=\\\.\n)")
 _COPY_END = pattern(r"\\\.\n")
 _SURROGATE = re.compile("[\udc80-\udcff]")
 
@@ -31,13 +31,13 @@ class Syntax:
         string = MYSQL_STRING if mysql else STANDARD_STRING
         inside = rf"""[^'"`()]++|{string}|`[^`]*+`"""
         for _ in range(4):
-            group = rf"\((?:{inside})*+\)"
+            group = rf"\((?>(?:{inside})*)\)"
             inside = rf"""[^'"`()]++|{string}|`[^`]*+`|{group}"""
-        self._row = pattern(rf"\(((?:{inside})*+)\)(?:\s|{COMMENT})*+(?:(,)\s*+|(?=[^-/]))")
-        self._item = pattern(rf"""((?:[^'"`(),]++|{string}|`[^`]*+`|{group})*+),""")
+        self._row = pattern(rf"\(((?>(?:{inside})*))\)(?>(?:\s|{COMMENT})*)(?:(,)\s*+|(?=[^-/]))")
+        self._item = pattern(rf"""((?>(?:[^'"`(),]++|{string}|`[^`]*+`|{group})*)),""")
         self._string = pattern(string)
         self._comments = pattern(rf"({string}|`[^`]*+`)|{COMMENT}")
-        self._gap = pattern(rf"(?:\s|{COMMENT})*+")
+        self._gap = pattern(rf"(?>(?:\s|{COMMENT})*)")
 
     def items(self, text: str) -> list[str]:
         """Splits at the commas that are in no string and no brackets."""
