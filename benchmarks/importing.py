@@ -3,7 +3,6 @@
 import json
 import os
 import pkgutil
-import random
 import subprocess
 import sys
 import tempfile
@@ -15,10 +14,10 @@ from typing import NamedTuple
 
 import click
 
+from benchmarks.graphs import generate
+
 FOLLOWS = str(Path(sys.executable).with_name("follows"))
 SERVERS = {"mariadb": "MariaDB", "postgresql": "PostgreSQL"}
-ROWS_PER_USER = 10
-_SYLLABLES = ("a", "bel", "da", "en", "ko", "li", "mar", "no", "ré", "sa", "ti", "van", "yu", "zo")
 
 
 class Run(NamedTuple):
@@ -26,29 +25,6 @@ class Run(NamedTuple):
     cpu_seconds: float
     megabytes: float
     follows: int
-
-
-def generate(folder: Path, rows: int) -> tuple[Path, Path]:
-    """In no order of time, with a few very popular users and a sixth of the follows returned."""
-    chance, users = random.Random(1), max(rows // ROWS_PER_USER, 2)
-    follows, names = folder / "follows.csv", folder / "users.csv"
-
-    def word() -> str:
-        return "".join(chance.choices(_SYLLABLES, k=3)).title()
-
-    with names.open("w", encoding="utf-8") as file:
-        file.write("id,name\n")
-        file.writelines(f"{user},{word()} {word()}\n" for user in range(1, users + 1))
-    with follows.open("w") as file:
-        file.write("follower_id,followee_id,created_at\n")
-        one, other = 1, 2
-        for row in range(rows):
-            if row % 7 == 6:
-                one, other = other, one
-            else:
-                one, other = chance.randint(1, users), 1 + int(users * chance.random() ** 3)
-            file.write(f"{one},{other},{1_500_000_000 + chance.getrandbits(27)}\n")
-    return follows, names
 
 
 @contextmanager

@@ -20,9 +20,9 @@ RING = [(n, 11 + (n - 10) % 6) for n in range(11, 17)]
 SOURCE = "".join(f"{one} {other}\n" for one, other in RING)
 
 
-def stopping_at(stage, least=0):
-    def progress(now, done, _total):
-        if now == stage and done >= least:
+def stopping_at(stage):
+    def progress(now, _done, _total):
+        if now == stage:
             raise KeyboardInterrupt
 
     return progress
@@ -38,7 +38,7 @@ def crowd(users):
 @pytest.mark.parametrize("stage", ["Writing follows", "Building indexes"])
 def test_an_interrupted_first_import_has_changed_nothing(site, load, stage):
     with pytest.raises(KeyboardInterrupt):
-        load(SOURCE, progress=stopping_at(stage, least=2))
+        load(SOURCE, progress=stopping_at(stage))
 
     assert (users_of(site), pairs_of(site)) == ({}, [])
     assert load(SOURCE).summary.follows == len(RING)

@@ -78,8 +78,8 @@ def write(work: Workspace, progress: Progress) -> None:
             for statement in _BEFORE[connection.dialect]:
                 connection.execute(statement)
             with database.writer_turn(), connection.transaction(engines.BEGIN_WRITE):
-                with _indexes_last(connection, progress) as follows_table:
-                    _load(work, connection, follows_table, progress)
+                with _indexes_last(connection, progress):
+                    _add_follows(work, connection, _add_users(work, connection, progress), progress)
                 events.append_reset(connection)
             for statement in _AFTER[connection.dialect]:
                 connection.execute(statement)
@@ -87,12 +87,14 @@ def write(work: Workspace, progress: Progress) -> None:
             raise database_busy() from None
         finally:
             # Its settings must not go back into the pool.
-            connection.pooled.invalidate()
+            if connection.pooled.is_valid:
+                connection.pooled.invalidate()
 
 
 def _add_users(work: Workspace, connection: Connection, progress: Progress) -> Sequence[int]:
     """Returns each person's id."""
     ids = newcomers.known_ids(work)
+    rows.insist_on_indexes(connection)
     counted = "followers, following, mutuals FROM people POSITIONAL JOIN counts"
     with work.filling("terms", term="TEXT", user_id="BIGINT") as spool:
         for batch in work.batches(f"SELECT {newcomers.fields()}, {counted}"):
@@ -102,54 +104,66 @@ def _add_users(work: Workspace, connection: Connection, progress: Progress) -> S
             for person, user_id in zip(people, given, strict=True):
                 ids[person.person] = user_id
             progress("Writing users", people[-1].person + 1, len(ids))
+    rows.insist_on_indexes(connection, False)
     # In the order of their key, which cannot be built afterwards.
-    for batch in work.batches("FROM terms ORDER BY term, user_id"):
-        newcomers.add_terms(connection, batch)
+    with _filling(connection, "search_terms", rows.TERM_COLUMNS) as table:
+        for batch in work.batches("FROM terms ORDER BY term, user_id"):
+            rows.insert(connection, table, rows.TERM_COLUMNS, batch)
     work.run("DROP TABLE terms; DROP TABLE counts; DROP VIEW people; DROP TABLE ordered")
     return ids
 
 
-def _load(work: Workspace, connection: Connection, follows_table: str, progress: Progress) -> None:
-    rows.insist_on_indexes(connection)
-    ids = _add_users(work, connection, progress)
-    rows.insist_on_indexes(connection, False)
+def _add_follows(
+    work: Workspace, connection: Connection, ids: Sequence[int], progress: Progress
+) -> None:
     done, total = 0, work.scalar("SELECT count(*) FROM edges")
-    for batch in work.batches(_FOLLOWS):
-        follows = [(ids[one], ids[other], time, state) for one, other, time, state in batch]
-        rows.insert_numbers(connection, follows_table, rows.FOLLOW_COLUMNS, follows)
-        done += len(batch)
-        progress("Writing follows", done, total)
+    with _filling(connection, "follows", rows.FOLLOW_COLUMNS) as table:
+        for batch in work.batches(_FOLLOWS):
+            follows = [(ids[one], ids[other], time, state) for one, other, time, state in batch]
+            rows.insert_numbers(connection, table, rows.FOLLOW_COLUMNS, follows)
+            done += len(batch)
+            progress("Writing follows", done, total)
     # SQLite needs the memory next, to sort its indexes.
     work.run("DROP TABLE edges")
 
 
 @contextmanager
-def _indexes_last(connection: Connection, progress: Progress) -> Iterator[str]:
-    """Gives the table to write the follows to."""
-    if connection.dialect == "mysql":
-        # Dropping an index would commit. But MariaDB sorts what one statement puts into an empty
-        # table, if these checks are off, and builds its indexes from that.
-        columns = ", ".join(rows.FOLLOW_COLUMNS)
-        connection.execute(
-            "CREATE TEMPORARY TABLE incoming (place BIGINT AUTO_INCREMENT PRIMARY KEY)"
-            f" SELECT {columns} FROM follows LIMIT 0"
-        )
-        yield "incoming"
-        last_steps = [
-            "SET unique_checks = 0, foreign_key_checks = 0",
-            f"INSERT INTO follows ({columns}) SELECT {columns} FROM incoming ORDER BY place",
-            "SET unique_checks = 1, foreign_key_checks = 1",
-        ]
-    else:
-        set_aside = connection.execute(_SET_ASIDE[connection.dialect])
-        for drop, _ in set_aside:
-            connection.execute(drop)
-        yield "follows"
-        last_steps = [make for _, make in set_aside]
-    for done, statement in enumerate(last_steps):
-        progress("Building indexes", done, len(last_steps))
+def _indexes_last(connection: Connection, progress: Progress) -> Iterator[None]:
+    # On MySQL, dropping an index would commit. See `_filling`.
+    query = _SET_ASIDE.get(connection.dialect)
+    set_aside = connection.execute(query) if query else []
+    for drop, _ in set_aside:
+        connection.execute(drop)
+    yield
+    for done, (_, make) in enumerate(set_aside):
+        progress("Building indexes", done, len(set_aside))
+        connection.execute(make)
+    progress("Building indexes", len(set_aside), len(set_aside))
+
+
+@contextmanager
+def _filling(connection: Connection, table: str, columns: Sequence[str]) -> Iterator[str]:
+    """Gives the table to write to.
+
+    MariaDB sorts what one statement puts into an empty table, if two checks are off, and builds
+    the indexes from that. So there the rows are first gathered in a temporary table.
+    """
+    if connection.dialect != "mysql":
+        yield table
+        return
+    listed = ", ".join(columns)
+    connection.execute(
+        "CREATE TEMPORARY TABLE incoming (place BIGINT AUTO_INCREMENT PRIMARY KEY)"
+        f" SELECT {listed} FROM {table} LIMIT 0"
+    )
+    yield "incoming"
+    for statement in (
+        "SET unique_checks = 0, foreign_key_checks = 0",
+        f"INSERT INTO {table} ({listed}) SELECT {listed} FROM incoming ORDER BY place",
+        "SET unique_checks = 1, foreign_key_checks = 1",
+        "DROP TEMPORARY TABLE incoming",
+    ):
         connection.execute(statement)
-    progress("Building indexes", len(last_steps), len(last_steps))
 
 
 def _is_galera() -> bool:

@@ -100,7 +100,7 @@ def _add_users(connection: Connection, people: list[Newcomer], place: Place) -> 
     rows.insist_on_indexes(connection)
     newcomers.refuse_if_taken_meanwhile(connection, people)
     ids, terms = newcomers.add(connection, people)
-    newcomers.add_terms(connection, terms)
+    rows.insert(connection, "search_terms", rows.TERM_COLUMNS, terms)
     _record(connection, place)
     return ids
 

@@ -74,7 +74,7 @@ def known_ids(work: Workspace) -> "array[int]":
 
 
 def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], list[Row]]:
-    """Returns their ids, and the rows for `add_terms`. Either all bring an id, or none does."""
+    """Returns their ids, and their search terms. Either all bring an id, or none does."""
     chosen = [person.id for person in people if person.id is not None]
     # Done once here, it costs nothing when the handle and the terms do it again.
     names = [anyascii(person.name) for person in people]
@@ -94,10 +94,6 @@ def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], 
         for name, handle, user_id in zip(names, given, ids, strict=True)
         for term in text.search_terms(name, handle)
     ]
-
-
-def add_terms(connection: Connection, terms: Sequence[Row]) -> None:
-    rows.insert(connection, "search_terms", ("term", "user_id"), terms)
 
 
 def refuse_if_taken_meanwhile(connection: Connection, people: Sequence[Newcomer]) -> None:

@@ -10,6 +10,7 @@ from follows.db.connection import Connection, Row
 Pair = tuple[int, int]
 
 FOLLOW_COLUMNS = ("follower_id", "followee_id", "created_at", "state")
+TERM_COLUMNS = ("term", "user_id")
 
 _ROWS_IN_A_STATEMENT = 200
 
