@@ -69,6 +69,8 @@ def test_servers_leave_a_primary_that_sentinel_replaced_while_it_was_well(new_da
             wait_until(caches_on_the_new_primary, 10)
 
 
+# Galera drops a node that gets no processor time for 3 s.
+@pytest.mark.alone
 def test_galera_with_a_redis_cluster_keeps_the_promises_while_nodes_fail():
     with Galera() as galera, RedisCluster(replicas=3) as redis:
         galera.nodes[0].create_database("follows")
@@ -103,6 +105,7 @@ def test_galera_with_a_redis_cluster_keeps_the_promises_while_nodes_fail():
             assert site.differences() == []
 
 
+@pytest.mark.alone
 def test_servers_on_different_galera_nodes_read_their_writes_and_leave_a_bad_node():
     with Galera() as galera:
         galera.nodes[0].create_database("follows")

@@ -159,7 +159,9 @@ class _GaleraNode(MariaDB):
             f"--wsrep-sst-receive-address=127.0.0.1:{free_port()}",
             "--binlog-format=ROW",
             "--innodb-autoinc-lock-mode=2",
+            # A node that waits for a busy disk holds up all the others.
             "--innodb-flush-log-at-trx-commit=0",
+            "--debug-no-sync",
             *options,
         ]
         super().start()
