@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from follows.cache.helper import Member
-from follows.db.compiler import number
+from follows.db.compiler import IDS, number
 from follows.db.connection import Reader, Row, sql
 from follows.db.models import MUTUAL, Follow, User
 from follows.db.records import CARD_COLUMNS, LARGEST_ID, Card, Entry, Page, Profile, Side, Window
@@ -52,11 +52,7 @@ def bounds(window: Window) -> dict[str, int]:
 @cache
 def page_query(side: Side, oldest_first: bool) -> Query:
     """Each row ends with the list's length, so that the two come from one statement."""
-    query = (
-        select(Follow.id, Follow.created_at, IS_MUTUAL, *CARD_COLUMNS, _of_owner(f"{side}_count"))
-        .join_from(Follow, User, User.id == member_column(side))
-        .where(in_list(side))
-    )
+    query = _entries_query(side).add_columns(_of_owner(f"{side}_count")).where(in_list(side))
     return _on_its_index(windowed(query, Follow.id, oldest_first), side)
 
 
@@ -70,6 +66,22 @@ def entries(rows: Sequence[Row]) -> list[Entry]:
 
 
 _END_OF_CARD = 3 + len(CARD_COLUMNS)
+
+
+def entries_with_keys(keys: list[int], side: Side) -> list[Entry]:
+    """In the order given, without those that have gone meanwhile."""
+    found = {e.key: e for e in entries(sql.rows(_by_keys_query(side), ids=keys))} if keys else {}
+    return [found[key] for key in keys if key in found]
+
+
+@cache
+def _by_keys_query(side: Side) -> Query:
+    return _entries_query(side).where(Follow.id.in_(IDS))
+
+
+def _entries_query(side: Side) -> Query:
+    columns = (Follow.id, Follow.created_at, IS_MUTUAL, *CARD_COLUMNS)
+    return select(*columns).join_from(Follow, User, User.id == member_column(side))
 
 
 @cache

@@ -18,7 +18,10 @@ def token() -> str:
     if not basis:
         basis = g.visitor = secrets.token_urlsafe(16)
         cookies.write("visitor", basis)
-    return _signature(cookies.secret_key(), basis)
+    # A page asks several times.
+    if g.get("csrf_basis") != basis:
+        g.csrf_basis, g.csrf_token = basis, _signature(cookies.secret_key(), basis)
+    return str(g.csrf_token)
 
 
 def check() -> None:

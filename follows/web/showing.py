@@ -6,8 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from follows.db.records import Card, Page, Profile, Side, Window
-from follows.errors import Forbidden
-from follows.graph import lists, ties
+from follows.graph import lists, ties, visibility
 from follows.graph.suggestions import Suggestion
 from follows.graph.ties import Ties
 from follows.store import reads
@@ -41,10 +40,11 @@ def suggested(found: Sequence[Suggestion]) -> list[tuple[Row, Suggestion]]:
     return list(zip(rows([suggestion.user for suggestion in found]), found, strict=True))
 
 
-def profile(owner: Profile, side: Side, page: Page | None, path: str = "") -> Context:
-    """A profile with one of its lists, which is None if the viewer may not see it."""
-    own_row, *listed = rows([owner, *(entry.card for entry in page.entries)] if page else [owner])
+def profile(owner: Profile, side: Side, read: Page, path: str = "") -> Context:
+    """A profile with one of its lists, which becomes None if the viewer may not see it."""
+    own_row, *listed = rows([owner, *(entry.card for entry in read.entries)])
     viewer = request.caller.user
+    page = read if visibility.may_see_lists(request.caller, owner, own_row.ties) else None
     known = None
     if page and viewer and viewer.id != owner.id:
         known = lists.known_followers(viewer, owner, Window(limit=2))
@@ -53,15 +53,12 @@ def profile(owner: Profile, side: Side, page: Page | None, path: str = "") -> Co
         "ties": own_row.ties,
         "side": side,
         "page": page,
-        "rows": listed,
+        "rows": listed if page else [],
         "more": paging.next_url(page.next_cursor, path) if page else "",
         "known": known,
     }
 
 
 def profile_from_the_top(user_id: int, side: Side) -> Context:
-    try:
-        owner, page = lists.page(request.caller, user_id, side, Window(paging.ROWS_ON_A_PAGE))
-    except Forbidden:
-        return profile(reads.active_profile(user_id), side, None)
+    owner, page = reads.page(user_id, side, Window(paging.ROWS_ON_A_PAGE))
     return profile(owner, side, page, f"/users/{user_id}/{side}")

@@ -1,11 +1,15 @@
 """The filters and functions that templates may use."""
 
 import hashlib
+import re
 import unicodedata
-from functools import cache, lru_cache
+from collections.abc import MutableMapping
+from functools import cache
+from typing import Any
 
 import msgspec
 from flask import Flask
+from flask.templating import Environment
 
 from follows import clock
 from follows.accounts.sessions import MOST_UNREAD_COUNTED
@@ -16,10 +20,18 @@ from follows.settings import current_settings
 from follows.web import charts, csrf, flash
 from follows.web.incoming import request
 
+_FIRST_LETTERS = re.compile(r"([^\W_])\S*")
 _UNITS = (("day", clock.DAY), ("hour", clock.HOUR), ("minute", clock.MINUTE))
 
 
+class Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        # Jinja's chained mapping is walked on every import, which took a tenth of a page's time.
+        return {**self.globals, **(d or {})}
+
+
 def install(app: Flask) -> None:
+    app.jinja_environment = Templates
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
         number=number, plural=plural, initials=initials, ago=ago, day=day, iso=iso, as_json=as_json
@@ -46,10 +58,9 @@ def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-@lru_cache(4096)
 def initials(name: str) -> str:
     """The first letter of the first and the last word, or failing that the first symbol."""
-    letters = [letter for word in name.split() if (letter := next(filter(str.isalnum, word), ""))]
+    letters: list[str] = _FIRST_LETTERS.findall(name)
     if not letters:
         return name[:1]
     # Two wide or joining letters would not fit, or would read as a word.

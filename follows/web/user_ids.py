@@ -29,6 +29,8 @@ class _External(str):
 
 class UserConverter(BaseConverter):
     regex = r"-?[0-9]+|ext:[^/]+"
+    # Werkzeug takes that slash to mean several segments, and would try each route in turn.
+    part_isolating = True
 
     def to_python(self, value: str) -> int | str:
         return _External(value) if value.startswith("ext:") else _number(value)

@@ -80,6 +80,10 @@ def current() -> list[Shown]:
     return sorted(shown, key=lambda one: (get_args(Kind).index(one.kind), -one.active_members))
 
 
+def with_id(signal_id: int) -> Shown | None:
+    return next((signal for signal in current() if signal.id == signal_id), None)
+
+
 def evidence_for(user_ids: list[int]) -> dict[int, list[tuple[int, str]]]:
     """For each of these users who is in any signal: its id, and why."""
     query = select(SignalMember.user_id, SignalMember.signal_id, SignalMember.evidence)

@@ -105,7 +105,7 @@ def index() -> Response:
             },
             "users": found.users,
             "evidence": board.evidence_for([user.id for user in found.users]),
-            "signal": next((one for one in board.current() if one.id == query.signal), None),
+            "signal": None if query.signal is None else board.with_id(query.signal),
             "more": paging.next_url(cursor),
         },
     )
