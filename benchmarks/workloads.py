@@ -12,7 +12,7 @@ READS = 5000
 WRITES = 40_000
 CALLERS = 1000
 # A follow is undone this many writes later, so that the two cannot overtake each other.
-GAP = 100
+GAP = 500
 
 
 class Workloads:

@@ -1,5 +1,6 @@
 -- Sends the requests of the file named as the argument, round and round. A zero byte ends each.
-local requests, sent = {}, 0
+-- wrk asks for one request to look at, and does not send it.
+local requests, sent = {}, -1
 
 function init(args)
   for text in io.open(args[1], "rb"):read("*a"):gmatch("([^%z]+)%z") do
