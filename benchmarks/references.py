@@ -63,14 +63,15 @@ def followers(user_id: int) -> dict[str, Any]:
 @click.argument("command", type=click.Choice(["serve"]))
 @click.option("--port", type=int, required=True)
 @click.option("--workers", type=int, required=True)
-def main(command: str, port: int, workers: int) -> None:
+@click.option("--threads", type=int, required=True)
+def main(command: str, port: int, workers: int, threads: int) -> None:
     """Takes the arguments of `follows serve`, so that it can be started the same way."""
     # Flask-SQLAlchemy adds work to every request, which the constant view must be spared.
     if (settings := Settings.from_environment()).database_url:
         app.config["SQLALCHEMY_DATABASE_URI"] = engines.database_url(settings)
         db.init_app(app)
     app.extensions["follows.worker"] = SimpleNamespace(start=lambda: None)
-    Processes(app, Address("127.0.0.1", port), workers).run(
+    Processes(app, Address("127.0.0.1", port), workers, threads).run(
         lambda: click.echo("Follows is serving")
     )
 

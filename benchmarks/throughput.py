@@ -1,21 +1,20 @@
 """Requests a second, as shares of two references: python -m benchmarks.throughput --help"""
 
-import json
 import sys
 from collections.abc import Callable
 from statistics import median
 from typing import Any, NamedTuple
-from urllib.request import urlopen
 
 import click
+import requests
 
 from benchmarks import graphs, sites, wrk
 from benchmarks.workloads import Workloads
 from benchmarks.wrk import Call
+from follows.cli.serve import DEFAULT_THREADS
 from tests.support.processes import Served
 
 REFERENCES = (sys.executable, "-m", "benchmarks.references")
-WARM_UP_SECONDS = 6
 COMPARED = 100
 
 
@@ -27,12 +26,8 @@ class Work(NamedTuple):
 
 
 def works_of(make: Workloads) -> list[Work]:
-    stats, status, pages, profiles = (
-        make.stats(),
-        make.is_following(),
-        make.pages(),
-        make.profiles(),
-    )
+    stats, status, pages = make.stats(), make.is_following(), make.pages()
+    profiles = make.profiles(pages)
     # LinkBench's reads: three quarters are lists.
     mixed = pages[:1500] + stats[:250] + status[:250]
     return [
@@ -58,16 +53,23 @@ def agrees(ours: Any, textbook: Any) -> bool:
 
 def check_answers(site: str, textbook: str, calls: list[Call]) -> None:
     for call in calls[:COMPARED]:
-        with urlopen(site + call.path) as ours, urlopen(textbook + call.path) as theirs:
-            if not agrees(json.load(ours), json.load(theirs)):
-                raise click.ClickException(f"{call.path} differs from the textbook's answer.")
+        if not agrees(*(requests.get(url + call.path).json() for url in (site, textbook))):
+            raise click.ClickException(f"{call.path} differs from the textbook's answer.")
+
+
+def fill_the_cache(site: str, works: list[Work]) -> None:
+    """Makes each call of the first three works once. The others read the same users."""
+    with requests.Session() as session:
+        for work in works[:3]:
+            for path in {call.path for call in work.calls()}:
+                session.get(site + path).raise_for_status()
 
 
 def measure(
     work: Work, site: str, limit: str, textbook: str, seconds: int, rounds: int
 ) -> list[str]:
     """Each round is next to one of the constant view, so that the machine's moods cancel out."""
-    wrk.run(site, work.calls(), WARM_UP_SECONDS)
+    wrk.run(site, work.calls(), 1)
     pairs = [
         (wrk.run(limit, [Call("/constant")], seconds), wrk.run(site, work.calls(), seconds))
         for _ in range(rounds)
@@ -90,8 +92,9 @@ def measure(
 @click.command()
 @sites.engines_argument
 @click.option("--rows", default=2_000_000, show_default=True)
-@click.option("--seconds", default=3, show_default=True)
+@click.option("--seconds", default=2, show_default=True)
 @click.option("--rounds", default=3, show_default=True)
+@click.option("--threads", default=DEFAULT_THREADS, show_default=True)
 @click.option("--only", multiple=True, help="The start of a work's name.")
 @click.option("--redis/--no-redis", default=None, help="Both, unless one is given.")
 def main(
@@ -99,23 +102,27 @@ def main(
     rows: int,
     seconds: int,
     rounds: int,
+    threads: int,
     only: tuple[str, ...],
     redis: bool | None,
 ) -> None:
     """Measure each of the ENGINES, or all three."""
     columns = ("Rate", "Median ms", "99th ms", "Constant view", "Share", "Times the textbook")
     sites.print_row("Store", "Work", *columns, heading=True)
+    options = ("--threads", str(threads))
     here = {"PYTHONPATH": sys.path[0]}
     for engine in engines or sites.ENGINES:
         with (
             sites.loaded_database(engine, rows) as url,
-            Served(program=REFERENCES, env=here) as limit,
-            Served(program=REFERENCES, env=here | {"DATABASE_URL": url}) as textbook,
+            Served(*options, program=REFERENCES, env=here) as limit,
+            Served(*options, program=REFERENCES, env=here | {"DATABASE_URL": url}) as textbook,
         ):
             with sites.inside(url):
                 works = works_of(Workloads(rows // graphs.ROWS_PER_USER))
             for with_redis in (False, True) if redis is None else (redis,):
-                with sites.served(url, with_redis) as site:
+                with sites.served(url, with_redis, *options) as site:
+                    if with_redis:
+                        fill_the_cache(site.url, works)
                     for work in works:
                         if work.name.startswith(only or ""):
                             cells = measure(

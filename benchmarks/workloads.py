@@ -44,8 +44,8 @@ class Workloads:
         ids = (skewed_id(self.chance, self.users // 20) for _ in range(READS))
         return [Call(f"/users/{i}/followers?limit=20") for i in ids]
 
-    def profiles(self) -> list[Call]:
-        paths = (call.path.partition("/followers")[0] for call in self.pages())
+    def profiles(self, pages: list[Call]) -> list[Call]:
+        paths = (call.path.partition("/followers")[0] for call in pages)
         return [Call(path, self.chance.choice(self.browsers)) for path in paths]
 
     def writes(self) -> list[Call]:

@@ -59,6 +59,8 @@ def create_bare_app(settings: Settings) -> Flask:
     app.config["SQLALCHEMY_DATABASE_URI"] = url
     app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
     db.init_app(app)
+    # No request uses the ORM's session, so none has one to close.
+    app.teardown_appcontext_funcs.clear()
     Migrate(app, db, directory=str(bundled("migrations")))
     app.extensions["follows.settings"] = settings
     with app.app_context():

@@ -53,7 +53,7 @@ def matches(user_id: InstrumentedAttribute[int], query: str) -> ColumnElement[bo
 def directory(order: Order, after: Position | None, limit: int) -> list[Profile]:
     """Active users. `after` is the follower count and id of the last one seen."""
     query = select(*PROFILE_COLUMNS).where(is_active()).limit(limit)
-    followers, last_id = after or (LARGEST_ID, 0 if order == "oldest" else LARGEST_ID)
+    followers, last_id = after or (LARGEST_ID, -1 if order == "oldest" else LARGEST_ID)
     if order == "oldest":
         rows = sql.rows(query.where(User.id > last_id).order_by(User.id))
     elif order == "newest":

@@ -17,8 +17,6 @@ from granian.server import MPServer
 from follows.cli import metrics_folder
 from follows.cli.address import Address
 
-# One is fastest on short reads, but lets a slow request hold up the rest.
-THREADS_PER_WORKER = 4
 # Granian counts open connections, idle ones too.
 CONNECTIONS_PER_WORKER = 512
 STOP_SECONDS = 10
@@ -27,7 +25,7 @@ _LOG_TO_STANDARD_ERROR = {"class": "logging.StreamHandler", "formatter": "generi
 
 
 class Processes(MPServer):
-    def __init__(self, app: Flask, address: Address, workers: int) -> None:
+    def __init__(self, app: Flask, address: Address, workers: int, threads: int) -> None:
         super().__init__(
             "follows",
             address=address.ip,
@@ -35,7 +33,7 @@ class Processes(MPServer):
             interface=Interfaces.WSGI,
             http=HTTPModes.http1,
             workers=workers,
-            blocking_threads=THREADS_PER_WORKER,
+            blocking_threads=threads,
             backpressure=CONNECTIONS_PER_WORKER,
             respawn_failed_workers=True,
             workers_kill_timeout=STOP_SECONDS,

@@ -8,6 +8,7 @@ from follows.cli import address, metrics_folder
 from follows.errors import SetupError
 from follows.settings import Settings
 
+DEFAULT_THREADS = 4
 MOST_DEFAULT_WORKERS = 4
 
 
@@ -26,12 +27,26 @@ MOST_DEFAULT_WORKERS = 4
     default=min(os.cpu_count() or 1, MOST_DEFAULT_WORKERS),
     help=f"Server processes.  [default: one a core, up to {MOST_DEFAULT_WORKERS}]",
 )
+@click.option(
+    "--threads",
+    type=click.IntRange(1, 16),
+    default=DEFAULT_THREADS,
+    show_default=True,
+    help="Of each process. One is fastest, but lets a slow request hold up the rest.",
+)
 @click.option("--demo", is_flag=True, help="Serve a separate, generated community.")
 @click.option("--open-api", is_flag=True, help="Create users, follow and unfollow without a key.")
 @click.option("--no-redis", is_flag=True, help="Read from SQL only.")
 @click.option("--no-migrate", is_flag=True, help="Stop if the schema is behind.")
 def serve_command(
-    host: str, port: int, workers: int, demo: bool, open_api: bool, no_redis: bool, no_migrate: bool
+    host: str,
+    port: int,
+    workers: int,
+    threads: int,
+    demo: bool,
+    open_api: bool,
+    no_redis: bool,
+    no_migrate: bool,
 ) -> None:
     """Serve the pages and the API."""
     settings = Settings.from_environment()
@@ -49,7 +64,7 @@ def serve_command(
         # Not before: prometheus_client looks for the folder when it is imported.
         from follows.cli import server
 
-        server.run(settings, claimed, workers, migrate=not no_migrate)
+        server.run(settings, claimed, workers, threads, migrate=not no_migrate)
 
 
 def _stop_starting(*_: object) -> None:

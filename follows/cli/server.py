@@ -1,7 +1,6 @@
 """Gets the site ready to serve, and hands it to the server processes."""
 
 import logging
-import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,24 +12,27 @@ from follows.cli import address, greeting
 from follows.cli.processes import Processes
 from follows.db import engines
 from follows.db.models import db
+from follows.demo import community
 from follows.factory import create_app
 from follows.logs import log
 from follows.settings import Settings
 
 
-def run(settings: Settings, claimed: address.Address, workers: int, *, migrate: bool) -> None:
+def run(
+    settings: Settings, claimed: address.Address, workers: int, threads: int, *, migrate: bool
+) -> None:
     with _redis_url(settings) as redis_url:
         app = create_app(replace(settings, redis_url=redis_url), migrate=migrate)
         with app.app_context():
             if settings.demo:
-                pkgutil.resolve_name("follows.demo.community:ensure_populated")()
+                community.ensure_populated()
             # Before the greeting tries Redis, so that the reason for a failure is logged.
             log.setLevel(logging.INFO)
             message = greeting.compose(settings, claimed)
             # The server processes must not share connections.
             db.engine.dispose()
         address.remember(settings, claimed)
-        Processes(app, claimed, workers).run(when_ready=lambda: click.echo(message))
+        Processes(app, claimed, workers, threads).run(when_ready=lambda: click.echo(message))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from flask import current_app
@@ -25,6 +25,7 @@ T = TypeVar("T")
 RETRY_SECONDS = 5
 # After a failure to connect, requests fail at once for this long instead of each waiting.
 FAIL_FAST_SECONDS = 0.5
+MOST_SPARE = 4
 
 
 class Collision(Exception):
@@ -58,6 +59,7 @@ class Reader(ABC):
 class Connection(Reader):
     def __init__(self, database: "Database") -> None:
         self.database = database
+        self.pool = database.engine.pool
         self.pooled = database.check_out()
         self.cursor = self.pooled.cursor()
 
@@ -168,6 +170,27 @@ class Database:
         self.watchdog = Watchdog(hosts, lambda: self._went_down(TimeoutError("It does not answer")))
         self.waiting = self.watchdog.waiting
 
+        # A trip through SQLAlchemy's pool costs as much as an indexed read.
+        self._spare: list[Connection] = []
+        event.listen(engine, "engine_disposed", lambda _: self._drop_spare_connections())
+
+    def spare_connection(self) -> Connection | None:
+        try:
+            return None if self._down_until else self._spare.pop()
+        except IndexError:
+            return None
+
+    def keep_spare(self, connection: Connection) -> None:
+        if len(self._spare) < MOST_SPARE and connection.pool is self.engine.pool:
+            self._spare.append(connection)
+        else:
+            connection.close()
+
+    def _drop_spare_connections(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._spare.pop().pooled.invalidate()
+
     def check_out(self) -> Any:
         if not self._down_until:
             return self._pooled_connection()
@@ -215,11 +238,14 @@ class _EachOnItsOwn(Reader):
                 raise database_busy() from None
 
     def _once(self, database: Database, text: str, values: dict[str, Any]) -> Sequence[Row]:
-        connection = Connection(database)
+        connection = database.spare_connection() or Connection(database)
         try:
-            return connection.execute(text, values)
-        finally:
+            rows = connection.execute(text, values)
+        except BaseException:
             connection.close()
+            raise
+        database.keep_spare(connection)
+        return rows
 
 
 # For reads outside a transaction.

@@ -1,4 +1,4 @@
-"""The only code that changes rows of `follows`, and with them counters and mutual states.
+"""Changes rows of `follows`, and with them counters and mutual states. Only imports do so too.
 
 Callers hold the locks of both users of every edge, and have checked the rules.
 """

@@ -78,15 +78,8 @@ def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
     if portrait and portrait.startswith("/"):
         portrait = request.site_origin + portrait
     external_id = card.external_id if for_service else UNSET
-    return shape(
-        card.id,
-        card.name,
-        card.handle or "",
-        portrait,
-        as_datetime(card.created_at),
-        external_id,
-        **more,
-    )
+    joined = as_datetime(card.created_at)
+    return shape(card.id, card.name, card.handle or "", portrait, joined, external_id, **more)
 
 
 def user(profile: Profile) -> User:
