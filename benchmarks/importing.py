@@ -2,22 +2,19 @@
 
 import json
 import os
-import pkgutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
+from benchmarks import sites
 from benchmarks.graphs import generate
 
 FOLLOWS = str(Path(sys.executable).with_name("follows"))
-SERVERS = {"mariadb": "MariaDB", "postgresql": "PostgreSQL"}
 
 
 class Run(NamedTuple):
@@ -25,16 +22,6 @@ class Run(NamedTuple):
     cpu_seconds: float
     megabytes: float
     follows: int
-
-
-@contextmanager
-def empty_database(kind: str) -> Iterator[str]:
-    """A server with its default settings, on loopback."""
-    if kind == "sqlite":
-        yield ""
-        return
-    with pkgutil.resolve_name(f"tests.support.servers:{SERVERS[kind]}")() as server:
-        yield server.create_database("follows")
 
 
 def timed_import(environment: dict[str, str], *arguments: str | Path) -> Run:
@@ -61,18 +48,17 @@ def cpu_of_ended_children() -> float:
 
 
 @click.command()
-@click.argument("databases", nargs=-1, type=click.Choice(["sqlite", *SERVERS]))
+@sites.engines_argument
 @click.option("--rows", default=2_000_000, show_default=True)
 @click.option("--merge", is_flag=True, help="Into a site that has a follow, and so in batches.")
-def main(databases: tuple[str, ...], rows: int, merge: bool) -> None:
-    """Import a generated graph into each of the DATABASES, or into all three."""
-    with tempfile.TemporaryDirectory(prefix="follows-benchmark-") as scratch:
-        folder = Path(scratch)
+def main(engines: tuple[str, ...], rows: int, merge: bool) -> None:
+    """Import a generated graph into each of the ENGINES, or into all three."""
+    with sites.scratch_folder() as folder:
         follows, names = generate(folder, rows)
         click.echo("| Database | Follows | Seconds | CPU | Server's CPU | Peak MB | Load |")
         click.echo("|---|---|---|---|---|---|---|")
-        for kind in databases or ("sqlite", *SERVERS):
-            with empty_database(kind) as url, tempfile.TemporaryDirectory(dir=folder) as data:
+        for kind in engines or sites.ENGINES:
+            with sites.empty_database(kind) as url, tempfile.TemporaryDirectory(dir=folder) as data:
                 settings = {"DATABASE_URL": url, "REDIS_URL": "", "FOLLOWS_DATA_DIR": data}
                 environment = os.environ | settings
                 if merge:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from hiredis import pack_command
 from redis import Connection, RedisError, ResponseError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -41,7 +42,7 @@ class Node:
     def send(self, commands: Sequence[Command]) -> Any:
         """Returns the connection to pass to `receive`. redis-py closes one that fails."""
         connection = self._idle_connection() or self._kind(**self._options)
-        connection.send_packed_command(connection.pack_commands(commands))
+        connection.send_packed_command([b"".join(pack_command(tuple(c)) for c in commands)])
         return connection
 
     def receive(self, connection: Any, count: int, deadline: float) -> list[Any]:

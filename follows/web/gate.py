@@ -9,7 +9,7 @@ from follows.accounts.callers import Caller
 from follows.errors import Malformed, Unauthenticated
 from follows.settings import current_settings
 from follows.web import cookies, csrf, user_ids
-from follows.web.incoming import Request, request
+from follows.web.incoming import Request, current_request
 from follows.web.middleware import ENDPOINT
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -19,8 +19,7 @@ _SAME_FOR_EVERYONE = ("static", "portraits.image", "operations.alive", "operatio
 
 
 def admit() -> None:
-    # The proxy is slow enough to notice on the hottest routes.
-    incoming: Request = request._get_current_object()  # type: ignore[attr-defined]
+    incoming = current_request()
     environ = incoming.environ
     environ[ENDPOINT] = endpoint = incoming.endpoint
     host = environ.get("HTTP_HOST") or environ["SERVER_NAME"]

@@ -23,7 +23,7 @@ def image(user_id: int) -> Response:
     # A new portrait has a new address. One that a moderator has cleared leaves caches in a day.
     response.cache_control.max_age = clock.DAY if "v" in request.args else 0
     response.add_etag()
-    response.make_conditional(request)
+    response.make_conditional(request.environ)
     return response
 
 
