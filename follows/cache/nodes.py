@@ -42,7 +42,9 @@ class Node:
     def send(self, commands: Sequence[Command]) -> Any:
         """Returns the connection to pass to `receive`. redis-py closes one that fails."""
         connection = self._idle_connection() or self._kind(**self._options)
-        connection.send_packed_command([b"".join(pack_command(tuple(c)) for c in commands)])
+        # redis-py's own packing takes as long as the sending.
+        packed = (pack_command(tuple(command)) for command in commands)  # type: ignore[arg-type]
+        connection.send_packed_command([b"".join(packed)])
         return connection
 
     def receive(self, connection: Any, count: int, deadline: float) -> list[Any]:

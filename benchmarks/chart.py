@@ -1,0 +1,60 @@
+"""Draws the chart in docs/performance.md from the table there: python -m benchmarks.chart"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+TARGETS = {
+    "stats": 0.5,
+    "is-following": 0.5,
+    "page of 20": 0.35,
+    "profile page": 0.12,
+    "follow or unfollow": 0.07,
+}
+COLOURS = {
+    "sqlite": "#5546d8",
+    "mariadb + Redis": "#0f8b8d",
+    "postgresql + Redis": "#d9822b",
+}
+LEFT, TOP, BAR, GAP, WHOLE = 140, 64, 16, 18, 760
+GROUP = len(COLOURS) * BAR + GAP
+
+
+def shares() -> dict[tuple[str, str], float]:
+    lines = (DOCS / "performance.md").read_text().splitlines()
+    rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
+    return {(row[0], row[1]): float(row[6]) for row in rows if len(row) == 8 and row[0] in COLOURS}
+
+
+def shapes(measured: dict[tuple[str, str], float]) -> Iterator[str]:
+    yield '<text x="16" y="24" font-weight="bold">Share of a constant Flask view’s rate</text>'
+    for n, (store, colour) in enumerate(COLOURS.items()):
+        yield f'<text x="{LEFT + 130 * n}" y="48" fill="{colour}">■ {store}</text>'
+    yield f'<text x="{LEFT + 420}" y="48">| target</text>'
+    for group, (work, target) in enumerate(TARGETS.items()):
+        top = TOP + group * GROUP
+        yield f'<text x="{LEFT - 10}" y="{top + 28}" text-anchor="end">{work}</text>'
+        for n, (store, colour) in enumerate(COLOURS.items()):
+            y, width = top + n * BAR, round(measured[store, work] * WHOLE)
+            yield f'<rect x="{LEFT}" y="{y}" width="{width}" height="{BAR - 2}" fill="{colour}"/>'
+        x = LEFT + round(target * WHOLE)
+        yield f'<path d="M{x} {top - 4}v{GROUP - GAP + 6}" stroke="#000" stroke-width="2"/>'
+    for tenth in range(8):
+        x, y = LEFT + tenth * WHOLE // 10, TOP + len(TARGETS) * GROUP + 4
+        yield f'<text x="{x}" y="{y}" text-anchor="middle" fill="#666">{tenth / 10}</text>'
+
+
+def main() -> None:
+    size = f'width="720" height="{TOP + len(TARGETS) * GROUP + 20}"'
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">',
+        f'<rect {size} fill="#fff"/>',
+        *shapes(shares()),
+        "</svg>\n",
+    ]
+    (DOCS / "images" / "throughput.svg").write_text("\n".join(parts))
+
+
+if __name__ == "__main__":
+    main()
