@@ -2,8 +2,11 @@
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from follows.accounts import sign_in
+from follows.db.connection import write
+from follows.db.models import User
 from tests.support.processes import Served
 
 PATIENCE_MS = 300_000
@@ -22,9 +25,10 @@ def cache():
 
 @pytest.fixture
 def stars(site, cast):
-    """Each has a true follower from before the night, and one from after it."""
+    """Each has two true followers, old accounts: one from before the night, one from after."""
     people = [site.person(f"Star {n}") for n in range(50)]
     site.connect((cast[0], star) for star in people)
+    site.run(write, lambda connection: connection.run(update(User).values(created_at=1)))
     bots = site.crowd(3000, "Bot")
     for start in range(0, len(bots), 500):
         site.connect((bot, star) for bot in bots[start : start + 500] for star in people)
