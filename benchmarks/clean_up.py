@@ -11,24 +11,11 @@ import requests
 
 from benchmarks import sites
 from follows.accounts import keys, users
-from follows.accounts.callers import Actor
-from follows.graph import following
-from follows.store.transaction import Transaction, transactional
+from follows.transfer.importing import load_graph
 
 BOTS = 3000
 TARGETS = 50
 REASON = {"reason": "Benchmark"}
-
-
-@transactional
-def add_users(tx: Transaction, name: str, how_many: int) -> list[int]:
-    return [users.add(tx, users.NewUser(f"{name} {n}")).id for n in range(how_many)]
-
-
-@transactional
-def follow_all(tx: Transaction, follower_id: int, followee_ids: list[int]) -> None:
-    for followee_id in followee_ids:
-        following.create(tx, Actor(follower_id, limited=False), followee_id)
 
 
 class Moderator:
@@ -78,9 +65,7 @@ def main(engines: tuple[str, ...]) -> None:
     for engine in engines or sites.ENGINES:
         with sites.empty_database(engine) as url:
             with sites.inside(url):
-                targets = add_users("Star", TARGETS)
-                for bot in add_users("Bot", BOTS):
-                    follow_all(bot, targets)
+                load_graph((TARGETS + 1 + n, 1 + i) for n in range(BOTS) for i in range(TARGETS))
                 user_id = users.find_or_create(users.NewUser("Mo", role="moderator"))[0].id
                 key = keys.create_personal(user_id, "benchmark")[1]
             with sites.served(url, with_redis=True) as site:

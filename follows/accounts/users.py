@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, insert, select, union_all
 
 from follows import text
 from follows.accounts import handles
@@ -21,6 +21,12 @@ LONGEST_EXTERNAL_ID = 255
 
 _INSERT_USER = insert(User)
 _INSERT_TERM = insert(SearchTerm)
+_EXTERNAL_IDS = union_all(
+    select(HeldHandle.user_id, HeldHandle.external_id).where(HeldHandle.user_id.in_(IDS)),
+    select(User.id, User.external_id).where(User.id.in_(IDS)),
+)
+# SQLite takes time by the square of the number of named parameters.
+_IDS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -97,10 +103,12 @@ def ids_by_external_id(values: Sequence[str], reader: Reader = sql) -> dict[str,
 
 def external_ids(user_ids: list[int]) -> dict[int, str]:
     """Of those who have one. A deleted user's is known for as long as their events are."""
-    held = select(HeldHandle.user_id, HeldHandle.external_id).where(HeldHandle.user_id.in_(IDS))
-    current = select(User.id, User.external_id).where(User.id.in_(IDS))
-    rows = sql.rows(held.union_all(current), ids=user_ids) if user_ids else []
-    return {user_id: value for user_id, value in rows if value is not None}
+    return {
+        user_id: value
+        for start in range(0, len(user_ids), _IDS_AT_ONCE)
+        for user_id, value in sql.rows(_EXTERNAL_IDS, ids=user_ids[start : start + _IDS_AT_ONCE])
+        if value is not None
+    }
 
 
 def _free_id(tx: Transaction, user_id: int) -> int:

@@ -37,13 +37,10 @@ def page(
     return owner, found
 
 
-def ids(
-    viewer: Caller, user_id: int, side: Side, window: Window
-) -> tuple[list[int], int, int | None]:
-    """Ids, the list's length and the next cursor."""
+def ids(viewer: Caller, user_id: int, side: Side, window: Window) -> list_queries.IdPage:
     owner = reads.active_profile(user_id)
     visibility.require_lists(viewer, owner)
-    return list_queries.id_page(owner, side, window)
+    return list_queries.id_page(owner, side, window, with_external=viewer.service)
 
 
 def known_followers(user: Profile, other: Profile, window: Window) -> Page:

@@ -21,7 +21,7 @@ from follows.store import jobs, reads
 from follows.store.transaction import Transaction, transactional
 
 MOST_MEMBERS = 100_000
-READ_AT_ONCE = 4096
+READ_AT_ONCE = 512
 
 State = Literal["preview", "running", "done", "undoing", "undone"]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
@@ -85,16 +85,31 @@ def _entries_query(side: Side) -> Query:
 
 
 @cache
-def ids_query(side: Side, oldest_first: bool) -> Query:
-    query = select(Follow.id, member_column(side), _of_owner(f"{side}_count")).where(in_list(side))
+def ids_query(side: Side, oldest_first: bool, with_external: bool) -> Query:
+    member = member_column(side)
+    external = select(User.external_id).where(User.id == member).scalar_subquery()
+    columns = (member, external) if with_external else (member,)
+    query = select(Follow.id, *columns, _of_owner(f"{side}_count")).where(in_list(side))
     return _on_its_index(windowed(query, Follow.id, oldest_first), side)
 
 
-def id_page(owner: Profile, side: Side, window: Window) -> tuple[list[int], int, int | None]:
-    """Ids, the list's length and the next cursor."""
-    rows = sql.rows(ids_query(side, window.oldest_first), owner=owner.id, **bounds(window))
-    next_cursor = rows[window.limit - 1][0] if len(rows) > window.limit else None
-    return [row[1] for row in rows[: window.limit]], _length(rows, owner, side, window), next_cursor
+class IdPage(NamedTuple):
+    ids: list[int]
+    length: int
+    next_cursor: int | None
+    external_ids: list[str | None] | None
+
+
+def id_page(owner: Profile, side: Side, window: Window, with_external: bool = False) -> IdPage:
+    query = ids_query(side, window.oldest_first, with_external)
+    rows = sql.rows(query, owner=owner.id, **bounds(window))
+    shown = rows[: window.limit]
+    return IdPage(
+        [row[1] for row in shown],
+        _length(rows, owner, side, window),
+        shown[-1][0] if len(rows) > window.limit else None,
+        [row[2] for row in shown] if with_external else None,
+    )
 
 
 @cache

@@ -3,7 +3,6 @@ from typing import Annotated, Literal
 from flask import Blueprint, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows.accounts import users
 from follows.accounts.callers import Caller
 from follows.db.records import Side
 from follows.errors import Forbidden
@@ -81,11 +80,10 @@ def people(user_id: int, side: Side) -> Response:
 @api("anyone", query=IdsQuery, replies={200: IdList})
 def ids(user_id: int, side: Side) -> Response:
     """The ids of a list, up to 10,000 at a time, for fan-out."""
-    found, count, cursor = lists.ids(request.caller, user_id, side, read_query(IdsQuery).window())
-    result = IdList(found, count, paging.as_cursor(cursor))
-    if request.caller.service:
-        result.external_ids = list(map(users.external_ids(found).get, found))
-    return respond(result, headers=paging.link_header(cursor))
+    page = lists.ids(request.caller, user_id, side, read_query(IdsQuery).window())
+    external = UNSET if page.external_ids is None else page.external_ids
+    result = IdList(page.ids, page.length, paging.as_cursor(page.next_cursor), external)
+    return respond(result, headers=paging.link_header(page.next_cursor))
 
 
 @bp.get("/users/<user:user_id>/known-followers/<user:other_id>")
