@@ -65,12 +65,12 @@ def inside(database_url: str) -> Iterator[Flask]:
 
 
 @contextmanager
-def served(database_url: str, with_redis: bool, *options: str) -> Iterator[Any]:
+def served(database_url: str, with_redis: bool, *options: str, **settings: str) -> Iterator[Any]:
     """`follows serve` with two workers. The result has the Redis server as `redis`, or None."""
     with ExitStack() as running:
         redis = running.enter_context(servers.Redis()) if with_redis else None
         env = {"DATABASE_URL": database_url, "REDIS_URL": redis.url if redis else ""}
-        server = running.enter_context(Served(*options, env=env))
+        server = running.enter_context(Served(*options, env=env | settings))
         server.redis = redis
         yield server
 
