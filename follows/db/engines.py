@@ -109,7 +109,12 @@ ON_CONNECT = {
         "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
         f"SET SESSION innodb_lock_wait_timeout = {LOCK_WAIT_SECONDS}",
     ],
-    "postgresql": [f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'", "SET jit = off"],
+    "postgresql": [
+        f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'",
+        "SET jit = off",
+        # With old statistics it would walk the users in id order to find the owner of one key.
+        "SET enable_mergejoin = off",
+    ],
 }
 
 BEGIN_WRITE = {
