@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from follows.transfer import matching, ordering, people, staging
+from follows.transfer import matching, ordering, people, staging, titles
 from follows.transfer.options import KeyKind, Options
 from follows.transfer.progress import Progress
 from follows.transfer.sources.opening import Source
@@ -31,6 +31,8 @@ def prepare(work: Workspace, source: Source, options: Options, progress: Progres
     fingerprint = work.digest(kind, options.renumber)
     progress("Sorting", 1, 3)
     ordering.order(work, staged)
+    if kind != "id" and source.follows.sample is not None:
+        source.notes.extend(titles.warnings(work, staged.follows))
     progress("Sorting", 2, 3)
     matching.match(work, kind, options)
     progress("Sorting", 3, 3)

@@ -85,10 +85,7 @@ def of_follows(table: Table, options: Options) -> FollowColumns:
     elif found := _ends(table.columns):
         ends = found
     else:
-        raise BadSource(
-            f"The columns of {table.name} ({listed(table.columns)}) do not say who follows whom. "
-            + _NAME_THE_ENDS
-        )
+        raise _no_direction(table)
     if ends[0] == ends[1]:
         raise BadSource("The follower and the followee cannot be the same column.")
     return FollowColumns(*ends, _time_column(table, ends, options))
@@ -127,6 +124,14 @@ def _ends(columns: Sequence[str]) -> tuple[int, int] | None:
         if one is not None and other is not None:
             return one, other
     return None
+
+
+def _no_direction(table: Table) -> BadSource:
+    advice = _NAME_THE_ENDS
+    if line := table.header_line:
+        advice += f" If line {line} is a title, remove it. If it is a follow, add a header."
+    names = listed(table.columns)
+    return BadSource(f"The columns of {table.name} ({names}) do not say who follows whom. {advice}")
 
 
 def _is_not_id(name: str) -> bool:

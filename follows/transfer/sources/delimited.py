@@ -29,7 +29,7 @@ def laid_out(name: str, lines: Lines, found: Layout) -> Table:
             yield batch
 
     if found.header:
-        return Table(name, found.header, read)
+        return Table(name, found.header, read, header_line=found.skipped)
     return Table(name, [str(n + 1) for n in range(width)], read, sample=found.rows)
 
 

@@ -54,6 +54,10 @@ def sample_of(lines: Iterable[str]) -> list[str]:
     return sample
 
 
+def is_data(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(COMMENT)
+
+
 def split_at_blanks(line: str) -> list[str]:
     """A date and its time stay one cell."""
     if ":" not in line and '"' not in line:
@@ -84,7 +88,7 @@ def of(name: str, lines: Sequence[str], is_header: Callable[[list[str]], bool]) 
     for number, row in rows.items():
         if len(row) > MOST_COLUMNS:
             raise BadSource(f"Line {number + 1} of {name} has more than {MOST_COLUMNS:,} columns.")
-    data = {n: row for n, row in rows.items() if not lines[n].lstrip().startswith(COMMENT)}
+    data = {n: row for n, row in rows.items() if is_data(lines[n])}
     width = _usual_width(list(data.values()))
     # A title is narrower than the table, unless a spreadsheet has padded it with empty cells.
     full = [n for n, row in data.items() if sum(map(bool, row)) >= min(2, width)]
@@ -104,7 +108,7 @@ def of(name: str, lines: Sequence[str], is_header: Callable[[list[str]], bool]) 
 
 
 def _likeliest_separator(lines: Sequence[str]) -> str:
-    data = [line for line in lines if line.strip() and not line.lstrip().startswith(COMMENT)]
+    data = [line for line in lines if is_data(line)]
 
     def lines_split(separator: str) -> int:
         return sum(len(cells(line, separator)) > 1 for line in data)
@@ -128,17 +132,20 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 
 def _is_unknown_header(first: list[str], below: list[list[str]]) -> bool:
-    """Words above numbers or times, or words that only a header would hold."""
+    """Words above numbers or times, or words that only a header or a title would hold."""
     if len(first) < 2 or any(_MACHINE_KEY.fullmatch(c) or looks_like_time(c) for c in first):
         return False
     if any(vocabulary.ID_COLUMN.fullmatch(cell) for cell in first[:2]) or all(
         vocabulary.HEADER_WORD.fullmatch(vocabulary.folded(cell)) for cell in first[:2]
     ):
         return True
-    # Handles are mostly in small letters, and a title or a header seldom is.
     keys_below = [cell for row in below for cell in row[:2]]
-    is_new = not {cell.lower() for cell in first[:2]} & set(keys_below)
-    if is_new and first[0][:1].isupper() and "".join(keys_below).islower():
+    words = {cell.lower() for cell in first[:2]}
+    new_words = words - {key.lower().lstrip("@") for key in keys_below}
+    if any(map(vocabulary.TITLE_WORD.fullmatch, new_words)):
+        return True
+    # Handles are mostly in small letters, and a title or a header seldom is.
+    if new_words == words and first[0][:1].isupper() and "".join(keys_below).islower():
         return True
     for place, cell in enumerate(first):
         column = [row[place] for row in below if len(row) > place]

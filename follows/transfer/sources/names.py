@@ -18,7 +18,7 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
     found = delimited.table(name, lines, is_header)
     if is_header(found.columns):
         return found
-    sample = [line for line in layout.sample_of(lines()) if _is_data(line)]
+    sample = [line for line in layout.sample_of(lines()) if layout.is_data(line)]
     if sample and folded(sample[0]) in USER_KEY + USER_NAME + USER_HANDLE:
         raise BadSource(
             f"{name} begins with the header {quoted(sample[0].strip())} and has one column. "
@@ -44,14 +44,10 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
     return Table(name, ["id", "name"], read)
 
 
-def _is_data(line: str) -> bool:
-    return bool(line.strip()) and not line.startswith(layout.COMMENT)
-
-
 def _id_and_name(line: str) -> tuple[str, str]:
     match = _ID_AND_NAME.fullmatch(line)
     if not match:
-        return line.strip() if _is_data(line) else "", ""
+        return line.strip() if layout.is_data(line) else "", ""
     key, name = match.groups()
     is_quoted = len(name) > 1 and name[0] == name[-1] == '"'
     return key, name[1:-1].replace('""', '"') if is_quoted else name

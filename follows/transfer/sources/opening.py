@@ -12,9 +12,9 @@ from sqlalchemy import URL
 from follows.db import engines
 from follows.transfer.options import Options
 from follows.transfer.progress import Progress
-from follows.transfer.sources import columns, database, decoding, delimited, dump, names
+from follows.transfer.sources import columns, database, decoding, delimited, dump, layout, names
 from follows.transfer.sources.files import File
-from follows.transfer.sources.tables import BadSource, Table
+from follows.transfer.sources.tables import BadSource, Table, quoted
 
 
 class Source(NamedTuple):
@@ -90,6 +90,16 @@ def _lines(file: File, options: Options, notes: list[str]) -> delimited.Lines:
     head = file.head()
     decoding.refuse_other_formats(file.name, head)
     encoding = decoding.encoding_of(file.name, head, options.encoding, notes)
-    return lambda: decoding.lines_of(
-        file.name, decoding.decoded(file.name, file.chunks(), encoding)
-    )
+
+    def lines() -> Iterator[str]:
+        texts = decoding.decoded(file.name, file.chunks(), encoding)
+        for number, line in enumerate(decoding.lines_of(file.name, texts), 1):
+            # Many whole files end like this too, so it is no reason to stop.
+            if line[-1] != "\n" and layout.is_data(line):
+                notes.append(
+                    f"Warning: line {number:,} of {file.name} ({quoted(line)}) has no line end. "
+                    "It was read as it stands: check that the file is not cut off."
+                )
+            yield line
+
+    return lines

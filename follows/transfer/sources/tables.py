@@ -35,6 +35,8 @@ class Table:
     read: Callable[[Sequence[int]], Iterator[Batch]]
     # Of a file without a header, whose columns are named "1", "2" and so on: its first rows.
     sample: list[list[str]] | None = None
+    # Of a file with a header.
+    header_line: int | None = None
     # Times in these are UTC although they do not say so, as in MySQL's TIMESTAMP.
     utc_columns: set[str] = field(default_factory=set)
 

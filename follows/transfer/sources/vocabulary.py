@@ -41,4 +41,7 @@ HEADER_WORD = re.compile(
     r"(user|member|account|friend|person|node|profile|follow(er|ee|ed|ing|s)?)s?(id|name|[ab])?"
     r"|u?id|name|handle|source|target|from|to"
 )
+TITLE_WORD = re.compile(
+    r"follow(s|ing|ers|ees)|friends|connections|edges|users|list|graph|network|export"
+)
 ID_COLUMN = re.compile(r"(?i:(.*[\W_])?(u|uu)?id[12]?)|.*[a-z]I[dD]")

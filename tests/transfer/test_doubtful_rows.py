@@ -1,0 +1,78 @@
+"""A first row that may be a title, and a last row that may be cut off."""
+
+import gzip
+
+import pytest
+
+from follows.transfer.sources.tables import BadSource
+from tests.transfer.graphs import pairs_of, users_of
+
+
+def warnings(done):
+    return [note for note in done.summary.notes if note.startswith("Warning")]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "My follows\nIvy Jun\nJun Kit\n",
+        "my follows\nivy jun\njun kit\n",
+        "ivy,followers\njun,ivy\nkit,ivy\n",
+        "FRIENDS\tEXPORT\nIVY\tJUN\n",
+    ],
+)
+def test_an_evident_title_stops_the_import(site, load, source):
+    with pytest.raises(BadSource, match="If line 1 is a title, remove it"):
+        load(source)
+
+    assert users_of(site) == {}
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("book club\nivy jun\njun kit\n", 1),
+        ("Ivy Smith\nIvy Jun\nJun Ivy\n", 1),
+        ("Saved\n\nbook club\nivy jun\njun ivy\nkit ivy\n", 3),
+        ("book club\nivy jun\nbook club\njun kit\n", 1),
+        ("book club\nu-1 u-2\nu-2 u-3\n", 1),
+    ],
+)
+def test_a_first_row_with_a_stranger_in_it_gets_a_warning(load, source, line):
+    (warning,) = warnings(load(source, dry_run=True))
+
+    assert f"line {line} of follows.csv" in warning
+    assert "may be a title" in warning
+
+
+@pytest.mark.parametrize(
+    ("source", "names"),
+    [
+        ("ivy jun\njun kit\nkit ivy\n", None),
+        ("list jun\njun list\n", None),
+        ("follower,followee\nbook,club\nivy,jun\n", None),
+        ("8 9\n1 2\n", None),
+        ("ivy jun\nkit lee\n", "handle,name\nivy,Ivy\njun,Jun\n"),
+        ("1,2\n# the end", None),
+        ("1,2\n  ", None),
+    ],
+)
+def test_a_file_that_leaves_no_doubt_gets_no_warning(load, source, names):
+    assert warnings(load(source, names=names)) == []
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_last_row_with_no_line_end_is_loaded_with_a_warning(site, follows, saved, pack):
+    done = follows("import", saved(pack(b"from,to\n1,2\n12,3")))
+
+    assert (done.status, pairs_of(site)) == (0, [(1, 2), (12, 3)])
+    assert "Warning: line 3 of follows.csv ('12,3') has no line end" in done.out
+    assert done.out.count("cut off") == 1
+
+
+@pytest.mark.parametrize("names", ["Ivy\nJu", "1 Ivy\n2 Ju", "id,name\n2,Ju"])
+def test_a_last_name_with_no_line_end_gets_the_warning_too(load, names):
+    (warning,) = warnings(load("1 2\n", names=names))
+
+    assert "line 2 of names.txt" in warning
+    assert "cut off" in warning
