@@ -2,7 +2,7 @@
 
 Every member's status changes first, which is quick and stops them all. Their follows move after.
 A member goes pending, applied, settled, and on undo reverted, restored. It is skipped if there
-was nothing to do, and superseded if a later decision has overruled this one.
+was nothing to do, and superseded if a later decision has taken the place of this one.
 """
 
 from functools import partial

@@ -26,7 +26,10 @@ OPPOSITE: dict[Sanction, Sanction] = {
 
 
 def impose(caller: Caller, user_id: int, sanction: Sanction, reason: str) -> jobs.Progress | None:
-    """A repeat changes nothing. Returns the job if it is left to the worker."""
+    """Returns the job if it is left to the worker.
+
+    A repeat changes nothing, except that it takes the user out of a bulk action's undo.
+    """
     return settling.finish(_impose(caller, user_id, sanction, reason))
 
 
@@ -37,9 +40,10 @@ def _impose(
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
     reason = reasons.required(reason)
-    if not would_change(user, sanction):
+    if would_change(user, sanction):
+        apply(tx, [user], sanction)
+    elif not _supersede(tx, [user_id], sanction):
         return None
-    apply(tx, [user], sanction)
     audit.append(tx, caller.author, sanction, reason, user_id=user_id)
     return settling.start(tx, user) if moves_follows(sanction) else None
 
@@ -69,10 +73,10 @@ def apply(tx: Transaction, users: Sequence[Profile], sanction: Sanction) -> None
     _supersede(tx, user_ids, sanction)
 
 
-def _supersede(tx: Transaction, user_ids: list[int], sanction: Sanction) -> None:
+def _supersede(tx: Transaction, user_ids: list[int], sanction: Sanction) -> int:
     """Undoing an earlier bulk action must not overrule this later decision."""
-    earlier = select(BulkAction.id).where(BulkAction.action == OPPOSITE[sanction])
-    tx.run(
+    earlier = select(BulkAction.id).where(BulkAction.action.in_([sanction, OPPOSITE[sanction]]))
+    return tx.run(
         update(BulkMember)
         .where(BulkMember.user_id.in_(user_ids), BulkMember.bulk_id.in_(earlier))
         .where(BulkMember.state.in_(["applied", "settled"]))

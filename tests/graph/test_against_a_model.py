@@ -81,7 +81,8 @@ class Graph(RuleBasedStateMachine):
     def sanction(self, a, action):
         reply = getattr(self.moderator, action.replace("-", "_"))(a)
         assert reply.status_code == (200 if self.model.exists(a) else 404)
-        if self.model.sanction(a, action) and self.bulk and action == OPPOSITE[self.bulk[1]]:
+        self.model.sanction(a, action)
+        if self.bulk and self.bulk[1] in (action, OPPOSITE[action]):
             self.bulk[2].discard(a)
 
     @rule(ids=st.sets(someone, min_size=1, max_size=2), action=sanctions)

@@ -68,6 +68,17 @@ def test_undo_leaves_earlier_and_later_decisions_standing(site, alice, moderator
     assert moderator.ids("/admin/users?status=suspended") == [bots[1], bots[0]]
 
 
+def test_a_sanction_that_was_confirmed_by_itself_outlasts_the_undo(moderator, admin, bots):
+    url = carry_out(moderator, user_ids=bots)
+    for _ in range(2):
+        assert admin.suspend(bots[0]).status_code == 200
+
+    moderator.post(f"{url}/undo", REASON)
+
+    assert moderator.ids("/admin/users?status=suspended") == [bots[0]]
+    assert len(admin.read(f"/admin/audit?actor={admin.id}")["items"]) == 1
+
+
 @pytest.mark.parametrize("steps", [0, 1, 4])
 def test_an_undo_need_not_wait_for_the_run(site, alice, moderator, bots, monkeypatch, steps):
     monkeypatch.setattr(jobs, "FINISHED_BEFORE_REPLY", 0)
