@@ -6,9 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 
 from follows import clock
+from follows.accounts.callers import Caller
 from follows.db import audit, events
 from follows.db.connection import sql
-from follows.db.models import AuditEntry, BulkMember, Event
+from follows.db.models import AuditEntry, BulkMember, Event, User
 from follows.db.records import LARGEST_ID
 
 RECENT_CHANGES = 20
@@ -45,6 +46,10 @@ class Change(NamedTuple):
 
 
 _ENTRIES = select(*(getattr(AuditEntry, name) for name in Entry._fields))
+# Reports about moderators are for admins, and these would give them away.
+_FOR_ADMINS = AuditEntry.action.in_(["note", "resolve-reports", "dismiss-reports"]) & (
+    select(User.role).where(User.id == AuditEntry.user_id).scalar_subquery() != "user"
+)
 _CHANGES = (
     select(Event.id, Event.type, Event.user_id, Event.other_id, Event.reason, Event.created_at)
     .where(Event.type.in_(["follow.created", "follow.deleted"]))
@@ -53,9 +58,13 @@ _CHANGES = (
 )
 
 
-def audit_page(only: AuditFilter, cursor: int | None, limit: int) -> tuple[list[Entry], int | None]:
+def audit_page(
+    reader: Caller, only: AuditFilter, cursor: int | None, limit: int
+) -> tuple[list[Entry], int | None]:
     """Newest first. A user's entries include the bulk actions that reached them."""
     conditions = [AuditEntry.id < (LARGEST_ID if cursor is None else cursor)]
+    if not reader.is_admin:
+        conditions.append(~_FOR_ADMINS)
     if only.action:
         conditions.append(AuditEntry.action == only.action)
     if only.actor_id is not None:

@@ -55,6 +55,19 @@ def test_a_report_about_a_moderator_is_for_admins(alice, moderator, admin):
     assert admin.read("/admin")["open_reports"] == 1
 
 
+def test_a_verdict_or_a_note_on_a_moderator_is_for_admins_too(alice, bob, moderator, admin):
+    for user in (bob, moderator):
+        alice.report(user)
+        admin.post(f"/admin{user.url}/verdict", {"outcome": "dismissed", **REASON})
+        admin.post(f"/admin{user.url}/notes", {"note": "Alice complained"})
+
+    def subjects(reader):
+        return [entry["user_id"] for entry in reader.read("/admin/audit")["items"]]
+
+    assert (subjects(moderator), subjects(admin)) == ([2, 2], [4, 4, 2, 2])
+    assert moderator.read(f"/admin{moderator.url}")["actions"] == []
+
+
 def test_a_service_reports_on_a_users_behalf_and_a_user_on_nobodys(site, alice, bob):
     report = {"user_id": 3, "category": "spam"}
 

@@ -117,7 +117,7 @@ def show(user_id: int) -> Response:
     """One user, with recent follows, reports, earlier actions and notes."""
     caller, user = access.moderator(), _known(user_id)
     changes, filed = records.recent_changes(user_id), reports.about(caller, user_id)
-    entries, older = records.audit_page(records.AuditFilter(user_id=user_id), None, 20)
+    entries, older = records.audit_page(caller, records.AuditFilter(user_id=user_id), None, 20)
     signals = board.evidence_for([user_id]).get(user_id, [])
     result = Dossier(
         **structs.asdict(shapes.managed(user)),

@@ -35,8 +35,7 @@ class AuditLog(Struct):
 @api("moderator", query=AuditQuery, replies={200: AuditLog})
 def index() -> Response:
     """Who did what to whom, why and when, newest first. Dates are in UTC, and inclusive."""
-    access.moderator()
-    query = read_query(AuditQuery)
+    caller, query = access.moderator(), read_query(AuditQuery)
     only = records.AuditFilter(
         action=query.action,
         actor_id=finder.named(query.actor),
@@ -44,7 +43,7 @@ def index() -> Response:
         since=query.since,
         until=query.until,
     )
-    entries, cursor = records.audit_page(only, query.position, query.limit)
+    entries, cursor = records.audit_page(caller, only, query.position, query.limit)
     named = [i for entry in entries for i in (entry.actor_id, entry.user_id) if i is not None]
     return respond(
         AuditLog([shapes.audit_entry(entry) for entry in entries], paging.as_cursor(cursor)),

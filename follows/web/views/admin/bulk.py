@@ -76,13 +76,13 @@ def preview() -> Response:
 @api("moderator", query=shapes.PageQuery, replies={200: BulkActionPage})
 def show(bulk_id: int) -> Response:
     """A bulk action, with its progress and its accounts, oldest first."""
-    access.moderator()
+    caller = access.moderator()
     action, query = bulk.find(bulk_id), read_query(shapes.PageQuery)
     users, cursor = bulk.members(bulk_id, query.position, query.limit)
     items = [shapes.managed(user) for user in users]
 
     def context() -> dict[str, object]:
-        entries, _ = records.audit_page(records.AuditFilter(bulk_id=bulk_id), None, 2)
+        entries, _ = records.audit_page(caller, records.AuditFilter(bulk_id=bulk_id), None, 2)
         return {
             "users": users,
             "evidence": board.evidence_for([user.id for user in users]),
