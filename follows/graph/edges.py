@@ -79,8 +79,8 @@ def create(
 
 def end(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> bool:
     """Ends a follow, live or archived. Returns whether there was one."""
-    if live := tx.first(_FIND, follower=follower_id, followee=followee_id):
-        remove(tx, [Edge(*live)], reason)
+    if live := find(tx, follower_id, followee_id):
+        remove(tx, live, reason)
         return True
     archived = find_archived(tx, follower_id, followee_id)
     discard_archived(tx, archived, reason)
@@ -120,6 +120,10 @@ def restore(tx: Transaction, archived: Sequence[Edge]) -> None:
     _set_mutual(tx, sorted(mutual | {(b, a) for a, b in mutual}), True)
     _count_mutuals(tx, mutual, 1)
     _reshape(tx, archived)
+
+
+def find(tx: Transaction, follower_id: int, followee_id: int) -> list[Edge]:
+    return [Edge(*row) for row in tx.rows(_FIND, follower=follower_id, followee=followee_id)]
 
 
 def find_archived(tx: Transaction, follower_id: int, followee_id: int) -> list[Edge]:

@@ -2,13 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from follows import text
-from follows.accounts import callers, users
+from follows import clock, text
+from follows.accounts import callers, throttle, users
 from follows.accounts.callers import Caller
 from follows.db.records import Profile
 from follows.graph import requests
 from follows.store import jobs, reads
 from follows.store.transaction import Transaction, transactional
+
+# Each released handle is held, so without this one account could hoard them.
+HANDLE_CHANGES = throttle.Limit(
+    "handle-change-limit", 10, clock.DAY, "You can change your handle 10 times in 24 hours."
+)
 
 
 class Edit(NamedTuple):
@@ -31,8 +36,10 @@ def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Prog
 def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.Progress | None:
     user = tx.active_user(user_id)
     callers.require_account_control(caller, user)
-    was_private = user.private
+    was_private, old_handle = user.private, user.handle
     users.rename(tx, user, wanted.name, wanted.handle)
+    if user.handle != old_handle and not caller.service:
+        throttle.spend(tx, HANDLE_CHANGES, user_id)
     bio = None if wanted.bio is None else text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
     columns: dict[str, Any] = {
         "bio": bio,
@@ -42,6 +49,4 @@ def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.
     changed = {k: v for k, v in columns.items() if v is not None and v != getattr(user, k)}
     if changed:
         tx.edit(user, **changed)
-    if was_private and not user.private and (waiting := requests.count_acceptable(user_id, tx)):
-        return jobs.start(tx, requests.ACCEPT_ALL, user_id, waiting)
-    return None
+    return requests.start_accepting(tx, user_id) if was_private and not user.private else None

@@ -1,9 +1,15 @@
+from sqlalchemy import func, select
+
 from follows import clock
 from follows.accounts import throttle
+from follows.db.compiler import number
+from follows.db.models import FollowRequest
 from follows.db.records import Profile
 from follows.errors import Forbidden
 from follows.settings import current_settings
 from follows.store.transaction import Transaction
+
+_WAITING = select(func.count()).where(FollowRequest.follower_id == number("user"))
 
 
 def spend_follow(tx: Transaction, follower: Profile) -> None:
@@ -12,8 +18,9 @@ def spend_follow(tx: Transaction, follower: Profile) -> None:
     # Rounded first, or 1.1 times 10 would be a little over 11.
     earned = int(round(settings.following_ratio * follower.followers_count, 6))
     most = max(settings.following_limit, earned)
-    if follower.following_count >= most:
-        message = f"You can follow at most {most:,} accounts. Unfollow some first."
+    # Accepting is never refused, so a request takes up its place while it waits.
+    if follower.following_count + tx.scalar(_WAITING, user=follower.id) >= most:
+        message = f"You can follow or ask to follow {most:,} accounts in all. Unfollow some first."
         raise Forbidden("following-limit", message)
     daily = settings.daily_follow_limit
     message = f"You can follow {daily:,} accounts in 24 hours."

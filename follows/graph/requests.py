@@ -4,7 +4,7 @@ from sqlalchemy import delete, func, insert, select
 
 from follows.accounts.callers import Actor
 from follows.db.compiler import number
-from follows.db.connection import Reader, sql
+from follows.db.connection import sql
 from follows.db.events import Reason
 from follows.db.models import FollowRequest, User
 from follows.db.records import Profile
@@ -22,10 +22,11 @@ _DELETE = delete(FollowRequest).where(
 _ACCEPTABLE = (
     select(FollowRequest.follower_id)
     .join(User, User.id == FollowRequest.follower_id)
-    .where(FollowRequest.followee_id == number("user"), User.status == "active", ~User.restricted)
+    .where(FollowRequest.followee_id == number("user"), User.status != "deleted", ~User.restricted)
 )
 _NEXT_ACCEPTABLE = _ACCEPTABLE.order_by(FollowRequest.id).limit(BATCH)
 _COUNT_ACCEPTABLE = _ACCEPTABLE.with_only_columns(func.count())
+_COUNT_SHOWN = _COUNT_ACCEPTABLE.where(User.status == "active")
 
 
 def create(tx: Transaction, follower: Profile, followee: Profile) -> None:
@@ -58,9 +59,15 @@ def decline(tx: Transaction, actor: Actor, follower_id: int) -> None:
         raise _no_request()
 
 
-def count_acceptable(user_id: int, reader: Reader = sql) -> int:
-    """How many requests would be accepted if this account were made public."""
-    return int(reader.scalar(_COUNT_ACCEPTABLE, user=user_id))
+def count_acceptable(user_id: int) -> int:
+    """How many of the requests that this account sees would be accepted if it went public."""
+    return int(sql.scalar(_COUNT_SHOWN, user=user_id))
+
+
+def start_accepting(tx: Transaction, user_id: int) -> jobs.Progress | None:
+    """For an account that has gone public."""
+    waiting = tx.scalar(_COUNT_ACCEPTABLE, user=user_id)
+    return jobs.start(tx, ACCEPT_ALL, user_id, waiting) if waiting else None
 
 
 def _accept_batch(tx: Transaction, user_id: int) -> int | None:
@@ -71,8 +78,11 @@ def _accept_batch(tx: Transaction, user_id: int) -> int | None:
         return None
     for follower_id in follower_ids:
         follower = tx.users[follower_id]
-        if follower.active and not follower.restricted:
-            _turn_into_follow(tx, follower_id, user_id)
+        if follower.status == "deleted" or follower.restricted:
+            continue
+        if _turn_into_follow(tx, follower_id, user_id) and not follower.active:
+            # Like the suspended user's other follows, it comes back with a lift.
+            edges.archive(tx, edges.find(tx, follower_id, user_id))
     tx.reshaped.add(user_id)
     return len(follower_ids)
 

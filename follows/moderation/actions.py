@@ -31,18 +31,23 @@ def remove_follow(
 def clear_profile(
     tx: Transaction, caller: Caller, user_id: int, parts: Collection[Part], reason: str
 ) -> None:
+    moderator = callers.require_user(caller)
+    tx.lock(user_id, moderator.id)
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
     reason = reasons.required(reason)
     if not parts:
         raise Invalid("parts", "required", "Choose what to clear.")
-    neutral = f"User {user_id}"
+    neutral, old_handle = f"User {user_id}", user.handle or ""
     users.rename(
         tx,
         user,
         neutral if "name" in parts else None,
         handles.derived(tx, neutral) if "handle" in parts else None,
     )
+    if user.handle != old_handle:
+        # In the moderator's name, as a user may take back what is held in their own.
+        handles.hold(tx, old_handle, moderator.id)
     if "bio" in parts:
         tx.edit(user, bio="")
     if "portrait" in parts:

@@ -59,6 +59,6 @@ def test_no_route_runs_more_queries_for_more_rows(site, alice, bob, admin, state
         "admin users": 4,
         "admin user": 9,
         "admin overview": 12,
-        "follow": 10,
+        "follow": 11,
         "unfollow": 6,
     }

@@ -77,7 +77,8 @@ class Model:
         if self.users[a].private and not private:
             for asker in [b for b, asked in self.requests if asked == a]:
                 if not self.users[asker].restricted:
-                    self.accept(a, asker)
+                    self.requests.remove((asker, a))
+                    self.follows.append((asker, a))
         self.users[a].private, self.users[a].hide_lists = private, hide_lists
 
     def delete(self, a):

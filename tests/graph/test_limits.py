@@ -13,6 +13,7 @@ def site(make_site):
 
 def test_the_daily_limit_counts_requests_but_no_repeats_and_frees_up(site, alice, bob, pass_time):
     shy = [site.person("Shy", private=True) for _ in range(3)]
+    site.fans(alice, 4)
     for other in (bob, bob, shy[0], shy[0], shy[1]):
         assert alice.follow(other).status_code < 300
 
@@ -33,6 +34,15 @@ def test_the_total_limit_grows_with_ones_followers(site, alice):
     site.fans(alice, 10)
 
     assert [alice.follow(other).status_code for other in others[10:]] == [201, 403]
+
+
+def test_waiting_requests_cannot_get_round_the_total_limit(site, alice):
+    shy = [site.person("Shy", private=True) for _ in range(3)]
+    assert [alice.follow(other).status_code for other in shy] == [202, 202, 403]
+
+    shy[0].decline(alice)
+
+    assert alice.follow(shy[2]).status_code == 202
 
 
 def test_a_service_skips_both_limits_and_a_batch_neither(site, alice, bob):

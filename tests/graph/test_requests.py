@@ -53,6 +53,20 @@ def test_going_public_accepts_all_but_the_restricted(alice, bob, carol, moderato
     assert (bob.list("followers"), bob.list("requests")) == ([1], [3])
 
 
+def test_going_public_accepts_a_suspended_asker_for_when_that_is_lifted(
+    site, alice, bob, moderator
+):
+    bob.follow(alice)
+    alice.follow(bob)
+    moderator.suspend(alice)
+
+    bob.edit(private=False)
+    assert (bob.counts(), bob.list("activity")) == ((0, 0), [])
+    moderator.lift_suspension(alice)
+
+    assert (bob.list("mutuals"), bob.list("requests"), site.differences()) == ([1], [], [])
+
+
 def test_going_private_keeps_the_followers(alice, carol):
     carol.follow(alice)
 
