@@ -58,7 +58,10 @@ def create_bare_app(settings: Settings) -> Flask:
     )
     app.config["SQLALCHEMY_DATABASE_URI"] = url
     app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
-    db.init_app(app)
+    try:
+        db.init_app(app)
+    except (TypeError, ValueError) as error:
+        raise engines.refused_option(error) from error
     # No request uses the ORM's session, so none has one to close.
     app.teardown_appcontext_funcs.clear()
     Migrate(app, db, directory=str(bundled("migrations")))

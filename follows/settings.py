@@ -104,12 +104,19 @@ def _origin(text: str) -> str:
     return f"{url.scheme}://{host}"
 
 
+def _folder(text: str) -> Path:
+    try:
+        return Path(text).expanduser().resolve()
+    except RuntimeError:
+        raise ValueError(f"must be a folder, but {text!r} leads nowhere") from None
+
+
 def _origins(text: str) -> frozenset[str]:
     return frozenset(_origin(part) for part in text.replace(",", " ").split())
 
 
 VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
-    "FOLLOWS_DATA_DIR": ("data_dir", lambda text: Path(text).expanduser().resolve()),
+    "FOLLOWS_DATA_DIR": ("data_dir", _folder),
     "DATABASE_URL": ("database_url", str),
     "REDIS_URL": ("redis_url", str),
     "FOLLOWS_PUBLIC_URL": ("public_url", _origin),

@@ -9,6 +9,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from follows.errors import SetupError
+from follows.logs import first_line
 from follows.settings import Address, Settings, addresses
 
 LOCK_WAIT_SECONDS = 5
@@ -46,6 +47,11 @@ def parse_url(text: str, name: str) -> URL:
     except ValueError as error:
         raise SetupError(f"{name} {error}.") from None
     return url
+
+
+def refused_option(error: Exception) -> SetupError:
+    """The URL's query goes to the driver as keyword arguments."""
+    return SetupError(f"DATABASE_URL has an option that the driver refuses: {first_line(error)}.")
 
 
 def cluster_nodes(url: URL) -> list[Address]:

@@ -48,10 +48,7 @@ def locked(*, create: bool) -> Iterator[None]:
         except (Unavailable, OSError) as error:
             raise _cannot_open(root_cause(error)) from error
         except (TypeError, ValueError) as error:
-            # The URL's query goes to the driver as keyword arguments.
-            raise SetupError(
-                f"DATABASE_URL has an option that the driver refuses: {first_line(error)}."
-            ) from error
+            raise engines.refused_option(error) from error
         yield
 
 

@@ -27,10 +27,17 @@ WRONG_SETTINGS = {
 }
 
 
-@pytest.mark.parametrize("name", WRONG_SETTINGS)
-def test_a_wrong_setting_is_named(command, monkeypatch, name):
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *WRONG_SETTINGS.items(),
+        ("DATABASE_URL", "sqlite:///follows.db?timeout=abc"),
+        ("FOLLOWS_DATA_DIR", "~nobody-of-this-name/follows"),
+    ],
+)
+def test_a_wrong_setting_is_named(command, monkeypatch, name, value):
     assert name in VARIABLES
-    monkeypatch.setenv(name, WRONG_SETTINGS[name])
+    monkeypatch.setenv(name, value)
 
     status, out, err = command("check")
 
