@@ -12,11 +12,18 @@ _FORMS = (
     # A profile as another server shows it.
     re.compile(rf"https?://[^/\s]+/@{_USER}@{_HOST}/?"),
 )
+_BY_ID = re.compile(rf"(?:https?://)?{_HOST}/users/(?P<id>[0-9]{{1,18}})(?:/[a-z]*)?")
 
 
 class Address(NamedTuple):
     user: str
     host: str | None
+
+
+def own_user_id(entry: str, own_host: str) -> int | None:
+    """On this site, what comes after /users/ is an id. On Mastodon it is a name."""
+    match = _BY_ID.fullmatch(entry.strip().lower())
+    return int(match["id"]) if match and match["host"] == own_host else None
 
 
 def parse(entry: str) -> Address | None:

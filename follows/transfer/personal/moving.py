@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from follows.accounts import handles
 from follows.accounts.callers import Actor
-from follows.db.compiler import TEXTS
+from follows.db.compiler import IDS, TEXTS
 from follows.db.connection import sql
 from follows.db.models import User
 from follows.db.records import CARD_COLUMNS, Card
@@ -25,6 +25,7 @@ Finding = Literal[
 
 _AT_A_TIME = 256
 _BY_HANDLE = select(*CARD_COLUMNS).where(User.handle.in_(TEXTS))
+_HANDLES = select(User.id, User.handle).where(User.id.in_(IDS))
 
 
 class Row(NamedTuple):
@@ -43,7 +44,7 @@ class Result(NamedTuple):
 
 def preview(actor: Actor, listed: Sequence[Listed], own_host: str) -> list[Row]:
     """An address on another host is only a guess: the same name there may be somebody else."""
-    parsed = [addresses.parse(row.entry) for row in listed]
+    parsed = _addresses([row.entry for row in listed], own_host)
     people = _people(actor, {handles.normalised(one.user) or "" for one in parsed if one})
     rows: list[Row] = []
     seen: set[Address] = set()
@@ -85,6 +86,21 @@ def follow(actor: Actor, rows: Sequence[Row], chosen: Collection[int] | None) ->
         return Result(row, outcome)
 
     return [result(place, row) for place, row in enumerate(rows)]
+
+
+def _addresses(entries: list[str], own_host: str) -> list[Address | None]:
+    ids = {entry: addresses.own_user_id(entry, own_host) for entry in entries}
+    wanted = sorted({user_id for user_id in ids.values() if user_id is not None})
+    handle_of: dict[int | None, str] = {}
+    for start in range(0, len(wanted), _AT_A_TIME):
+        handle_of |= sql.mapping(_HANDLES, ids=wanted[start:][:_AT_A_TIME])
+    return [
+        addresses.parse(entry)
+        if ids[entry] is None
+        # No handle has a "#", so an unknown id is a stranger.
+        else Address(handle_of.get(ids[entry]) or f"#{ids[entry]}", None)
+        for entry in entries
+    ]
 
 
 def _people(actor: Actor, wanted: set[str]) -> dict[str | None, tuple[Card, Ties]]:
