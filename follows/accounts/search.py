@@ -1,6 +1,6 @@
 """Finding people by the start of any word of their name or handle."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
@@ -22,22 +22,26 @@ Order = Literal["popular", "newest", "oldest"]
 Position = tuple[int, int]
 
 
-def people(query: str) -> list[Profile]:
+class Matches(NamedTuple):
+    users: list[Profile]
+    # Whether there may be others, which were not ranked.
+    more: bool = False
+
+
+def people(query: str) -> Matches:
     """The exact handle first, then the most followed."""
     words = words_of(query)
     exact = handles.owner_id(query)
     ids = [] if exact is None else [exact]
     if words:
         ids += sql.column(_matching_ids(words).limit(CANDIDATES))
-    if len(ids) >= CANDIDATES:
+    if more := len(ids) >= CANDIDATES:
         popular = select(User.id).order_by(User.followers_count.desc(), User.id.desc())
         top = popular.limit(CANDIDATES).subquery()
         ids += sql.column(select(top.c.id).where(has_words(top.c.id, words)))
     found = reads.stored_profiles(list(set(ids))).values()
-    return sorted(
-        (user for user in found if user.active),
-        key=lambda user: (user.id != exact, -user.followers_count, user.id),
-    )
+    ranked = sorted(found, key=lambda user: (user.id != exact, -user.followers_count, user.id))
+    return Matches([user for user in ranked if user.active], more)
 
 
 def matches(user_id: InstrumentedAttribute[int], query: str) -> ColumnElement[bool]:

@@ -35,6 +35,7 @@ class NewUser:
     handle: str | None = None
     bio: str = ""
     private: bool = False
+    hide_lists: bool = False
     id: int | None = None
     external_id: str | None = None
     role: Role = "user"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from ipaddress import ip_address, ip_network
 from typing import Any, Literal, cast
+from wsgiref.types import WSGIEnvironment
 
 import flask
 from werkzeug.datastructures import MIMEAccept
@@ -35,11 +36,15 @@ class Request(flask.Request):
             return "json"
         if wanted := environ.get("HTTP_HX_REQUEST_TYPE"):
             return "partial" if wanted == "partial" else "page"
+        if "HTTP_HX_REQUEST" in environ:
+            # Before version 4, htmx marks only the requests that are for a whole page.
+            whole = "HTTP_HX_BOOSTED" in environ or "HTTP_HX_HISTORY_RESTORE_REQUEST" in environ
+            return "page" if whole else "partial"
         return "page" if _prefers_html(environ.get("HTTP_ACCEPT", "")) else "json"
 
     @property  # type: ignore[misc]
     def max_content_length(self) -> int:  # type: ignore[override]
-        return body_limit(self.environ.get("CONTENT_TYPE", ""))
+        return body_limit(self.environ)
 
     @property
     def site_origin(self) -> str:
@@ -76,8 +81,9 @@ class _Current:
 request = cast(Request, _Current())
 
 
-def body_limit(content_type: str) -> int:
-    is_upload = content_type.lower().startswith(("multipart/", "image/"))
+def body_limit(environ: WSGIEnvironment) -> int:
+    is_form_with_files = environ.get("CONTENT_TYPE", "").lower().startswith("multipart/")
+    is_upload = is_form_with_files or environ.get("PATH_INFO", "").endswith("/portrait")
     return MOST_UPLOAD_BYTES if is_upload else MOST_BODY_BYTES
 
 

@@ -91,7 +91,7 @@ def _meters(endpoint: str, status: str) -> tuple[Any, Any]:
 def _take_in_body(environ: WSGIEnvironment) -> None:
     """Routing needs `_method`, and it comes before Flask would read a form."""
     content_type = environ.get("CONTENT_TYPE", "")
-    limit, declared = body_limit(content_type), environ.get("CONTENT_LENGTH", "")
+    limit, declared = body_limit(environ), environ.get("CONTENT_LENGTH", "")
     if declared.isdecimal() and len(declared) < 20:
         wanted = int(declared) if int(declared) <= limit else 0
     else:

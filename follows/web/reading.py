@@ -24,7 +24,14 @@ _HUGE = 10**30
 def read_body(shape: type[S]) -> S:
     if request.mimetype in ("application/x-www-form-urlencoded", "multipart/form-data"):
         return _from_strings(shape, request.form)
-    return _convert(shape, json_body(), strict=True)
+    body = json_body()
+    result = _convert(shape, body, strict=True)
+    known = shape.__struct_encode_fields__
+    if body and body.keys().isdisjoint(known):
+        # Most likely a misspelling, which would otherwise pass for a success.
+        message = f"The body has none of this call's fields, which are: {', '.join(known)}."
+        raise Invalid("body", "unknown-fields", message)
+    return result
 
 
 def read_query(shape: type[S]) -> S:

@@ -38,6 +38,7 @@ class User(Person, kw_only=True, gc=False):
     role: (
         Annotated[Role, Meta(description="For the user, services and moderators.")] | UnsetType
     ) = UNSET
+    suspended: Annotated[bool, Meta(description="Only services see it.")] | UnsetType = UNSET
 
 
 class ListItem(Person, kw_only=True, gc=False):
@@ -95,6 +96,7 @@ def user(profile: Profile) -> User:
         following_count=profile.following_count,
         mutuals_count=profile.mutuals_count,
         role=profile.role if caller.speaks_for(profile.id) or caller.is_moderator else UNSET,
+        suspended=profile.status == "suspended" if caller.service else UNSET,
     )
 
 

@@ -25,6 +25,13 @@ def test_a_portrait_is_made_square_and_loses_its_metadata(site, alice):
     assert alice.read("/users/1")["portrait_url"] == url
 
 
+@pytest.mark.parametrize("label", ["application/octet-stream", "application/x-www-form-urlencoded"])
+def test_a_large_portrait_is_taken_however_it_is_labelled(alice, label):
+    data = picture() + bytes(2 * 2**20)
+
+    assert alice.open("PUT", "/users/1/portrait", data=data, content_type=label).status_code == 200
+
+
 def test_a_portrait_can_come_from_a_form_and_be_removed(site, alice):
     alice.browser().post("/users/1/portrait", portrait=(io.BytesIO(picture("GIF")), "me.gif"))
     assert site.browser().page("/@alice").select_one("img.portrait.large")

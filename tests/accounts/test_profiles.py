@@ -1,7 +1,8 @@
 import pytest
 
 from follows import clock
-from tests.support.clients import refusal
+from follows.accounts import search
+from tests.support.clients import REASON, refusal
 
 pytestmark = pytest.mark.every_database
 
@@ -42,6 +43,27 @@ def test_a_released_handle_is_held_for_30_days_for_its_last_owner(alice, bob, ca
     assert bob.edit(handle="first").status_code == 200
 
 
+def test_a_user_cannot_hoard_handles_but_a_service_can_go_on(site, alice):
+    statuses = [alice.edit(handle=f"alice{n}").status_code for n in range(11)]
+
+    assert statuses == [200] * 10 + [429]
+    assert alice.edit(name="Alicia", handle="alice9").status_code == 200
+    assert site.service.patch(alice.url, {"handle": "alicia"}).status_code == 200
+
+
+def test_a_cleared_handle_cannot_be_taken_back(alice, moderator):
+    moderator.post("/admin/users/1/clearing", {"parts": ["handle"], **REASON})
+
+    assert alice.read(alice.url)["handle"] == "user_1"
+    assert refusal(alice.edit(handle="alice")) == (422, "taken")
+
+
+def test_lists_can_be_hidden_from_the_start(site):
+    created = site.service.post("/users", {"name": "Shy", "hide_lists": True})
+
+    assert refusal(site.visitor.get(f"{created.location}/followers")) == (403, "lists-hidden")
+
+
 def test_search_ignores_case_and_accents_and_matches_the_start_of_any_word(site):
     zoe = site.person("Zoë van der Berg", handle="zvdb")
 
@@ -58,6 +80,20 @@ def test_search_puts_the_exact_handle_first_then_the_most_followed(site, moderat
 
     assert site.visitor.ids("/users?q=sam") == [exact.id, popular.id, plain.id]
     assert site.visitor.ids("/users?handle=SAM") == [exact.id]
+
+
+def test_a_search_says_when_it_left_matches_out(site, monkeypatch):
+    monkeypatch.setattr(search, "CANDIDATES", 3)
+    site.crowd(9, "John")
+    site.person("Jill")
+
+    assert [site.visitor.read(f"/users?q={q}")["more"] for q in ("john", "jill")] == [True, False]
+    assert "Add a word" in site.browser().page("/users?q=john").select_one(".end").text
+
+
+def test_an_empty_look_up_finds_nobody(site, alice):
+    for field in ("ids", "handle", "external_id"):
+        assert site.service.ids(f"/users?{field}=") == []
 
 
 def test_the_directory_lists_everyone_once(site, alice, bob):

@@ -16,7 +16,16 @@ def test_one_url_gives_json_a_partial_or_a_page(site, alice):
     assert [answer({}), answer({"Accept": "*/*"})] == ["json", "json"]
     assert answer({**HTML, "Authorization": f"Bearer {alice.key}"}) == "json"
     assert [answer(HTML), answer({**HTMX, "HX-Request-Type": "full"})] == ["page", "page"]
-    assert answer(HTMX) == "partial"
+    assert [answer(HTMX), answer({"HX-Request": "true"})] == ["partial", "partial"]
+    assert answer({"HX-Request": "true", "HX-History-Restore-Request": "true"}) == "page"
+
+
+def test_unknown_fields_are_ignored_unless_no_field_is_known(alice):
+    misspelt = alice.post("/users/1/follow/batch", {"followee_ids": [2]})
+
+    assert refusal(misspelt) == (422, "unknown-fields")
+    assert "follow, unfollow" in misspelt.json["detail"]
+    assert alice.edit(bio="Hello", colour="green").json["bio"] == "Hello"
 
 
 def test_a_key_makes_cookies_count_for_nothing(alice, bob):

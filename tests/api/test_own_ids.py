@@ -55,3 +55,12 @@ def test_nobody_else_sees_or_uses_an_external_id(site, service):
     assert carol.get("/users/ext:user a").status_code == 403
     assert carol.follow("ext:nobody").status_code == 403
     assert site.visitor.get("/users/ext:user a").status_code == 401
+
+
+def test_creating_a_known_user_again_tells_of_a_suspension(site):
+    new = {"name": "Eve", "external_id": "e1"}
+    assert site.service.post("/users", new).json["suspended"] is False
+
+    site.service.post("/admin/users/ext:e1/suspension", {"reason": "Spam"})
+
+    assert site.service.post("/users", new).json["suspended"] is True

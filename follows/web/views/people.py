@@ -6,7 +6,7 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts import handles, search
-from follows.db.records import LARGEST_ID, Profile
+from follows.db.records import LARGEST_ID
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.store import reads
 from follows.web import paging, shapes, showing, user_ids
@@ -46,10 +46,14 @@ class PeopleQuery(Struct):
 
 
 class People(Struct):
-    """`count` is the number of matches, and null for the whole directory."""
+    """`count` is the number of matches given, and null for the whole directory.
+
+    A search ranks a few hundred matches. `more` says that there may be others.
+    """
 
     items: list[shapes.User]
     count: int | None
+    more: bool
     next_cursor: str | None
 
 
@@ -69,7 +73,7 @@ def index() -> Response:
     place = [min(int(part), LARGEST_ID) for part in (query.cursor or "0").split("-")]
     if (matches := _matches(query)) is not None:
         end = place[0] + limit
-        found, count = matches[place[0] : end], len(matches)
+        found, count = matches.users[place[0] : end], len(matches.users)
         cursor = str(end) if end < count else None
     else:
         after = (place[0], place[-1]) if query.cursor else None
@@ -78,7 +82,9 @@ def index() -> Response:
         cursor = f"{found[-1].followers_count}-{found[-1].id}" if listed[limit:] else None
         count = None
     return respond(
-        People([shapes.user(user) for user in found], count, cursor),
+        People(
+            [shapes.user(user) for user in found], count, bool(matches and matches.more), cursor
+        ),
         headers=paging.link_header(cursor),
         page="people/index.html",
         partial="people/_rows.html" if query.cursor else "people/_results.html",
@@ -86,15 +92,16 @@ def index() -> Response:
             "query": query,
             "rows": showing.rows(found),
             "more": paging.next_url(cursor),
+            "cut_short": matches and matches.more,
         },
     )
 
 
-def _matches(query: PeopleQuery) -> list[Profile] | None:
+def _matches(query: PeopleQuery) -> search.Matches | None:
     """None if nothing in particular is asked for."""
     if query.ids is not None:
         ids = user_ids.resolve_all(query.ids)
-    elif query.external_id:
+    elif "external_id" in request.args:
         ids = [user_ids.resolve(f"ext:{query.external_id}")]
     elif "handle" in request.args:
         owner_id = handles.owner_id(query.handle)
@@ -102,4 +109,4 @@ def _matches(query: PeopleQuery) -> list[Profile] | None:
     else:
         return search.people(query.q) if query.q.strip() else None
     known = reads.profiles(ids)
-    return [known[i] for i in dict.fromkeys(ids) if i in known and known[i].active]
+    return search.Matches([known[i] for i in dict.fromkeys(ids) if i in known and known[i].active])

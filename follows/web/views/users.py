@@ -29,6 +29,7 @@ class NewUser(Struct):
     handle: Handle | None = None
     bio: Bio = ""
     private: bool = False
+    hide_lists: bool = False
     id: Annotated[int, Meta(description="Services only.")] | None = None
     external_id: Annotated[str, Meta(description="Services only. Up to 255 characters.")] | None = (
         None
