@@ -1,4 +1,4 @@
-"""axe-core on every page: light at desktop width, and dark at phone width."""
+"""axe-core on every page, light and dark, at desktop and phone width."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -26,7 +26,9 @@ PAGES = {
         "/admin/keys",
     ],
 }  # fmt: skip
-LOOKS = [("light", 1280), ("dark", 360)]
+LOOKS = [("light", 1280), ("dark", 1280), ("dark", 360), ("light", 360)]
+EVERY_RULE = {"resultTypes": ["violations"]}
+CONTRAST = EVERY_RULE | {"runOnly": ["color-contrast", "link-in-text-block"]}
 NAMES = ("W" * 100, "ليلى عبد الرحمن", "🌻🐝")
 
 
@@ -35,7 +37,9 @@ def faults(page):
     for scheme, width in LOOKS:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
-        for violation in Axe().run(page).response["violations"]:
+        # Only colours change with the scheme, so the other rules need one look at each width.
+        options = EVERY_RULE if (scheme, width) in LOOKS[::2] else CONTRAST
+        for violation in Axe().run(page, options=options).response["violations"]:
             found.append((scheme, violation["id"], violation["nodes"][0]["html"][:120]))
         if page.evaluate("document.documentElement.scrollWidth") > width:
             found.append((width, "scrolls sideways"))
