@@ -4,6 +4,8 @@
 from 0 as `person`, in the order in which they are to be written.
 """
 
+from functools import partial
+
 from follows.accounts import handles
 from follows.db.records import LARGEST_CHOSEN_ID
 from follows.transfer.options import KeyKind, Options
@@ -25,10 +27,16 @@ _MACROS = f"""
 """
 _SPELLINGS = """
     CREATE OR REPLACE TABLE spellings AS
-    SELECT spelling, count(*) AS uses, min(place) AS place, NULL::TEXT AS key
+    SELECT spelling, count(*) AS uses, min(place) AS place
     FROM (SELECT follower AS spelling, rowid * 2 AS place FROM source_rows
           UNION ALL SELECT followee, rowid * 2 + 1 FROM source_rows)
     GROUP BY spelling
+"""
+# An UPDATE would be shorter, but DuckDB holds updated text in memory, and cannot move it to disk.
+_WITH_KEYS = "CREATE OR REPLACE TABLE {table} AS SELECT *, {key} AS key FROM {table}"
+_MEMBERS_BY_HANDLE = """
+    CREATE OR REPLACE TABLE members AS
+    SELECT * REPLACE (coalesce(handle, spelling) AS spelling) FROM members
 """
 _SHARES = f"""
     SELECT sum(uses * (as_number(spelling) IS NOT NULL)::INT) / sum(uses),
@@ -114,21 +122,20 @@ def identify(work: Workspace, staged: Staged, options: Options) -> KeyKind:
     work.run(_MACROS)
     work.run(_SPELLINGS)
     kind = options.keys or _likeliest_kind(work, staged)
-    key_of = f"UPDATE {{}} SET key = {_key_expression(kind, options)}"
+    with_keys = partial(_WITH_KEYS.format, key=_key_expression(kind, options))
     reason = _what_is_no_key(kind, options)
 
-    work.run(key_of.format("spellings"))
+    work.run(with_keys(table="spellings"))
     if work.scalar("SELECT 1 FROM spellings WHERE key IS NULL LIMIT 1"):
         work.run(_REMARK_ON_BAD_ROWS, source=staged.follows, reason=reason)
         work.run(_DROP_BAD_ROWS)
         work.run(_SPELLINGS)
-        work.run(key_of.format("spellings"))
+        work.run(with_keys(table="spellings"))
     _refuse_if_mostly_unreadable(work, staged)
 
     if kind == "handle":
-        work.run("UPDATE members SET spelling = handle WHERE handle IS NOT NULL")
-    work.run("ALTER TABLE members ADD COLUMN key TEXT")
-    work.run(key_of.format("members"))
+        work.run(_MEMBERS_BY_HANDLE)
+    work.run(with_keys(table="members"))
     work.run(_KNOWN)
     if staged.users:
         _refuse_unrelated_members(work, staged)

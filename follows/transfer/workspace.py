@@ -16,10 +16,13 @@ from follows.logs import first_line
 Row = tuple[Any, ...]
 
 BATCH = 5000
+_MEMORY, _LITTLE_MEMORY = "220MB", "100MB"
 _SETTINGS = {
-    "memory_limit": "220MB",
+    "memory_limit": _MEMORY,
     # Each thread needs its own share of that memory.
     "threads": "2",
+    # A checkpoint would spend seconds on compressing tables that are about to be dropped.
+    "checkpoint_threshold": "1TB",
     "autoinstall_known_extensions": "false",
 }
 _READ_SPOOL = (
@@ -89,6 +92,13 @@ class Workspace:
                 f"INSERT INTO {table} FROM {_READ_SPOOL}", path=str(spool.path), columns=columns
             )
         spool.path.unlink()
+
+    @contextmanager
+    def in_little_memory(self) -> Iterator[None]:
+        """DuckDB keeps the memory of dropped tables, and gives it back only to a lower limit."""
+        self.run(f"SET memory_limit = '{_LITTLE_MEMORY}'")
+        yield
+        self.run(f"SET memory_limit = '{_MEMORY}'")
 
     def digest(self, *more: object) -> str:
         """Of all that has been filled in so far."""

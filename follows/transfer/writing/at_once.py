@@ -51,10 +51,13 @@ _SET_ASIDE = {
     """,
 }
 _BEFORE = {
-    "sqlite": ["PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -48000", "PRAGMA threads = 1"],
+    # The cache is for the indexes of handles and external ids, which are filled in no order.
+    "sqlite": ["PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -80000", "PRAGMA threads = 1"],
     "mysql": [],
     "postgresql": ["SET statement_timeout = 0"],
 }
+# SQLite sorts in runs as large as its cache, and is twice as quick if they fit the processor's.
+_SMALL_CACHE = "PRAGMA cache_size = -8000"
 _AFTER = {
     "sqlite": [],
     "mysql": ["ANALYZE TABLE users, search_terms, follows"],
@@ -73,7 +76,7 @@ def write(work: Workspace, progress: Progress) -> None:
     """Uses up the workspace's `people` and `edges`."""
     work.run(_COUNTED)
     database = current_database()
-    with closing(Connection(database)) as connection:
+    with work.in_little_memory(), closing(Connection(database)) as connection:
         try:
             for statement in _BEFORE[connection.dialect]:
                 connection.execute(statement)
@@ -104,6 +107,8 @@ def _add_users(work: Workspace, connection: Connection, progress: Progress) -> S
             for person, user_id in zip(people, given, strict=True):
                 ids[person.person] = user_id
             progress("Writing users", people[-1].person + 1, len(ids))
+        if connection.dialect == "sqlite":
+            connection.execute(_SMALL_CACHE)
     rows.insist_on_indexes(connection, False)
     # In the order of their key, which cannot be built afterwards.
     with _filling(connection, "search_terms", rows.TERM_COLUMNS) as table:
@@ -123,7 +128,7 @@ def _add_follows(
             rows.insert_numbers(connection, table, rows.FOLLOW_COLUMNS, follows)
             done += len(batch)
             progress("Writing follows", done, total)
-    # SQLite needs the memory next, to sort its indexes.
+    # SQLite needs the scratch space next, to sort its indexes.
     work.run("DROP TABLE edges")
 
 

@@ -35,7 +35,8 @@ def insert(
             marks = f"({','.join('?' * len(columns))})"
             for start in range(0, len(rows), _ROWS_IN_A_STATEMENT):
                 some = rows[start : start + _ROWS_IN_A_STATEMENT]
-                statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(some))}"
+                # Any failure ends the transaction, so no statement needs a journal of its own.
+                statement = f"INSERT OR FAIL INTO {target} VALUES {','.join([marks] * len(some))}"
                 cursor.execute(statement, [*chain.from_iterable(some)])
     except connection.database.driver.Error as error:
         raise connection.translate(error) from error
