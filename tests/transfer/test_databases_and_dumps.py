@@ -162,3 +162,27 @@ def test_a_dump_is_never_run(site, load):
     site.run(databases.empty)
     with pytest.raises(BadSource, match="would have to be run"):
         load(start + "DELETE FROM follows WHERE follower_id = 1;\n")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "TRUNCATE follows",
+        "TRUNCATE TABLE users, follows",
+        "DROP TABLE IF EXISTS follows",
+        "DELETE FROM ONLY follows",
+        "UPDATE IGNORE follows SET followee_id = 3",
+        "INSERT IGNORE INTO follows SET follower_id = 2, followee_id = 3",
+        "REPLACE INTO follows SELECT followee_id, follower_id FROM follows",
+    ],
+)
+def test_a_dump_that_goes_on_to_change_its_rows_is_refused(load, change):
+    with pytest.raises(BadSource, match="would have to be run"):
+        load(f"INSERT INTO follows (follower_id, followee_id) VALUES (1, 2);\n{change};\n")
+
+
+@pytest.mark.parametrize("emptying", ["DELETE FROM follows", "TRUNCATE TABLE follows"])
+def test_a_dump_may_empty_a_table_before_it_fills_it(site, load, emptying):
+    load(f"{emptying};\nINSERT INTO follows (follower_id, followee_id) VALUES (1, 2);\n")
+
+    assert pairs_of(site) == [(1, 2)]

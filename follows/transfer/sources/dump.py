@@ -14,12 +14,18 @@ _PART = r"""(?:`[^`]++`|"[^"]++"|\[[^\]]++\]|[\w$]++)"""
 _NAME = rf"{_PART}(?>(?:\.{_PART})*)"
 _GAP = pattern(rf"(?>(?:[\s;\ufeff]++|{COMMENT}|[#\\][^\n]*+\n)+)")
 _CREATE = pattern(rf"CREATE\s+(?:\w+\s+){{0,2}}TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?({_NAME})\s*\(")
+_INTO = rf"(?:INSERT|REPLACE)\s+(?:\w+\s+){{0,2}}INTO\s+({_NAME})"
 _INSERT = pattern(
-    rf"(?:INSERT|REPLACE)\s+(?:\w+\s+){{0,2}}INTO\s+({_NAME})\s*(?:\(([^)]*+)\))?\s*"
+    rf"{_INTO}\s*(?:\(([^)]*+)\))?\s*"
     r"(?:OVERRIDING\s+\w+\s+VALUE\s+)?VALUES?\s*"
 )
 _COPY = pattern(rf"COPY\s+({_NAME})\s*(?:\(([^)]*+)\))?\s*FROM\s+stdin;[^\n]*\n")
-_CHANGE = pattern(rf"(?:UPDATE|DELETE\s+FROM|INSERT\s+INTO)\s+({_NAME})")
+_OTHER_INSERT = pattern(_INTO)
+_CHANGE = pattern(
+    r"(?:UPDATE|DELETE|TRUNCATE|DROP\s+TABLE)\s+"
+    r"(?>(?:(?:LOW_PRIORITY|QUICK|IGNORE|OR\s+\w+|FROM|TABLE|ONLY|IF\s+EXISTS)\s+)*)"
+    rf"({_NAME}(?>(?:\s*,\s*{_NAME})*))"
+)
 _USE = pattern(rf"USE\s+({_PART})")
 # The bodies of triggers and routines hold statements that are not data.
 _ROUTINES = {
@@ -112,7 +118,7 @@ class Dump:
     def _walk(self, wanted: str | None) -> Iterator[_Rows]:
         """The statements that fill one table. With None those of all, whose rows are skipped."""
         scanner = Scanner(self._name, chain(self._noting_the_tail(), ["\n"]), self._mysql)
-        database = ""
+        database, filled = "", set()
         while not scanner.at_end():
             if scanner.take(_GAP):
                 continue
@@ -124,6 +130,7 @@ class Dump:
                     sql_values.copied(scanner) if is_copy else self._syntax.inserted(scanner),
                     sql_values.copied_value if is_copy else self._syntax.value,
                 )
+                filled.add(found.table)
                 if wanted in (None, found.table):
                     yield found
                 if is_copy and wanted != found.table:
@@ -137,8 +144,12 @@ class Dump:
             else:
                 if start := scanner.take(_USE):
                     database = _unquoted(start[1])
-                elif start := scanner.take(_CHANGE):
+                elif start := scanner.take(_OTHER_INSERT):
                     self._changed_later.add(_table_name(database, start[1]))
+                elif start := scanner.take(_CHANGE):
+                    # Many tools empty a table before they fill it, which changes no row.
+                    named = {_table_name(database, name) for name in re.findall(_NAME, start[1])}
+                    self._changed_later |= named & filled
                 scanner.rest_of_statement()
 
     def _noting_the_tail(self) -> Iterator[str]:
