@@ -21,6 +21,7 @@ from follows.db.connection import current_database
 from follows.transfer import comparing, exporting, importing, wording
 from follows.transfer.options import DateOrder, KeyKind, Options
 from follows.transfer.progress_bar import ProgressBar
+from follows.transfer.sources import opening
 from follows.transfer.spreadsheets import as_text
 from follows.transfer.summary import Remark, Summary
 
@@ -83,7 +84,7 @@ def import_command(
             bar.finish()
             _print_comparison(comparison, as_json)
             return
-        inputs = [Path(source), *filter(None, [options.names])]
+        inputs = [opening.file_of(source), options.names]
         file = stack.enter_context(_replacing(report, inputs)) if report else None
         tell = partial(_print_summary, bar, as_json, file)
         importing.import_graph(source, options, dry_run=dry_run, progress=bar.show, report=tell)
@@ -158,7 +159,7 @@ def _print_json(head: msgspec.Struct, name: str, items: Iterable[msgspec.Struct]
 
 
 @contextmanager
-def _replacing(path: Path, inputs: list[Path]) -> Iterator[TextIO]:
+def _replacing(path: Path, inputs: list[Path | None]) -> Iterator[TextIO]:
     """An earlier file is replaced only by a whole one."""
     if path.exists() and not path.is_file():
         with path.open("w", encoding="utf-8", newline="") as device:

@@ -74,7 +74,11 @@ def test_an_export_reads_back_to_the_same_graph(site, follows, load, tmp_path):
 def test_output_never_replaces_the_database_or_a_source(site, follows, saved, data_dir, alice):
     source = saved("8 9\n")
 
-    for arguments in (["export", data_dir / "follows.db"], ["import", source, "--report", source]):
+    for arguments in (
+        ["export", data_dir / "follows.db"],
+        ["import", source, "--report", source],
+        ["import", f"sqlite:///{source}", "--report", source],
+    ):
         assert "Name another file" in follows(*arguments).err
 
     assert (source.read_text(), len(users_of(site))) == ("8 9\n", 3)

@@ -30,8 +30,7 @@ def opened(where: str, options: Options, scratch: Path, progress: Progress) -> I
     notes: list[str] = []
     with ExitStack() as stack:
         tables: list[Table] | Table
-        if re.match(r"[\w+]+://", where):
-            url = engines.parse_url(where, "A source that is not a file")
+        if url := _database_url(where):
             tables = stack.enter_context(database.tables(url, progress))
         else:
             file = File(Path("/dev/stdin" if where == "-" else where), scratch, progress)
@@ -52,6 +51,16 @@ def opened(where: str, options: Options, scratch: Path, progress: Progress) -> I
             file = File(options.names, scratch, progress)
             users = names.table(file.name, _lines(file, options, notes), options, notes)
         yield Source(follows, users, notes)
+
+
+def file_of(where: str) -> Path | None:
+    url = _database_url(where)
+    return engines.sqlite_path(url) if url else Path(where)
+
+
+def _database_url(where: str) -> URL | None:
+    is_url = re.match(r"[\w+]+://", where)
+    return engines.parse_url(where, "A source that is not a file") if is_url else None
 
 
 def _dump_tables(file: File, options: Options, notes: list[str]) -> list[Table] | None:
