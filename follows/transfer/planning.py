@@ -31,8 +31,8 @@ def prepare(work: Workspace, source: Source, options: Options, progress: Progres
     fingerprint = work.digest(kind, options.renumber)
     progress("Sorting", 1, 3)
     ordering.order(work, staged)
-    if kind != "id" and source.follows.sample is not None:
-        source.notes.extend(titles.warnings(work, staged.follows))
+    if kind != "id":
+        source.notes.extend(titles.warnings(work, source.follows))
     progress("Sorting", 2, 3)
     matching.match(work, kind, options)
     progress("Sorting", 3, 3)

@@ -18,7 +18,8 @@ from follows.transfer.workspace import Spool, Workspace
 
 _WEB_ADDRESS = re.compile(r"https?://[!-~]{1,490}")
 _NO_KEY = frozenset(("", "NULL", "\\N"))
-_YES = frozenset(("1", "\x01", "t", "true", "y", "yes"))
+_YES = frozenset(("1", "1.0", "\x01", "t", "true", "y", "yes"))
+_NO = frozenset(("0", "0.0", "\x00", "f", "false", "n", "no", "", "null", "\\n"))
 
 
 class Staged(NamedTuple):
@@ -95,7 +96,7 @@ def _members(
     table: Table, places: columns.UserColumns, options: Options, notes: list[str], remarks: Spool
 ) -> Iterator[tuple[Any, ...]]:
     times = _times(table, places.time, options, notes)
-    lost_portraits = lost_times = cut_names = garbled_names = 0
+    lost_portraits = lost_times = cut_names = garbled_names = odd_flags = 0
     for lines, cells, misfits in table.read([place for place in places if place is not None]):
         remarks.add_all((table.name, line, "unreadable-member", reason) for line, reason in misfits)
         given, blank = iter(cells), [""] * len(lines)
@@ -113,6 +114,8 @@ def _members(
             name = _visible(name)
             cut_names += len(name) > LONGEST_NAME
             garbled_names += "\ufffd" in name
+            is_private = private.lower() not in _NO
+            odd_flags += is_private and private.lower() not in _YES
             yield (
                 line,
                 key,
@@ -120,7 +123,7 @@ def _members(
                 handle and _visible(handle)[:LONGEST_NAME],
                 portrait,
                 bio and text.paragraphs("bio", bio[:LONGEST_BIO], LONGEST_BIO),
-                private.lower() in _YES,
+                is_private,
                 time,
             )
     losses = {
@@ -128,6 +131,7 @@ def _members(
         "Sign-up times that cannot be read, and became the present": lost_times,
         f"Names that were cut to {LONGEST_NAME} characters": cut_names,
         "Names with bytes that are not text (see --encoding)": garbled_names,
+        "Privacy flags that cannot be read, and became private": odd_flags,
     }
     notes += [f"{what}: {count:,}." for what, count in losses.items() if count]
 

@@ -1,4 +1,4 @@
-"""A first row that may be a title, and a last row that may be cut off."""
+"""Rows that may be a title or a header, or be cut off."""
 
 import gzip
 
@@ -76,3 +76,25 @@ def test_a_last_name_with_no_line_end_gets_the_warning_too(load, names):
 
     assert "line 2 of names.txt" in warning
     assert "cut off" in warning
+
+
+def test_rows_above_the_header_are_reported(site, load):
+    done = load("Saved in May\n1,2\nfrom,to\n2,3\n3,4\n")
+
+    assert pairs_of(site) == [(2, 3), (3, 4)]
+    assert [(r.line, r.reason) for r in done.remarks] == [(2, "it stands above the header")]
+
+
+@pytest.mark.parametrize("first", ["ada,bo", "follower,followee"])
+def test_a_header_among_the_rows_gets_a_warning(load, first):
+    source = f"{first}\nbo,ada\nbo,cy\ncy,ada\ncy,bo\nFollowee_ID,Follower_ID\nivy,ada\n"
+
+    (warning,) = warnings(load(source))
+
+    assert "line 6 of follows.csv was read as a follow, but looks like a header" in warning
+
+
+def test_the_summary_shows_whom_the_first_line_of_names_stands_for(load):
+    summary, _ = load("1 2\n", names="\nOur people\nIvy\nJun\n")
+
+    assert "Line N of names.txt names user N, so user 2 is 'Our people'." in summary.notes

@@ -1,12 +1,13 @@
 """What an import makes of its rows, whether it writes at once or in batches."""
 
+import gzip
 import random
 
 import pytest
 import sqlalchemy as sa
 
 from follows.db.connection import current_database
-from follows.transfer import importing
+from follows.transfer import importing, workspace
 from follows.transfer.writing import at_once, in_batches
 from tests.transfer.graphs import follows_of, pairs_of, users_of
 
@@ -120,3 +121,34 @@ def test_readers_of_the_event_log_are_told_to_start_again(site, load, either_way
     load("1 2\n")
 
     assert site.service.get("/events?after=0").status_code == 410
+
+
+def test_a_privacy_flag_that_cannot_be_read_makes_nobody_public(site, load):
+    summary, _ = load("1 2\n", names="id,name,private\n1,Ivy,ja\n2,Jun,No\n3,Kit,\n4,Lee,1.0\n")
+
+    assert users_of(site, "private") == {1: True, 2: False, 3: False, 4: True}
+    assert "Privacy flags that cannot be read, and became private: 1." in summary.notes
+
+
+@pytest.mark.parametrize(
+    ("time", "note"),
+    [
+        ("2019", "Times such as 2019 were read as seconds from the start of 1970."),
+        ("24-01-05", "Dates such as '24-01-05' were read with the day first."),
+        ("1/13/2024", "Dates such as '1/13/2024' were read with the month first."),
+    ],
+)
+def test_the_summary_says_how_a_doubtful_time_was_read(load, time, note):
+    summary, _ = load(f"from,to,since\n1,2,{time}\n", dry_run=True)
+
+    assert note in summary.notes
+
+
+@pytest.mark.slow
+def test_keys_that_outgrow_the_memory_go_to_disk(load, monkeypatch):
+    monkeypatch.setitem(workspace._SETTINGS, "memory_limit", "100MB")
+    rows = (f"{n:x>200},{n:y>200}\n" for n in range(200_000))
+
+    summary, _ = load(gzip.compress("".join(["from,to\n", *rows]).encode(), 1), dry_run=True)
+
+    assert (summary.follows, summary.users) == (200_000, 400_000)

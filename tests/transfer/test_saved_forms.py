@@ -57,6 +57,7 @@ FORMS = {
     "an offset": written(lambda at: at.astimezone(UTC).strftime("%a, %d %b %Y %H:%M:%S +0000")),
     "unix seconds": written(lambda at: int(at.timestamp())),
     "unix milliseconds": written(lambda at: int(at.timestamp() * 1000)),
+    "digits alone": written(lambda at: f"{at:%Y%m%d%H%M}"),
     "day first": written(lambda at: f"{at:%d.%m.%Y %H:%M}"),
     "month first": written(lambda at: f"{at:%m/%d/%Y %I:%M %p}"),
     "month names": written(lambda at: f"{at:%B %d, %Y %H:%M}"),

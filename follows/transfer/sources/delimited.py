@@ -19,6 +19,9 @@ def laid_out(name: str, lines: Lines, found: Layout) -> Table:
     width = len(found.header) if found.header else max(map(len, found.rows), default=0)
 
     def read(wanted: Sequence[int]) -> Iterator[Batch]:
+        if found.strays:
+            misfits = [(line, "it stands above the header") for line in found.strays]
+            yield picked([], [], wanted)._replace(misfits=misfits)
         rest, number = islice(lines(), found.skipped, None), found.skipped
         while block := list(islice(rest, BATCH)):
             if batch := _plain(block, number, found, width, wanted):

@@ -33,6 +33,8 @@ class Layout(NamedTuple):
     skipped: int
     header: list[str] | None
     rows: list[list[str]]
+    # Lines above the header that have the shape of a row.
+    strays: Sequence[int] = ()
 
     @property
     def widest(self) -> int | None:
@@ -100,7 +102,8 @@ def of(name: str, lines: Sequence[str], is_header: Callable[[list[str]], bool]) 
         else:
             found = len(row) == width and is_header(row) and not (full and full[0] < number)
         if found and not (below and is_header(below[0]) and below[0] != row):
-            return Layout(separator, number + 1, row, below)
+            strays = [n + 1 for n in full if n < number and len(data[n]) == len(row)]
+            return Layout(separator, number + 1, row, below, strays)
     sample = [data[n] for n in full]
     if sample and _is_unknown_header(sample[0], sample[1:]):
         return Layout(separator, full[0] + 1, sample[0], sample[1:])

@@ -28,7 +28,7 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
     notes.append(
         f"Each line of {name} is an id, then a name."
         if with_ids
-        else f"Line N of {name} names user N."
+        else f"Line N of {name} names user N{_first_user(lines)}."
     )
 
     def read(wanted: Sequence[int]) -> Iterator[Batch]:
@@ -42,6 +42,14 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
             yield Batch([numbers[n] for n in kept], [both[place] for place in wanted])
 
     return Table(name, ["id", "name"], read)
+
+
+def _first_user(lines: delimited.Lines) -> str:
+    """A title would shift every name, and shows here."""
+    for number, line in enumerate(layout.sample_of(lines()), 1):
+        if line.strip():
+            return f", so user {number} is {quoted(line.strip())}"
+    return ""
 
 
 def _id_and_name(line: str) -> tuple[str, str]:

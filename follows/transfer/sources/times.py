@@ -19,7 +19,7 @@ _LONGEST = 64
 
 _NO_TIME = re.compile(r"|null|none|nil|nan?|n/a|\\n|-+|-infinity|0000-00-00.*", re.IGNORECASE)
 _NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 _DATE = re.compile(r"\d+([-/.])\w+\1\d+|[A-Za-z]{3}.* \d{4}\b")
 # A part that the text leaves out shows as a difference between the two readings.
@@ -51,7 +51,7 @@ class Times:
         return [self._one(value) for value in values]
 
     def _learn(self, lines: Sequence[int], values: list[datetime | str]) -> None:
-        texts = [value if isinstance(value, str) else "" for value in values]
+        texts = [v if isinstance(v, str) and len(v) <= _LONGEST else "" for v in values]
         if self._small_numbers is None:
             self._learn_numbers([t for t in texts if _NUMBER.fullmatch(t) and t.strip("0.,")])
         doubtful = None
@@ -61,6 +61,10 @@ class Times:
             first, second = int(match[1]), int(match[3])
             if self._order is None and (match[2] == "." or max(first, second) > 12):
                 self._order = "mdy" if second > 12 else "dmy"
+                part = "month" if second > 12 else "day"
+                self._notes.append(
+                    f"Dates such as {quoted(match.string)} were read with the {part} first."
+                )
             elif (second if self._order == "dmy" else first) > 12 >= min(first, second):
                 raise BadSource(
                     f"The date {quoted(match.string)} on line {line:,} is not in the order "
@@ -85,6 +89,10 @@ class Times:
             self._notes.append(f"Times such as {numbers[0]} were read as a spreadsheet's days.")
         else:
             self._small_numbers = "seconds"
+            if not any(map(looks_like_time, numbers)):
+                self._notes.append(
+                    f"Times such as {numbers[0]} were read as seconds from the start of 1970."
+                )
 
     def _one(self, value: datetime | str) -> int | None:
         try:
@@ -121,7 +129,7 @@ class Times:
         if _is_compact_date(text) and (len(text) > 8 or self._small_numbers == "dates"):
             return datetime.combine(
                 date.fromisoformat(text[:8]),
-                datetime.strptime(text[8:] or "000000", "%H%M%S").time(),  # noqa: DTZ007
+                datetime.strptime(text[8:].ljust(6, "0"), "%H%M%S").time(),  # noqa: DTZ007
             )
         number = float(text.replace(",", "."))
         if self._small_numbers == "days" and 0 < number < _SPREADSHEET_DAYS[1]:

@@ -15,9 +15,10 @@ _OF_A_USER = "id uid userid user uuid accountid account mid nodeid node handle u
 # Each of these says which end it is, whatever stands beside it.
 FOLLOWER = _names("follower snsfrom from source src fan subscriber", _OF_A_USER)
 FOLLOWEE = _names("followee followed snsto to target dst dest destination leader", _OF_A_USER)
+FOLLOWING = _names("following follows", _OF_A_USER)
 # These are the other end only in that company: "following" alone has been used for both.
 PAIRS = (
-    (_names("follower", _OF_A_USER), _names("following follows", _OF_A_USER)),
+    (_names("follower", _OF_A_USER), FOLLOWING),
     (("accountid",), ("targetaccountid",)),
 )
 TIME = (
