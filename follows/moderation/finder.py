@@ -104,8 +104,8 @@ def _tests(filters: list[_Filter]) -> list[ColumnElement[bool]]:
 
 
 def _each_of(filters: Filters) -> Iterator[_Filter]:
-    if filters.q.strip():
-        yield _by_text(filters.q.strip())
+    if filters.q:
+        yield _by_text(filters.q)
     if filters.status == "restricted":
         yield _Filter(select(User.id).where(User.restricted == true()), User.restricted == true())
     elif filters.status:

@@ -36,3 +36,20 @@ def test_selected_rows_are_previewed_and_one_is_spared(site, moderator, open_tab
 
     expect(page.locator("#bulk-progress")).to_have_text("Done.")
     assert moderator.ids("/admin/users?status=restricted") == [fans[2], fans[0]]
+
+
+def test_those_ticked_to_be_spared_stay_spared_on_the_next_page(site, moderator, open_tab):
+    fans = site.crowd(5)
+    chosen = {"action": "restrict", "user_ids": fans}
+    page = open_tab(moderator.post("/admin/bulk", chosen).json["url"] + "?limit=2", moderator)
+
+    page.get_by_label("Spare @fan_0").check()
+    page.get_by_role("button", name="Next page").click()
+    expect(page.get_by_label("Spare @fan_2")).to_be_visible()
+    page.get_by_role("button", name="Next page").click()
+    page.get_by_label("Spare @fan_4").check()
+    page.get_by_label("Reason").fill("Odd")
+    page.get_by_role("button", name="except those ticked").click()
+
+    expect(page.locator("#bulk-progress")).to_have_text("Done.")
+    assert moderator.ids("/admin/users?status=restricted") == fans[3:0:-1]

@@ -112,6 +112,7 @@ def test_what_cannot_be_done_in_bulk_is_refused(moderator, bots, monkeypatch):
 
     assert preview(moderator, "delete", user_ids=bots)["code"] == "invalid"
     assert preview(moderator, scope="matching")["code"] == "no-filter"
+    assert preview(moderator, scope="matching", q=" ", follows=" ")["code"] == "no-filter"
     assert preview(moderator, scope="matching", q="fan")["code"] == "too-many"
     assert preview(moderator)["code"] == "required"
     assert refusal(moderator.post(f"{url}/undo", REASON)) == (409, "wrong-state")

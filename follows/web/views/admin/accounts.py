@@ -42,7 +42,9 @@ class UserFilters(Struct, kw_only=True):
     signal: Amount | None = None
 
     def filters(self) -> finder.Filters:
-        return finder.Filters(**{n: getattr(self, n) for n in finder.Filters.__struct_fields__})
+        given = {name: getattr(self, name) for name in finder.Filters.__struct_fields__}
+        given.update(q=self.q.strip(), follows=self.follows.strip())
+        return finder.Filters(**given)
 
 
 class UsersQuery(UserFilters, kw_only=True):

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from flask import Blueprint, Response
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from follows.accounts.callers import Caller
 from follows.moderation import actions, sanctions
@@ -20,7 +20,7 @@ _USER_OR_JOB: dict[int, Content] = {200: ManagedUser, 202: Job}
 
 
 class Clearing(Reasoned):
-    parts: Annotated[list[actions.Part], Meta(max_length=4)]
+    parts: Annotated[list[actions.Part], Meta(max_length=4)] = field(default_factory=list)
 
 
 class Note(Struct):

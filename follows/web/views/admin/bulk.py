@@ -12,8 +12,9 @@ from follows.moderation.signals import board
 from follows.store import jobs, reads
 from follows.web import paging, user_ids
 from follows.web.endpoints import api
+from follows.web.incoming import request
 from follows.web.reading import read_body, read_query
-from follows.web.responding import respond, way_back
+from follows.web.responding import local_path, respond, way_back
 from follows.web.shapes import Job, job
 from follows.web.templating import plural
 from follows.web.views.admin import access, shapes
@@ -33,7 +34,7 @@ class NewBulkAction(UserFilters, kw_only=True):
 
 
 class Exclusions(Struct):
-    exclude: Ids
+    exclude: Ids = field(default_factory=list)
 
 
 class BulkRun(shapes.Reasoned):
@@ -105,10 +106,12 @@ def show(bulk_id: int) -> Response:
 def exclude(bulk_id: int) -> Response:
     """Take accounts out of a preview."""
     access.moderator()
-    bulk.exclude(bulk_id, user_ids.resolve_all(read_body(Exclusions).exclude))
+    spared = user_ids.resolve_all(read_body(Exclusions).exclude)
+    bulk.exclude(bulk_id, spared)
     result = shaped(bulk.find(bulk_id))
-    message = f"The preview now holds {plural(result.accounts, 'account')}."
-    return respond(result, redirect=way_back(result.url), message=message)
+    message = f"The preview now holds {plural(result.accounts, 'account')}." if spared else ""
+    onward = local_path(request.args.get("next", ""), way_back(result.url))
+    return respond(result, redirect=onward, message=message)
 
 
 @bp.post("/<id:bulk_id>/run")
