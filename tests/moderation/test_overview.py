@@ -82,3 +82,10 @@ def test_complaints_count_people_and_end_with_a_suspension(site, alice, bob, car
     moderator.suspend(bob)
 
     assert moderator.read("/admin/signals")["items"] == []
+
+
+def test_no_signal_tells_moderators_of_reports_about_them(site, cast, moderator):
+    for person in cast:
+        person.report(moderator)
+
+    assert signals(site, moderator) == {}

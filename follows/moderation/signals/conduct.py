@@ -100,7 +100,9 @@ def _complaints() -> dict[int, str]:
     recent = Block.created_at > clock.now() - BLOCKS_COUNT_FOR_SECONDS
     blockers, reporters = func.count(), func.count(Report.reporter_id.distinct())
     blocked = select(Block.blocked_id, blockers).where(recent).group_by(Block.blocked_id)
-    reported = select(Report.user_id, reporters).where(Report.status == "open")
+    # Reports about staff are for admins, and every moderator reads the signals.
+    reported = select(Report.user_id, reporters).join(User, User.id == Report.user_id)
+    reported = reported.where(Report.status == "open", User.role.concat("") == "user")
     blocks = sql.mapping(
         blocked.having(blockers >= BLOCKERS).order_by(blockers.desc()).limit(MOST_ACCOUNTS)
     )
