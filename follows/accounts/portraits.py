@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from contextlib import suppress
 
 from PIL import Image, ImageOps
 from sqlalchemy import delete, insert, select
@@ -60,7 +61,7 @@ def _re_encoded(data: bytes) -> bytes:
             if image.width * image.height > most:
                 raise _too_many_pixels(most)
             image.draft("RGB", (2 * SIDE, 2 * SIDE))
-            ImageOps.exif_transpose(image, in_place=True)
+            _turn_upright(image)
             square = ImageOps.fit(_in_colour(image), (SIDE, SIDE), Image.Resampling.LANCZOS)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise _too_many_pixels(MOST_PIXELS) from None
@@ -72,7 +73,17 @@ def _re_encoded(data: bytes) -> bytes:
     return output.getvalue()
 
 
+def _turn_upright(image: Image.Image) -> None:
+    image.load()
+    # Pillow raises errors of many kinds on damaged metadata, which is dropped anyway.
+    with suppress(Exception):
+        ImageOps.exif_transpose(image, in_place=True)
+
+
 def _in_colour(image: Image.Image) -> Image.Image:
+    if image.mode == "I;16":
+        # A plain conversion would clip all but the darkest grey to white.
+        image = image.point(lambda level: level / 256)
     return image if image.mode in ("RGB", "RGBA") else image.convert("RGBA")
 
 

@@ -1,4 +1,5 @@
 import io
+import struct
 
 import pytest
 from PIL import Image
@@ -23,6 +24,31 @@ def test_a_portrait_is_made_square_and_loses_its_metadata(site, alice):
         assert (image.format, image.size) == ("WEBP", (256, 256))
     assert b"Secret" not in stored
     assert alice.read("/users/1")["portrait_url"] == url
+
+
+def shade_at(site, reply, place):
+    with Image.open(io.BytesIO(site.visitor.get(reply.json["portrait_url"]).data)) as image:
+        return image.convert("L").getpixel(place)
+
+
+def test_a_photo_with_damaged_metadata_is_taken_and_turned_upright(site, alice):
+    turned = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 4, b"abc")
+    header = b"Exif\0\0II*\0"
+    photo, file = Image.new("L", (64, 64)), io.BytesIO()
+    photo.paste(255, (0, 0, 32, 64))
+    tags = struct.pack("<IH", 8, 2) + turned + resolution_as_text + bytes(4)
+    photo.save(file, "JPEG", exif=header + tags)
+
+    assert upload(alice, picture(exif=header)).status_code == 200
+    assert shade_at(site, upload(alice, file.getvalue()), (250, 5)) > 240
+
+
+def test_a_16_bit_grey_picture_keeps_its_shade(site, alice):
+    file = io.BytesIO()
+    Image.new("I;16", (8, 8), 100 * 256).save(file, "PNG")
+
+    assert shade_at(site, upload(alice, file.getvalue()), (5, 5)) == pytest.approx(100, abs=3)
 
 
 @pytest.mark.parametrize("label", ["application/octet-stream", "application/x-www-form-urlencoded"])
