@@ -16,7 +16,7 @@ import click
 import msgspec
 
 from follows.cli.context import opened_site
-from follows.db import engines
+from follows.db import engines, sqlite_files
 from follows.db.connection import current_database
 from follows.transfer import comparing, exporting, importing, wording
 from follows.transfer.options import DateOrder, KeyKind, Options
@@ -170,6 +170,8 @@ def _replacing(path: Path, inputs: list[Path | None]) -> Iterator[TextIO]:
         other and os.path.realpath(other) == str(path.resolve()) for other in [database, *inputs]
     ):
         raise click.ClickException(f"{path} is the database or a source. Name another file.")
+    if sqlite_files.is_one(path):
+        raise click.ClickException(f"{path} is a database or a backup. Name another file.")
     target = path.resolve()
     unfinished = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:

@@ -9,7 +9,17 @@ from pathlib import Path
 
 from follows.db import engines
 
+MAGIC = b"SQLite format 3\0"
+
 _SIDE_FILES = ("-wal", "-shm")
+
+
+def is_one(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(MAGIC)) == MAGIC
+    except OSError:
+        return False
 
 
 def opened(path: Path) -> closing[sqlite3.Connection]:

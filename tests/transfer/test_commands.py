@@ -1,5 +1,7 @@
 import csv
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -73,8 +75,12 @@ def test_an_export_reads_back_to_the_same_graph(site, follows, load, tmp_path):
 
 def test_output_never_replaces_the_database_or_a_source(site, follows, saved, data_dir, alice):
     source = saved("8 9\n")
+    backup = source.with_name("backup.db")
+    with closing(sqlite3.connect(backup)) as connection:
+        connection.execute("CREATE TABLE users (id)")
 
     for arguments in (
+        ["export", backup],
         ["export", data_dir / "follows.db"],
         ["import", source, "--report", source],
         ["import", f"sqlite:///{source}", "--report", source],

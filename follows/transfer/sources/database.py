@@ -13,8 +13,6 @@ from follows.logs import first_line
 from follows.transfer.progress import Progress
 from follows.transfer.sources.tables import BATCH, BadSource, Batch, Table, numbered_batches
 
-SQLITE_MAGIC = b"SQLite format 3\0"
-
 _BEGIN = engines.BEGIN_SNAPSHOT | {
     "mysql": ["SET time_zone = '+00:00'", *engines.BEGIN_SNAPSHOT["mysql"]],
     # The driver begins the transaction, since its server-side cursors need to know of it.

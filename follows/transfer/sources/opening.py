@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sqlalchemy import URL
 
-from follows.db import engines
+from follows.db import engines, sqlite_files
 from follows.transfer.options import Options
 from follows.transfer.progress import Progress
 from follows.transfer.sources import columns, database, decoding, delimited, dump, layout, names
@@ -34,7 +34,7 @@ def opened(where: str, options: Options, scratch: Path, progress: Progress) -> I
             tables = stack.enter_context(database.tables(url, progress))
         else:
             file = File(Path("/dev/stdin" if where == "-" else where), scratch, progress)
-            if file.head().startswith(database.SQLITE_MAGIC):
+            if file.head().startswith(sqlite_files.MAGIC):
                 url = URL.create("sqlite", database=str(file.unpacked_path().resolve()))
                 tables = stack.enter_context(database.tables(url, progress))
             else:
