@@ -36,6 +36,19 @@ document.addEventListener("click", (event) => {
   }
 }, true);
 
+// Sent twice, a plain form would make a second account or key, and show only that one's secret.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.sent) event.preventDefault();
+  if (event.defaultPrevented || form.method !== "post") return;
+  form.dataset.sent = "yes";
+  setTimeout(() => delete form.dataset.sent, 5000);
+});
+
+// Reload and Back would send the form again that this page is the answer to.
+const reloadsAs = document.querySelector("meta[name=reloads-as]")?.content;
+if (reloadsAs) history.replaceState(history.state, "", reloadsAs);
+
 document.addEventListener("click", async (event) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(event.target) && !event.target.closest(".dialog")) menu.open = false;

@@ -20,19 +20,23 @@ def token() -> str:
         cookies.write("visitor", basis)
     # A page asks several times.
     if g.get("csrf_basis") != basis:
-        g.csrf_basis, g.csrf_token = basis, _signature(cookies.secret_key(), basis)
+        g.csrf_basis, g.csrf_token = basis, _signature(basis)
     return str(g.csrf_token)
 
 
 def check() -> None:
-    basis = request.session_token or cookies.read("visitor")
     given = request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
-    if not (basis and hmac.compare_digest(given.encode(), token().encode())):
+    # A sign-in form may have been opened before its visitor signed in, in another tab.
+    visitor = cookies.read("visitor") if request.blueprint == "sessions" else ""
+    if not any(
+        basis and hmac.compare_digest(given.encode(), _signature(basis).encode())
+        for basis in (request.session_token, visitor)
+    ):
         raise Forbidden(
             "csrf",
             "The CSRF token is missing or out of date. Reload the page and try again.",
         )
 
 
-def _signature(secret_key: str, basis: str) -> str:
-    return hmac.digest(secret_key.encode(), f"csrf {basis}".encode(), "sha256").hex()[:32]
+def _signature(basis: str) -> str:
+    return hmac.digest(cookies.secret_key().encode(), f"csrf {basis}".encode(), "sha256").hex()[:32]

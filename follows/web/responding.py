@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from typing import Any, ParamSpec
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import msgspec
 from flask import Response, current_app, render_template
@@ -92,6 +92,9 @@ def way_back(otherwise: str = "/") -> str:
     except ValueError:
         return otherwise
     if f"{came_from.scheme}://{came_from.netloc}" != request.site_origin:
+        return otherwise
+    # A refused form is shown again at the address that it was sent to, which may have no page.
+    if not current_app.url_map.bind("").test(unquote(came_from.path), "GET"):
         return otherwise
     return local_path(came_from.path + (came_from.query and f"?{came_from.query}"), otherwise)
 

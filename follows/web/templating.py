@@ -19,6 +19,7 @@ from follows.paths import bundled
 from follows.settings import current_settings
 from follows.web import charts, csrf, flash
 from follows.web.incoming import request
+from follows.web.responding import way_back
 
 _FIRST_LETTERS = re.compile(r"([^\W_])\S*")
 _UNITS = (("day", clock.DAY), ("hour", clock.HOUR), ("minute", clock.MINUTE))
@@ -42,6 +43,7 @@ def install(app: Flask) -> None:
         csrf_token=csrf.token,
         take_flash=flash.take,
         field_error=field_error,
+        way_back=way_back,
         settings=current_settings,
         chart=charts.chart,
         zip=zip,

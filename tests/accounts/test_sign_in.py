@@ -2,7 +2,7 @@ import pytest
 
 from follows import clock
 from follows.accounts import sign_in
-from tests.support.clients import HTMX, PASSWORD
+from tests.support.clients import HTML, HTMX, PASSWORD
 
 
 def try_password(site, password, handle="pat", **fields):
@@ -95,3 +95,21 @@ def test_an_expired_session_sends_htmx_to_sign_in_and_back(site, alice, bob, pas
 
 def test_one_click_sign_in_is_for_the_demo_alone(site, alice):
     assert site.browser().post("/sign-in/demo", user_id=1).status_code == 404
+
+
+def test_a_sign_in_form_still_works_after_signing_in_in_another_tab(site, pat, alice):
+    browser = site.browser()
+    form = browser.page("/sign-in").select_one("form[action='/sign-in']")
+    token = form.select_one("[name=csrf_token]")["value"]
+
+    for _ in range(2):
+        assert browser.submit(form, handle="pat", password=PASSWORD).status_code == 200
+
+    assert browser.post("/settings/keys", name="Mine", csrf_token=token).status_code == 403
+
+
+@pytest.mark.parametrize(("came_from", "onward"), [("keys", "/settings/keys"), ("password", "/")])
+def test_signing_in_leads_back_only_to_an_address_that_has_a_page(site, came_from, onward):
+    headers = HTML | {"Referer": f"http://localhost/settings/{came_from}"}
+
+    assert site.browser().post("/settings/password", headers).location == f"/sign-in?next={onward}"

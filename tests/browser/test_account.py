@@ -54,3 +54,26 @@ def test_an_account_from_its_first_password_to_its_deletion(site, alice, open_ta
     press(page, "Delete for good")
     expect(page.get_by_role("status")).to_have_text("Your account has been deleted.")
     assert site.visitor.get("/@alice").status_code == 404
+
+
+def test_a_double_click_or_a_reload_makes_no_second_account_or_key(site, open_tab):
+    page = open_tab("/sign-up")
+    page.get_by_label("Name").fill("Pat")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign up").evaluate(
+        "button => { button.click(); setTimeout(() => button.click(), 20) }"
+    )
+    expect(page.locator("h1")).to_have_text("Save your recovery code")
+    page.wait_for_url("/")
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Home")
+
+    page.goto("/settings/keys")
+    page.get_by_label("What is the key for?").fill("Script")
+    press(page, "Make a key")
+    expect(page.locator("#secret")).to_be_visible()
+    page.wait_for_load_state()
+    page.reload()
+
+    expect(page.get_by_label("Revoke Script")).to_have_count(1)
+    assert site.visitor.ids("/users?q=pat") == [1]
