@@ -11,7 +11,7 @@ from follows.store.transaction import telling_redis_once
 LARGEST = 1000
 
 Action = Literal["follow", "unfollow", "remove"]
-Outcome = following.Outcome | Literal["unfollowed", "removed"]
+Outcome = following.Outcome | Literal["unfollowed", "withdrawn", "removed"]
 
 
 class Step(NamedTuple):
@@ -19,10 +19,10 @@ class Step(NamedTuple):
     user_id: int
 
 
-_ACTIONS: dict[Action, tuple[Callable[[Actor, int], following.Outcome | None], Outcome]] = {
-    "follow": (following.follow, "followed"),
-    "unfollow": (following.unfollow, "unfollowed"),
-    "remove": (following.remove_follower, "removed"),
+_ACTIONS: dict[Action, Callable[[Actor, int], Outcome]] = {
+    "follow": following.follow,
+    "unfollow": following.unfollow,
+    "remove": following.remove_follower,
 }
 
 
@@ -31,9 +31,8 @@ def apply(actor: Actor, steps: Sequence[Step]) -> list[Outcome | Problem]:
     """What became of each step, in order."""
     results: list[Outcome | Problem] = []
     for action, user_id in steps:
-        run, done = _ACTIONS[action]
         try:
-            results.append(run(actor, user_id) or done)
+            results.append(_ACTIONS[action](actor, user_id))
         except Unavailable as outage:
             # Each further step would wait for the database in turn.
             return results + [outage] * (len(steps) - len(results))

@@ -41,23 +41,24 @@ follow = transactional(create)
 
 
 @transactional
-def unfollow(tx: Transaction, actor: Actor, followee_id: int) -> None:
+def unfollow(tx: Transaction, actor: Actor, followee_id: int) -> Literal["unfollowed", "withdrawn"]:
     """Ends a follow, or withdraws a request."""
     tx.lock(actor.id, followee_id)
     tx.active_user(actor.id)
     tx.user(followee_id)
-    if not (
-        edges.end(tx, actor.id, followee_id, "unfollow")
-        or requests.drop(tx, actor.id, followee_id, "withdrawn")
-    ):
-        raise _not_following()
+    if edges.end(tx, actor.id, followee_id, "unfollow"):
+        return "unfollowed"
+    if requests.drop(tx, actor.id, followee_id, "withdrawn"):
+        return "withdrawn"
+    raise _not_following()
 
 
 @transactional
-def remove_follower(tx: Transaction, actor: Actor, follower_id: int) -> None:
+def remove_follower(tx: Transaction, actor: Actor, follower_id: int) -> Literal["removed"]:
     tx.lock(actor.id, follower_id)
     tx.active_user(actor.id)
     take_away(tx, follower_id, actor.id)
+    return "removed"
 
 
 def take_away(

@@ -11,9 +11,11 @@ def test_a_private_account_is_asked_and_answers(alice, bob, carol, open_tab):
     owner.get_by_role("button", name="Save privacy").click()
     expect(owner.get_by_role("status")).to_have_text("Saved.")
     asker = open_tab("/@bob", alice)
-    for label in ("Requested", "Request to follow", "Requested"):
+    asked, withdrew = ("Requested", "You asked"), ("Request to follow", "You withdrew")
+    for label, news in (asked, withdrew, asked):
         asker.locator("#follow-profile-2").click()
         expect(asker.locator("#follow-profile-2")).to_have_text(label)
+        expect(asker.get_by_role("status")).to_contain_text(news)
     carol.follow(bob)
 
     owner.goto("/")
@@ -23,6 +25,7 @@ def test_a_private_account_is_asked_and_answers(alice, bob, carol, open_tab):
     owner.get_by_label("Decline Carol").click()
 
     expect(owner.locator("#waiting")).to_have_text("0")
+    expect(owner.get_by_role("link", name="Review")).to_have_count(0)
     expect(owner.locator("[data-count=followers-2]")).to_have_text("1 follower")
     assert bob.list("followers") == [1]
 

@@ -18,6 +18,7 @@ STATUSES: dict[batches.Outcome, int] = {
     "requested": 202,
     "already-requested": 202,
     "unfollowed": 204,
+    "withdrawn": 204,
     "removed": 204,
 }
 
@@ -55,9 +56,11 @@ def unfollow(user_id: int, followee_id: int) -> Response:
 
     404 with the code `not-following` if there was neither.
     """
+    actor, news = acting_as(user_id, documented_write=True), ""
     with buttons.done_already("not-following"):
-        following.unfollow(acting_as(user_id, documented_write=True), followee_id)
-    return buttons.respond_with(None, 204, followee_id)
+        if following.unfollow(actor, followee_id) == "withdrawn":
+            news = "You withdrew your request to {name}."
+    return buttons.respond_with(None, 204, followee_id, news)
 
 
 @bp.delete("/users/<user:user_id>/followers/<user:follower_id>")
