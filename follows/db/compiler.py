@@ -4,6 +4,7 @@ SQLAlchemy's own execution costs more than an indexed read does. So a statement 
 a module constant with named parameters, and its text goes straight to the driver.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -21,6 +22,10 @@ IDS: BindParameter[Any] = bindparam("ids", expanding=True, type_=BigInteger)
 # The same for handles and the like, which are passed as `ids` too.
 TEXTS: BindParameter[Any] = bindparam("ids", expanding=True, type_=String)
 
+# As SQLAlchemy writes it for PostgreSQL.
+_LIST_OF_ONE = re.compile(r" IN \(%\(ids_1\)s::(\w+)\)")
+_ARRAY = r" = ANY (%(ids)s::\1[])"
+
 
 class Compiled(NamedTuple):
     text: str
@@ -31,10 +36,15 @@ class Compiled(NamedTuple):
 class Compiler:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
+        # psycopg parses a text with many parameters anew each time, which takes milliseconds.
+        self._has_arrays = dialect.name == "postgresql"
         self._known: WeakKeyDictionary[ClauseElement, dict[object, Compiled]] = WeakKeyDictionary()
 
     def bind(self, statement: ClauseElement, params: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         ids = params.get("ids")
+        if ids and self._has_arrays:
+            text, constants, _ = self.compile(statement, params, 1)
+            return text, constants | params | {"ids": list(ids)}
         # Padding a list to a power of two keeps the number of distinct texts small.
         size = 1 << (len(ids) - 1).bit_length() if ids else 0
         text, constants, id_names = self.compile(statement, params, size)
@@ -70,4 +80,4 @@ class Compiler:
         id_names = list(expanded.parameter_expansion.get("ids", ()))
         given = {*params, *id_names}
         constants = {k: v for k, v in expanded.parameters.items() if k not in given}
-        return Compiled(expanded.statement, constants, id_names)
+        return Compiled(_LIST_OF_ONE.sub(_ARRAY, expanded.statement), constants, id_names)

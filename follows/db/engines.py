@@ -114,6 +114,8 @@ ON_CONNECT = {
     "mysql": [
         "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
         f"SET SESSION innodb_lock_wait_timeout = {LOCK_WAIT_SECONDS}",
+        # Trying each id of a list on each index takes five times as long as the query.
+        "SET SESSION eq_range_index_dive_limit = 10",
     ],
     "postgresql": [
         f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'",
