@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -21,7 +21,10 @@ RUNS = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))
 IDS = (1, 2, 3, 4)
 OPPOSITE = {"suspend": "lift-suspension", "restrict": "lift-restriction"}
 OPPOSITE |= {lift: impose for impose, lift in OPPOSITE.items()}
+PARTINGS = ("unfollow", "remove_follower", "block")
 
+chances = st.randoms(use_true_random=True)
+partings = st.sampled_from(PARTINGS)
 someone = st.sampled_from(IDS)
 sanctions = st.sampled_from(sorted(OPPOSITE))
 
@@ -41,7 +44,7 @@ class Graph(RuleBasedStateMachine):
         expected = getattr(self.model, verb)(a, b) if self.model.active(a) else 401
         assert getattr(self.people[a], verb)(b).status_code == expected
 
-    @initialize(chance=st.randoms(use_true_random=True))
+    @initialize(chance=chances)
     def begin_with_some_follows_and_requests(self, chance):
         self.edit(chance.choice(IDS), private=True, hide_lists=False)
         for _ in range(12):
@@ -51,9 +54,20 @@ class Graph(RuleBasedStateMachine):
     def follow(self, a, b):
         self.act("follow", a, b)
 
-    @rule(verb=st.sampled_from(["unfollow", "remove_follower", "block"]), a=someone, b=someone)
+    @rule(verb=partings, a=someone, b=someone)
     def part(self, verb, a, b):
         self.act(verb, a, b)
+
+    @precondition(lambda self: self.model.follows and self.model.requests)
+    @rule(chance=chances)
+    def part_those_who_are_tied(self, chance):
+        """A random pair seldom has a request between them, or a follow that is set aside."""
+        for pairs in (self.model.requests, self.model.follows):
+            if pairs:
+                a, b = chance.sample(chance.choice(pairs), 2)
+                self.sanction(b, chance.choice(["suspend", "lift-suspension"]))
+                self.act(chance.choice(PARTINGS), a, b)
+                self.sanction(b, "lift-suspension")
 
     @precondition(lambda self: self.model.requests)
     @rule(verb=st.sampled_from(["accept", "decline"]), data=st.data())
@@ -160,6 +174,8 @@ def test_the_site_behaves_as_the_model_does(make_site, engine, cache):
             max_examples=RUNS,
             stateful_step_count=20,
             database=None,
+            # Shrinking would take minutes, and 20 steps are few enough to read.
+            phases=[Phase.generate],
             deadline=None,
             suppress_health_check=list(HealthCheck),
         ),
