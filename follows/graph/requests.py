@@ -74,13 +74,15 @@ def _accept_batch(tx: Transaction, user_id: int) -> int | None:
     follower_ids = tx.column(_NEXT_ACCEPTABLE, user=user_id)
     tx.lock(user_id, *follower_ids)
     followee = tx.users[user_id]
-    if not follower_ids or followee.private or not followee.active:
+    if not follower_ids or followee.private or followee.status == "deleted":
         return None
     for follower_id in follower_ids:
         follower = tx.users[follower_id]
         if follower.status == "deleted" or follower.restricted:
             continue
-        if _turn_into_follow(tx, follower_id, user_id) and not follower.active:
+        if _turn_into_follow(tx, follower_id, user_id) and not (
+            follower.active and followee.active
+        ):
             # Like the suspended user's other follows, it comes back with a lift.
             edges.archive(tx, edges.find(tx, follower_id, user_id))
     tx.reshaped.add(user_id)

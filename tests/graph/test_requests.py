@@ -1,5 +1,6 @@
 import pytest
 
+from follows.store import jobs
 from tests.support.clients import refusal
 
 pytestmark = [pytest.mark.every_cache, pytest.mark.every_database]
@@ -65,6 +66,20 @@ def test_going_public_accepts_a_suspended_asker_for_when_that_is_lifted(
     moderator.lift_suspension(alice)
 
     assert (bob.list("mutuals"), bob.list("requests"), site.differences()) == ([1], [], [])
+
+
+def test_a_suspension_does_not_cut_going_public_short(site, alice, bob, moderator, monkeypatch):
+    monkeypatch.setattr(jobs, "FINISHED_BEFORE_REPLY", 0)
+    alice.follow(bob)
+    assert bob.edit(private=False).status_code == 202
+
+    moderator.suspend(bob)
+    site.catch_up()
+    assert alice.counts() == (0, 0)
+    moderator.lift_suspension(bob)
+    site.catch_up()
+
+    assert (bob.list("followers"), bob.list("requests"), site.differences()) == ([1], [], [])
 
 
 def test_going_private_keeps_the_followers(alice, carol):
