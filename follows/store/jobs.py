@@ -7,12 +7,15 @@ from typing import NamedTuple
 from sqlalchemy import insert, select, update
 
 from follows import clock
+from follows.db.compiler import number
 from follows.db.connection import sql
 from follows.db.models import Job
 from follows.errors import NotFound, Unavailable
 from follows.store.transaction import Transaction, telling_redis_once, transactional
 
 FINISHED_BEFORE_REPLY = 1000
+# If the worker took a batch of a small job, the reply could come before that had reached Redis.
+LEFT_TO_THE_REQUEST_SECONDS = 3
 
 
 class Kind(NamedTuple):
@@ -32,7 +35,12 @@ class Progress(NamedTuple):
 
 
 _PROGRESS = select(*(getattr(Job, name) for name in Progress._fields))
-_UNFINISHED = _PROGRESS.where(Job.finished_at.is_(None)).order_by(Job.id).limit(100)
+_UNFINISHED = (
+    _PROGRESS.where(Job.finished_at.is_(None))
+    .where((Job.total > number("small")) | (Job.created_at < number("abandoned")))
+    .order_by(Job.id)
+    .limit(100)
+)
 
 
 def start(tx: Transaction, kind: Kind, subject_id: int, total: int) -> Progress:
@@ -78,4 +86,7 @@ def progress(token: str) -> Progress:
 
 
 def unfinished() -> list[Progress]:
-    return [Progress(*row) for row in sql.rows(_UNFINISHED)]
+    """For the worker."""
+    abandoned = clock.now() - LEFT_TO_THE_REQUEST_SECONDS
+    rows = sql.rows(_UNFINISHED, small=FINISHED_BEFORE_REPLY, abandoned=abandoned)
+    return [Progress(*row) for row in rows]

@@ -110,9 +110,10 @@ class Worker:
     def _set_aside_on_failure(self, task: object, name: str) -> Iterator[None]:
         try:
             yield
-        except Unavailable:
-            raise
-        except Exception:
+        except Exception as error:
+            # An outage stops every task, but a lock that is held too long must stop only this one.
+            if isinstance(error, Unavailable) and error.code != "database-busy":
+                raise
             log.exception("%s failed, and will be tried again", name)
             self._not_before[task] = time.monotonic() + PAUSE_AFTER_FAILURE_SECONDS
 
