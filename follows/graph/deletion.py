@@ -35,6 +35,7 @@ def erase(tx: Transaction, user: Profile) -> jobs.Progress:
     about = update(Report).where(Report.user_id == user.id)
     tx.run(about.values(handle="", name="", bio="", portrait=None))
     tx.run(about.where(Report.status == "open").values(status="resolved"))
+    tx.run(update(Report).where(Report.reporter_id == user.id).values(comment=""))
     tx.edit(
         user,
         "user.deleted",

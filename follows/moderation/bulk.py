@@ -11,10 +11,11 @@ from sqlalchemy import delete, func, insert, select, update
 from follows.accounts import callers
 from follows.accounts.callers import Caller
 from follows.db import audit
+from follows.db.compiler import number
 from follows.db.connection import Reader, sql
 from follows.db.models import ArchivedFollow, BulkAction, BulkMember, User
 from follows.db.records import LARGEST_ID, RANK, Profile
-from follows.errors import Conflict, Invalid, NotFound
+from follows.errors import Conflict, Forbidden, Invalid, NotFound
 from follows.moderation import bulk_jobs, finder, reasons, sanctions
 from follows.moderation.sanctions import Sanction
 from follows.store import jobs, reads
@@ -41,6 +42,13 @@ _MEMBERS = select(func.count()).where(
     BulkMember.bulk_id == BulkAction.id, BulkMember.state != "skipped"
 )
 _BULK = select(*(getattr(BulkAction, n) for n in Bulk._fields[:-1]), _MEMBERS.scalar_subquery())
+_A_MODERATOR_IN = (
+    select(User.id)
+    .join(BulkMember, BulkMember.user_id == User.id)
+    .where(User.role == "moderator", BulkMember.bulk_id == number("bulk"))
+    .where(BulkMember.state.in_(["pending", "applied", "settled"]))
+    .limit(1)
+)
 
 
 def preview(caller: Caller, action: Sanction, whom: finder.Filters | Collection[int]) -> Bulk:
@@ -113,6 +121,8 @@ def undo(caller: Caller, bulk_id: int, reason: str) -> Bulk:
 @transactional
 def _undo(tx: Transaction, caller: Caller, bulk_id: int, reason: str) -> jobs.Progress:
     _lock(tx, bulk_id, "running", "done")
+    if not caller.is_admin and tx.first(_A_MODERATOR_IN, bulk=bulk_id):
+        raise Forbidden("forbidden", "This acted on a moderator, so only an admin can undo it.")
     bulk, reason = find(bulk_id, tx), reasons.required(reason)
     audit.append(tx, caller.author, "undo", reason, bulk_id=bulk_id, detail=str(bulk.members))
     return _start(tx, caller, bulk, "undoing", bulk_jobs.UNDO, sanctions.OPPOSITE[bulk.action])

@@ -27,6 +27,7 @@ def test_edges_and_notices_go_and_neighbours_counts_drop(site, alice, bob, carol
 def test_no_personal_data_stays_once_the_handle_is_released(site, bob, pass_time):
     gone = site.person("Xavier", bio="Xavier's bio", external_id="xavier-7")
     bob.report(gone)
+    gone.report(bob, comment="Write to me, Xavier")
 
     gone.delete(gone.url)
     pass_time(31 * clock.DAY)

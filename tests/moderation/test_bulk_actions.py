@@ -106,6 +106,15 @@ def test_someone_who_got_a_role_after_the_preview_is_spared(moderator, admin, bo
     assert moderator.ids("/admin/users?status=restricted") == [bots[1]]
 
 
+def test_only_an_admin_undoes_what_was_done_to_a_moderator(site, moderator, admin, bots):
+    colleague = site.person("Colleague", role="moderator")
+    url = carry_out(admin, user_ids=[colleague.id, bots[0]])
+
+    assert refusal(moderator.post(f"{url}/undo", REASON)) == (403, "forbidden")
+    assert admin.post(f"{url}/undo", REASON).status_code == 200
+    assert admin.ids("/admin/users?status=suspended") == []
+
+
 def test_what_cannot_be_done_in_bulk_is_refused(moderator, bots, monkeypatch):
     monkeypatch.setattr(bulk, "MOST_MEMBERS", 4)
     url = preview(moderator, user_ids=bots[:1])["url"]
