@@ -30,11 +30,17 @@ def opened(path: Path) -> closing[sqlite3.Connection]:
 
 def revision_of(path: Path) -> str | None:
     """None if the file is not a readable Follows database."""
+    return _identity(path, "version_num")
+
+
+def site_of(path: Path) -> str | None:
+    return _identity(path, "cache_id")
+
+
+def _identity(path: Path, column: str) -> str | None:
     with opened(path) as connection:
         try:
-            row = connection.execute(
-                "SELECT version_num, cache_id FROM alembic_version, site"
-            ).fetchone()
+            row = connection.execute(f"SELECT {column} FROM alembic_version, site").fetchone()
         except sqlite3.DatabaseError as error:
             if engines.is_damage(error) or error.sqlite_errorname == "SQLITE_ERROR":
                 return None

@@ -27,9 +27,9 @@ def save(live: Path, target: Path) -> None:
     if not live.exists():
         raise SetupError(f"There is no database at {live}. Check FOLLOWS_DATA_DIR.")
     with _failing_as(f"Cannot back up {live} to {target}"):
-        _require_replaceable(target, live)
         if sqlite_files.revision_of(live) is None:
             raise SetupError(f"{live} is damaged, or not a Follows database. No backup was made.")
+        _require_replaceable(target, live)
         with sqlite_files.scratch_copy(live, target.parent) as copy:
             if fault := sqlite_files.first_fault(copy):
                 raise SetupError(f"{live} is damaged ({fault}). No backup was made.")
@@ -70,6 +70,9 @@ def _require_replaceable(target: Path, live: Path) -> None:
         raise SetupError(f"{target} is the database itself. Name another file.")
     if not target.is_file() or (target.stat().st_size and not sqlite_files.revision_of(target)):
         raise SetupError(f"{target} exists and is not a backup, so it was left. Name another file.")
+    # Or a site that has lost its data, and started empty, would replace its last good backup.
+    if sqlite_files.site_of(target) not in (None, sqlite_files.site_of(live)):
+        raise SetupError(f"{target} is a backup of another site than {live}. Name another file.")
 
 
 def _require_restorable(source: Path, live: Path) -> None:

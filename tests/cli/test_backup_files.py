@@ -153,3 +153,11 @@ def test_a_database_server_is_pointed_to_its_own_tools(command, monkeypatch, tmp
     assert status == 1
     assert "pg_dump" in err
     assert "hunter2" not in err
+
+
+def test_a_site_that_started_afresh_does_not_replace_the_old_sites_backup(command, live, saved):
+    execute(live, "UPDATE site SET cache_id = 'another'")
+    execute(live, "DELETE FROM users")
+
+    assert "a backup of another site" in command("backup", saved).err
+    assert handles(saved) == ["ada"]
