@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterable, Iterator
@@ -19,7 +20,7 @@ from follows.cli.context import opened_site
 from follows.db import engines, sqlite_files
 from follows.db.connection import current_database
 from follows.transfer import comparing, exporting, importing, wording
-from follows.transfer.options import DateOrder, KeyKind, Options
+from follows.transfer.options import Condition, DateOrder, KeyKind, Options
 from follows.transfer.progress_bar import ProgressBar
 from follows.transfer.sources import opening
 from follows.transfer.spreadsheets import as_text
@@ -45,6 +46,17 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
     return name
 
 
+def _conditions(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> tuple[Condition, ...]:
+    conditions = []
+    for text in texts:
+        if not (parts := re.fullmatch(r"(.+?)(!?)=(.*)", text)):
+            raise click.BadParameter(f"{text!r} is not COLUMN=VALUE or COLUMN!=VALUE.")
+        conditions.append(Condition(parts[1].strip(), tuple(parts[3].split(",")), bool(parts[2])))
+    return tuple(conditions)
+
+
 @click.command("import")
 @click.argument("source")
 @click.option("--names", type=_FILE, help="The users: a name a line, id and name, or a CSV table.")
@@ -58,6 +70,9 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 @click.option("--follower-column", metavar="COLUMN", help="A name, or a number from 1.")
 @click.option("--followee-column", metavar="COLUMN", help="The one who is followed.")
 @click.option("--time-column", metavar="COLUMN", help="When the follow began, or none.")
+@click.option(
+    "--where", metavar="COLUMN=VALUE", multiple=True, callback=_conditions, help="Only such rows."
+)
 @click.option("--users-table", metavar="NAME", help="The table of users, or none.")
 @click.option("--user-id-column", metavar="COLUMN", help="What the follows refer to.")
 @click.option("--user-name-column", metavar="COLUMN", help="The name to show.")

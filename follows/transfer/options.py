@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 KeyKind = Literal["id", "handle", "external"]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+class Condition(NamedTuple):
+    """The column holds one of the values, or with `negated` none of them."""
+
+    column: str
+    values: tuple[str, ...]
+    negated: bool = False
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,7 @@ class Options:
     follower_column: str | None = None
     followee_column: str | None = None
     time_column: str | None = None
+    where: tuple[Condition, ...] = ()
     users_table: str | None = None
     user_id_column: str | None = None
     user_name_column: str | None = None

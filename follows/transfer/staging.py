@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 from follows import text
 from follows.accounts.users import LONGEST_BIO, LONGEST_EXTERNAL_ID, LONGEST_NAME
+from follows.transfer.conditions import Conditions
 from follows.transfer.options import Options
 from follows.transfer.sources import columns
 from follows.transfer.sources.opening import Source
 from follows.transfer.sources.tables import BadSource, Table, cell_text, listed, quoted
 from follows.transfer.sources.times import Times
+from follows.transfer.sources.vocabulary import USER_STANDING, folded
 from follows.transfer.summary import remarking
 from follows.transfer.workspace import Spool, Workspace
 
@@ -37,6 +39,8 @@ def stage(work: Workspace, source: Source, options: Options) -> Staged:
     of_follows = columns.of_follows(follows, options)
     of_users = columns.of_users(users, options) if users else None
     notes.insert(0, _reading(follows, of_follows))
+    if users and of_users and users.columns != ["id", "name"]:
+        notes[1:1] = _reading_of_users(users, of_users)
     with remarking(work) as remarks:
         with work.filling(
             "source_rows", line="BIGINT", follower="TEXT", followee="TEXT", time="BIGINT"
@@ -62,6 +66,18 @@ def _reading(table: Table, places: columns.FollowColumns) -> str:
     )
 
 
+def _reading_of_users(table: Table, places: columns.UserColumns) -> Iterator[str]:
+    read = [table.columns[place] for place in dict.fromkeys(places) if place is not None]
+    yield f"Users were read from {table.name}, by its column {listed(read[:1])}" + (
+        f", with {listed(read[1:])}." if read[1:] else "."
+    )
+    if unread := [c for c in table.columns if USER_STANDING.fullmatch(folded(c))]:
+        yield (
+            f"Warning: {listed(unread)} of {table.name} is not read. Everyone in it becomes an "
+            "active user, so suspend or delete afterwards those who are not."
+        )
+
+
 def _copy_follows(
     table: Table,
     places: columns.FollowColumns,
@@ -72,9 +88,14 @@ def _copy_follows(
 ) -> int:
     """Returns the number of rows, readable or not."""
     times = _times(table, places.time, options, notes)
-    count = 0
-    for lines, cells, misfits in table.read([place for place in places if place is not None]):
+    wanted = [place for place in places if place is not None]
+    conditions, count = Conditions(table, options.where, wanted), 0
+    for lines, cells, misfits in table.read(wanted + conditions.places):
         count += len(lines) + len(misfits)
+        if unmet := conditions.unmet(cells[len(wanted) :]):
+            remarks.add_all((table.name, lines[n], "not-a-follow", why) for n, why in unmet.items())
+            kept = [n for n in range(len(lines)) if n not in unmet]
+            lines, cells = [lines[n] for n in kept], [[one[n] for n in kept] for one in cells]
         remarks.add_all((table.name, line, "unreadable", reason) for line, reason in misfits)
         followers, followees = _keys(cells[0]), _keys(cells[1])
         seconds = [0] * len(lines) if places.time is None else times.seconds(lines, cells[2])
@@ -101,6 +122,8 @@ def _members(
         remarks.add_all((table.name, line, "unreadable-member", reason) for line, reason in misfits)
         given, blank = iter(cells), [""] * len(lines)
         keys, *texts, joined = (blank if place is None else next(given) for place in places)
+        if table.is_text:
+            texts = [["" if cell in _NO_KEY else cell for cell in column] for column in texts]
         seconds = [0] * len(lines) if places.time is None else times.seconds(lines, joined)
         lost_times += sum(time is None for time in seconds)
         for line, time, key, name, handle, portrait, bio, private in zip(

@@ -10,7 +10,7 @@ from follows.transfer.workspace import Spool, Workspace
 
 # Each row of the follows becomes a follow, or gets one of these.
 LeftOut = Literal[
-    "self-follow", "duplicate", "unreadable",
+    "self-follow", "duplicate", "unreadable", "not-a-follow",
     "already-following", "blocked", "unavailable-user", "request",
 ]  # fmt: skip
 AboutUser = Literal["unknown-member", "duplicate-member", "unreadable-member", "changed-handle"]

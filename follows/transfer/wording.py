@@ -11,6 +11,7 @@ _LABELS: dict[LeftOut | AboutUser, tuple[str, str]] = {
     "self-follow": ("self-follow", "self-follows"),
     "duplicate": ("duplicate", "duplicates"),
     "unreadable": ("unreadable row", "unreadable rows"),
+    "not-a-follow": ("row that --where leaves out", "rows that --where leaves out"),
     "already-following": ("follow that the site has", "follows that the site has"),
     "blocked": ("follow across a block", "follows across a block"),
     "unavailable-user": (

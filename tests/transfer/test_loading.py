@@ -134,7 +134,8 @@ def test_a_privacy_flag_that_cannot_be_read_makes_nobody_public(site, load):
     ("time", "note"),
     [
         ("2019", "Times such as 2019 were read as seconds from the start of 1970."),
-        ("24-01-05", "Dates such as '24-01-05' were read with the day first."),
+        ("24/01/05", "Dates such as '24/01/05' were read with the day first."),
+        ("2460431.5", "Times such as 2460431.5 were read as Julian days."),
         ("1/13/2024", "Dates such as '1/13/2024' were read with the month first."),
     ],
 )

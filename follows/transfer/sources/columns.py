@@ -1,11 +1,12 @@
 """Which table holds the follows, which holds the users, and what each column means."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from follows.transfer.options import Options
 from follows.transfer.sources import vocabulary as words
-from follows.transfer.sources.tables import BadSource, Table, listed
+from follows.transfer.sources.tables import BadSource, Table, is_uuid, listed
 from follows.transfer.sources.times import looks_like_time
 from follows.transfer.sources.vocabulary import folded
 
@@ -37,8 +38,13 @@ def is_follows_header(row: list[str], options: Options) -> bool:
 
 
 def is_users_header(row: list[str], options: Options) -> bool:
-    keys = [folded(options.user_id_column)] if options.user_id_column else words.USER_KEY
-    names = [folded(options.user_name_column)] if options.user_name_column else words.USER_NAME
+    keys, names = (
+        [folded(given)] if given and not given.isdigit() else usual
+        for given, usual in (
+            (options.user_id_column, words.USER_KEY),
+            (options.user_name_column, words.USER_NAME),
+        )
+    )
     return sum(_find(row, known) is not None for known in (keys, names, words.USER_HANDLE)) > 1
 
 
@@ -75,7 +81,7 @@ def of_follows(table: Table, options: Options) -> FollowColumns:
             "semicolon, tab, bar or space between them."
         )
     if options.follower_column and options.followee_column:
-        ends = _given(table, options.follower_column), _given(table, options.followee_column)
+        ends = named(table, options.follower_column), named(table, options.followee_column)
     elif options.follower_column or options.followee_column:
         raise BadSource("Give --follower-column and --followee-column together.")
     elif table.sample is not None:
@@ -94,9 +100,7 @@ def of_follows(table: Table, options: Options) -> FollowColumns:
 def of_users(table: Table, options: Options) -> UserColumns:
     names = table.columns
     handle = _find(names, words.USER_HANDLE)
-    key = _find(names, words.USER_KEY + words.USER_HANDLE)
-    if options.user_id_column:
-        key = _given(table, options.user_id_column)
+    key = named(table, options.user_id_column) if options.user_id_column else _user_key(names)
     if key is None:
         raise BadSource(
             f"Say with --user-id-column which column of {table.name} ({listed(names)}) the "
@@ -106,10 +110,23 @@ def of_users(table: Table, options: Options) -> UserColumns:
     others = (words.USER_PORTRAIT, words.USER_BIO, words.USER_PRIVATE, words.USER_TIME)
     return UserColumns(
         key,
-        _given(table, name) if name else _find(names, words.USER_NAME),
+        named(table, name) if name else _find(names, words.USER_NAME),
         handle,
         *(_find(names, known) for known in others),
     )
+
+
+def unread_tables(tables: Sequence[Table]) -> list[str]:
+    """Those that seem to hold blocks or requests."""
+    return [table.name for table in tables if words.UNREAD_TABLES.fullmatch(_bare_name(table))]
+
+
+def _user_key(names: Sequence[str]) -> int | None:
+    """Beside a `user_id`, an `id` may only number the rows of a table of profiles."""
+    user_id = _find(names, ["userid", "memberid"])
+    if user_id is not None and _find(names, ["id"]) is not None:
+        return None if _find(names, ["usernickname"]) is None else user_id
+    return _find(names, words.USER_KEY + words.USER_HANDLE)
 
 
 def _find(columns: Sequence[str], known: Sequence[str]) -> int | None:
@@ -118,7 +135,7 @@ def _find(columns: Sequence[str], known: Sequence[str]) -> int | None:
 
 
 def _ends(columns: Sequence[str]) -> tuple[int, int] | None:
-    for followers, followees in ((words.FOLLOWER, words.FOLLOWEE), *words.PAIRS):
+    for followers, followees in words.PAIRS:
         # An id is a better key than a name that stands beside it.
         one, other = (_find(columns, sorted(k, key=_is_not_id)) for k in (followers, followees))
         if one is not None and other is not None:
@@ -140,7 +157,7 @@ def _is_not_id(name: str) -> bool:
 
 def _time_column(table: Table, ends: tuple[int, int], options: Options) -> int | None:
     if options.time_column:
-        return None if options.time_column == NONE else _given(table, options.time_column)
+        return None if options.time_column == NONE else named(table, options.time_column)
     if table.sample is None:
         others = ["" if place in ends else name for place, name in enumerate(table.columns)]
         return _find(others, words.TIME)
@@ -153,11 +170,14 @@ def _time_column(table: Table, ends: tuple[int, int], options: Options) -> int |
 
 def _refuse_row_numbers(name: str, sample: list[list[str]]) -> None:
     """A table saved without its header begins with the row's id, which is not a follower."""
-    rows = [row for row in sample if len(row) > 2 and row[0].isdecimal() and len(row[0]) < 20]
-    firsts = [int(row[0]) for row in rows]
-    seconds, thirds = ({row[place] for row in rows} for place in (1, 2))
-    counts_up = len(rows) > 2 and firsts == sorted(set(firsts))
-    if counts_up and len(thirds) > 1 and seconds & thirds:
+    rows = [row for row in sample if len(row) > 2]
+    firsts, seconds, thirds = ([row[place] for row in rows] for place in range(3))
+    numbers = [int(cell) for cell in firsts if cell.isdecimal() and len(cell) < 20]
+    # PostgreSQL puts new rows into the gaps that deleted ones left.
+    counts_up = sum(a < b for a, b in pairwise(numbers)) >= 0.8 * (len(rows) - 1)
+    names_rows = len(set(firsts)) == len(rows) > 2 and (counts_up or all(map(is_uuid, firsts)))
+    is_a_key = all(is_uuid(c) or (c.isdecimal() and not looks_like_time(c)) for c in thirds)
+    if names_rows and len(set(thirds)) > 1 and (is_a_key or set(seconds) & set(thirds)):
         raise BadSource(
             f"{name} has no header, and its first column may number the rows. Name the columns, "
             "as in --follower-column 2 --followee-column 3."
@@ -171,7 +191,7 @@ def _refuse_sentences(name: str, sample: list[list[str]]) -> None:
         raise BadSource(f"{name} has no header, and three or more words in a row. {_NAME_THE_ENDS}")
 
 
-def _given(table: Table, column: str) -> int:
+def named(table: Table, column: str) -> int:
     place = _find(table.columns, [folded(column)])
     if place is None and column in map(str, range(1, len(table.columns) + 1)):
         return int(column) - 1

@@ -101,9 +101,14 @@ def _rows(
 def _has_swallowed_rows(row: list[str], found: Layout) -> bool:
     """A stray quote makes one cell of all that follows. Its lines then look like rows."""
     separators = len(found.header or next(iter(found.rows), row)) - 1
-    return any(
-        line.count(found.separator) == separators for cell in row for line in cell.split("\n")[1:]
-    )
+    lines = (line.split(found.separator) for cell in row for line in cell.split("\n")[1:])
+    return any(len(cells) == separators + 1 and _shape(cells) == _shape(row) for cells in lines)
+
+
+def _shape(cells: list[str]) -> tuple[bool, bool]:
+    """Tells a row from a line of a bio that happens to have as many commas."""
+    first = cells[0].strip('" ')
+    return first.isdecimal(), " " in first
 
 
 def _stops_short(line: str, row: list[str], found: Layout) -> bool:

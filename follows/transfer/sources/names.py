@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from follows.transfer.options import Options
 from follows.transfer.sources import columns, delimited, layout
-from follows.transfer.sources.tables import BadSource, Batch, Table, numbered_batches, quoted
+from follows.transfer.sources.tables import (
+    BadSource,
+    Batch,
+    Table,
+    is_uuid,
+    numbered_batches,
+    quoted,
+)
 from follows.transfer.sources.vocabulary import USER_HANDLE, USER_KEY, USER_NAME, folded
 
 _ID_AND_NAME = re.compile(r"\s*([0-9]+)(?:\s*[,;|\t]|\s)\s*(.*?)\s*")
@@ -16,9 +23,14 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
         return columns.is_users_header(row, options)
 
     found = delimited.table(name, lines, is_header)
-    if is_header(found.columns):
+    if is_header(found.columns) or options.user_name_column:
         return found
     sample = [line for line in layout.sample_of(lines()) if layout.is_data(line)]
+    if sum(map(_is_a_row_of_a_table, sample)) * 2 > len(sample):
+        raise BadSource(
+            f"{name} has several columns, and no header that says which is the name. Say with "
+            "--user-id-column and --user-name-column, which take a name or a number from 1."
+        )
     if sample and folded(sample[0]) in USER_KEY + USER_NAME + USER_HANDLE:
         raise BadSource(
             f"{name} begins with the header {quoted(sample[0].strip())} and has one column. "
@@ -42,6 +54,15 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
             yield Batch([numbers[n] for n in kept], [both[place] for place in wanted])
 
     return Table(name, ["id", "name"], read)
+
+
+def _is_a_row_of_a_table(line: str) -> bool:
+    """Read as an id and a name, it would make a public name of an e-mail address or worse."""
+    for separator in ",;|\t":
+        cells = [cell for cell in layout.cells(line, separator) if cell]
+        if len(cells) > 2 or (len(cells) == 2 and is_uuid(cells[0])):
+            return True
+    return False
 
 
 def _first_user(lines: delimited.Lines) -> str:

@@ -14,7 +14,7 @@ from follows.transfer.options import Options
 from follows.transfer.progress import Progress
 from follows.transfer.sources import columns, database, decoding, delimited, dump, layout, names
 from follows.transfer.sources.files import File
-from follows.transfer.sources.tables import BadSource, Table, quoted
+from follows.transfer.sources.tables import BadSource, Table, listed, quoted
 
 
 class Source(NamedTuple):
@@ -47,6 +47,8 @@ def opened(where: str, options: Options, scratch: Path, progress: Progress) -> I
             users = None if options.names else columns.users_table(tables, follows, options)
             if users is None and options.names is None:
                 notes.append("No table of users was read (see --users-table).")
+            if unread := columns.unread_tables([t for t in tables if t is not follows]):
+                notes.append(f"Warning: no blocks or requests are read from {listed(unread)}.")
         if options.names:
             file = File(options.names, scratch, progress)
             users = names.table(file.name, _lines(file, options, notes), options, notes)

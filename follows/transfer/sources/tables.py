@@ -1,5 +1,6 @@
 """What every reader gives: tables that are read a batch at a time, column by column."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,6 +10,8 @@ from uuid import UUID
 from follows.errors import Malformed
 
 BATCH = 5000
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 Row = Sequence[Any]
 
@@ -40,6 +43,11 @@ class Table:
     # Times in these are UTC although they do not say so, as in MySQL's TIMESTAMP.
     utc_columns: set[str] = field(default_factory=set)
 
+    @property
+    def is_text(self) -> bool:
+        """In which a database's client writes a missing value as NULL or \\N."""
+        return self.sample is not None or self.header_line is not None
+
 
 def picked(lines: Sequence[int], rows: Sequence[Row], wanted: Sequence[int]) -> Batch:
     return Batch(lines, [[row[place] for row in rows] for place in wanted])
@@ -61,6 +69,10 @@ def cell_text(cell: object) -> str:
         is_binary = "\ufffd" in text or not text.isprintable()
         return str(UUID(bytes=bytes(cell))) if is_binary and len(cell) == 16 else text
     return str(cell)
+
+
+def is_uuid(cell: str) -> bool:
+    return bool(_UUID.fullmatch(cell))
 
 
 def quoted(cell: object) -> str:

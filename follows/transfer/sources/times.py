@@ -4,23 +4,25 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import partial
 from typing import Any
 
 from dateutil import parser
 
 from follows.transfer.options import DateOrder
-from follows.transfer.sources.tables import BadSource, cell_text, quoted
+from follows.transfer.sources.tables import BadSource, cell_text, is_uuid, quoted
 
 # The years 1973 and 5138. A larger number counts thousandths, millionths or billionths.
 _EARLIEST_LIKELY, _LATEST = 10**8, 10**11
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _SPREADSHEET_DAYS = (32_874, 55_000)
+_JULIAN_1970 = 2_440_587.5
 _LONGEST = 64
 
 _NO_TIME = re.compile(r"|null|none|nil|nan?|n/a|\\n|-+|-infinity|0000-00-00.*", re.IGNORECASE)
 _NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _DATE = re.compile(r"\d+([-/.])\w+\1\d+|[A-Za-z]{3}.* \d{4}\b")
 # A part that the text leaves out shows as a difference between the two readings.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
@@ -29,7 +31,7 @@ _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 def looks_like_time(cell: str) -> bool:
     if _NUMBER.fullmatch(cell):
         return float(cell.replace(",", ".")) >= _EARLIEST_LIKELY or _is_compact_date(cell)
-    return len(cell) <= _LONGEST and bool(_DATE.search(cell))
+    return len(cell) <= _LONGEST and bool(_DATE.search(cell)) and not is_uuid(cell)
 
 
 class Times:
@@ -56,8 +58,13 @@ class Times:
             self._learn_numbers([t for t in texts if _NUMBER.fullmatch(t) and t.strip("0.,")])
         doubtful = None
         for line, match in zip(lines, map(_DAY_AND_MONTH.match, texts), strict=True):
-            if match is None:
+            if match is None or self._order == "ymd":
                 continue
+            if self._order is None and match[2] == "-" and len(match[4]) == 2:
+                raise BadSource(
+                    f"The date {quoted(match.string)} on line {line:,} may begin with the year. "
+                    "Say with --date-order ymd, dmy or mdy."
+                )
             first, second = int(match[1]), int(match[3])
             if self._order is None and (match[2] == "." or max(first, second) > 12):
                 self._order = "mdy" if second > 12 else "dmy"
@@ -87,6 +94,9 @@ class Times:
         elif all(first <= float(number.replace(",", ".")) <= last for number in numbers):
             self._small_numbers = "days"
             self._notes.append(f"Times such as {numbers[0]} were read as a spreadsheet's days.")
+        elif all(0 < float(n.replace(",", ".")) - _JULIAN_1970 < last for n in numbers):
+            self._small_numbers = "julian"
+            self._notes.append(f"Times such as {numbers[0]} were read as Julian days.")
         else:
             self._small_numbers = "seconds"
             if not any(map(looks_like_time, numbers)):
@@ -117,10 +127,8 @@ class Times:
         day_first = self._order == "dmy" and bool(_DAY_AND_MONTH.match(text))
         # dateutil takes "GMT+2" as POSIX does, for two hours behind.
         text = re.sub(r"(?:GMT|UTC)(?=[-+]\d)| \(.*\)$", "", text)
-        one, other = (
-            parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone_of)
-            for default in _DEFAULTS
-        )
+        read = partial(parser.parse, text, dayfirst=day_first, yearfirst=self._order == "ymd")
+        one, other = (read(default=default, tzinfos=_zone_of) for default in _DEFAULTS)
         if one != other:
             raise ValueError(text)
         return one
@@ -134,6 +142,8 @@ class Times:
         number = float(text.replace(",", "."))
         if self._small_numbers == "days" and 0 < number < _SPREADSHEET_DAYS[1]:
             return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        if self._small_numbers == "julian" and 0 < number - _JULIAN_1970 < _SPREADSHEET_DAYS[1]:
+            return round((number - _JULIAN_1970) * 86_400)
         for _ in range(3):
             if number >= _LATEST:
                 number /= 1000
