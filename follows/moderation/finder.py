@@ -51,6 +51,7 @@ class _Filter(NamedTuple):
     # The same thing twice: as ids from an index, and as a test of one row that uses none.
     ids: Select[int]
     test: ColumnElement[bool]
+    may_hold_deleted: bool = True
 
 
 def page(filters: Filters, cursor: int | None, limit: int) -> Found:
@@ -86,13 +87,17 @@ def named(typed: str) -> int | None:
 
 
 def _matching_ids(filters: list[_Filter], limit: int) -> list[int]:
-    query = select(User.id)
-    if filters:
-        narrowest = min(filters, key=_size) if filters[1:] else filters[0]
-        candidates = narrowest.ids.subquery()
-        query = query.join_from(candidates, User, User.id == candidates.c[0])
-        filters = [other for other in filters if other is not narrowest]
-    return sql.column(query.where(*_tests(filters)).limit(limit))
+    if not filters:
+        return sql.column(select(User.id).where(*_tests([])).limit(limit))
+    # Among those too wide to count, the last is the dearest as a test.
+    narrowest = min(reversed(filters), key=_size) if filters[1:] else filters[0]
+    others = [other for other in filters if other is not narrowest]
+    if not (others or narrowest.may_hold_deleted):
+        return sql.column(narrowest.ids.limit(limit))
+    # Not a join, which PostgreSQL would turn round into a scan of the users.
+    candidate = narrowest.ids.subquery().c[0]
+    passing = select(User.id).where(User.id == candidate, *_tests(others)).scalar_subquery()
+    return sql.column(select(candidate).where(passing.is_not(None)).limit(limit))
 
 
 def _size(one: _Filter) -> int:
@@ -132,7 +137,8 @@ def _by_text(typed: str) -> _Filter:
     elif typed.startswith("@") or not search.words_of(typed):
         exact = handles.owner_id(typed)
     if exact is None and (words := search.words_of(typed)):
-        return _Filter(search.ids_with_words(words), search.has_words(User.id, words))
+        has_them = search.has_words(User.id, words)
+        return _Filter(search.ids_with_words(words), has_them, may_hold_deleted=False)
     test = false() if exact is None else User.id == exact
     return _Filter(select(User.id).where(test), test)
 
