@@ -87,6 +87,11 @@ def test_a_table_of_users_never_becomes_names_whole(site, load, header):
     assert users_of(site) == {1: "Ivy", 2: "Jun"}
 
 
+def test_the_column_beside_the_id_is_not_always_a_name(load):
+    with pytest.raises(BadSource, match="--user-name-column"):
+        load("1 2\n", names="id,email\n1,ivy@town.example\n")
+
+
 def test_an_id_beside_a_user_id_is_not_guessed_at(site, load):
     rows = "\n1,2,Jun\n2,1,Ivy\n"
     with pytest.raises(BadSource, match="--user-id-column"):

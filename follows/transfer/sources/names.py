@@ -26,7 +26,8 @@ def table(name: str, lines: delimited.Lines, options: Options, notes: list[str])
     if is_header(found.columns) or options.user_name_column:
         return found
     sample = [line for line in layout.sample_of(lines()) if layout.is_data(line)]
-    if sum(map(_is_a_row_of_a_table, sample)) * 2 > len(sample):
+    has_header = len(found.columns) > 1 and folded(found.columns[0]) in USER_KEY
+    if has_header or sum(map(_is_a_row_of_a_table, sample)) * 2 > len(sample):
         raise BadSource(
             f"{name} has several columns, and no header that says which is the name. Say with "
             "--user-id-column and --user-name-column, which take a name or a number from 1."
