@@ -49,7 +49,7 @@ def test_those_ticked_to_be_spared_stay_spared_on_the_next_page(site, moderator,
     page.get_by_role("button", name="Next page").click()
     page.get_by_label("Spare @fan_4").check()
     page.get_by_label("Reason").fill("Odd")
-    page.get_by_role("button", name="except those ticked").click()
+    page.get_by_role("button", name="Restrict the rest").click()
 
     expect(page.locator("#bulk-progress")).to_have_text("Done.")
     assert moderator.ids("/admin/users?status=restricted") == fans[3:0:-1]
