@@ -35,11 +35,9 @@ class Progress(NamedTuple):
 
 
 _PROGRESS = select(*(getattr(Job, name) for name in Progress._fields))
-_UNFINISHED = (
-    _PROGRESS.where(Job.finished_at.is_(None))
-    .where((Job.total > number("small")) | (Job.created_at < number("abandoned")))
-    .order_by(Job.id)
-    .limit(100)
+_UNFINISHED = _PROGRESS.where(Job.finished_at.is_(None)).order_by(Job.id).limit(100)
+_FOR_THE_WORKER = _UNFINISHED.where(
+    (Job.total > number("small")) | (Job.created_at < number("abandoned"))
 )
 
 
@@ -86,7 +84,10 @@ def progress(token: str) -> Progress:
 
 
 def unfinished() -> list[Progress]:
-    """For the worker."""
+    return [Progress(*row) for row in sql.rows(_UNFINISHED)]
+
+
+def for_the_worker() -> list[Progress]:
     abandoned = clock.now() - LEFT_TO_THE_REQUEST_SECONDS
-    rows = sql.rows(_UNFINISHED, small=FINISHED_BEFORE_REPLY, abandoned=abandoned)
+    rows = sql.rows(_FOR_THE_WORKER, small=FINISHED_BEFORE_REPLY, abandoned=abandoned)
     return [Progress(*row) for row in rows]

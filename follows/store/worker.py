@@ -87,7 +87,7 @@ class Worker:
     def work(self) -> bool:
         """One batch of each job, and the chores that are due. Returns whether there is more."""
         more = False
-        for job in jobs.unfinished():
+        for job in jobs.for_the_worker():
             if self._is_due(job.token):
                 with self._set_aside_on_failure(job.token, f"The job {job.kind}"):
                     more |= jobs.advance(self._kinds[job.kind], job.token)
