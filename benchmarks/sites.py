@@ -29,23 +29,26 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def empty_database(engine: str) -> Iterator[str]:
+def empty_database(engine: str, *mariadb_options: str) -> Iterator[str]:
     """Its URL."""
     if engine == "sqlite":
         with scratch_folder() as folder:
             yield f"sqlite:///{folder}/follows.db"
     else:
-        with servers.MariaDB() if engine == "mariadb" else servers.PostgreSQL() as server:
+        server = servers.MariaDB(*mariadb_options) if engine == "mariadb" else servers.PostgreSQL()
+        with server:
             yield server.create_database("follows")
 
 
 @contextmanager
-def loaded_database(engine: str, rows: int, more_fans: int = 0) -> Iterator[str]:
+def loaded_database(
+    engine: str, rows: int, more_fans: int = 0, *mariadb_options: str
+) -> Iterator[str]:
     """BENCHMARK_DATABASE_URL names one that holds this graph already, to spare the wait."""
     if given := os.environ.get("BENCHMARK_DATABASE_URL"):
         yield given
         return
-    with empty_database(engine) as url:
+    with empty_database(engine, *mariadb_options) as url:
         with scratch_folder() as folder:
             follows, names = graphs.generate(folder, rows, more_fans)
             env = {"DATABASE_URL": url, "REDIS_URL": ""}

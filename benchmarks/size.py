@@ -24,6 +24,8 @@ from follows.store.transaction import transactional
 
 SAMPLES = 60
 PAIRS = 400
+# The others read through the system's cache. MariaDB has only its own, of 128 MB unless told.
+BUFFER_POOL = "--innodb-buffer-pool-size=4G"
 
 _BYTES = {
     "sqlite": "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()",
@@ -165,7 +167,7 @@ def main(engines: tuple[str, ...], rows: int) -> None:
     sites.print_row("Store", "What", "Figure", heading=True)
     people = rows // graphs.ROWS_PER_USER
     for engine in engines or ("sqlite",):
-        with sites.loaded_database(engine, rows, more_fans=people // 2) as url:
+        with sites.loaded_database(engine, rows, people // 2, BUFFER_POOL) as url:
             with sites.inside(url):
                 stored = float(sql.scalar(text(_BYTES[current_database().dialect])))
                 follows = sql.scalar(text("SELECT sum(following_count) FROM users"))
