@@ -9,13 +9,12 @@ from functools import partial
 from follows.accounts import handles
 from follows.db.records import LARGEST_CHOSEN_ID
 from follows.transfer.options import KeyKind, Options
-from follows.transfer.sources.tables import BadSource
+from follows.transfer.sources.tables import ANY_UUID, BadSource
 from follows.transfer.staging import Staged
 from follows.transfer.workspace import Workspace
 
 # A spreadsheet may write 12 as 12.0.
 _NUMBER = r"0*([0-9]+)([.,]00?)?"
-_UUID = "(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # No person chooses a handle like this, and its letter case may matter.
 _GENERATED = "[A-Za-z0-9_-]{20,}"
 
@@ -23,7 +22,7 @@ _MACROS = f"""
     CREATE MACRO as_number(cell) AS nullif(regexp_extract(cell, '^{_NUMBER}$', 1), '');
     CREATE MACRO as_handle(cell) AS
         nullif(lower(regexp_extract(cell, '^@?([A-Za-z0-9_]{{1,{handles.LONGEST}}})$', 1)), '');
-    CREATE MACRO as_external(cell) AS if(regexp_full_match(cell, '{_UUID}'), lower(cell), cell);
+    CREATE MACRO as_external(cell) AS if(regexp_full_match(cell, '{ANY_UUID}'), lower(cell), cell);
 """
 _SPELLINGS = """
     CREATE OR REPLACE TABLE spellings AS

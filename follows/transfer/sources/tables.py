@@ -11,7 +11,8 @@ from follows.errors import Malformed
 
 BATCH = 5000
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+# DuckDB reads this pattern too.
+ANY_UUID = "(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 Row = Sequence[Any]
 
@@ -72,7 +73,7 @@ def cell_text(cell: object) -> str:
 
 
 def is_uuid(cell: str) -> bool:
-    return bool(_UUID.fullmatch(cell))
+    return bool(re.fullmatch(ANY_UUID, cell))
 
 
 def quoted(cell: object) -> str:
