@@ -3,6 +3,7 @@
 from functools import partial
 
 import pytest
+from redis import ConnectionError as RedisConnectionError
 
 from tests.support.clusters import Galera, RedisCluster, Sentinels
 from tests.support.deployment import Deployment, Server
@@ -14,7 +15,11 @@ pytestmark = pytest.mark.slow
 
 
 def is_primary(node):
-    return node.call("INFO", "replication")["role"] == "master"
+    try:
+        return node.call("INFO", "replication")["role"] == "master"
+    except RedisConnectionError:
+        # Sentinel drops a node's clients at the moment it promotes it.
+        return False
 
 
 def uses_all_of_redis(site):
