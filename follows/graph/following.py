@@ -5,7 +5,7 @@ from typing import Literal
 from follows.accounts.callers import Actor
 from follows.db.events import Reason
 from follows.errors import Forbidden, Invalid, NotFound
-from follows.graph import edges, limits, notices, requests, ties
+from follows.graph import edges, limits, notices, requests, rules, ties
 from follows.store.transaction import Transaction, transactional
 
 Outcome = Literal["followed", "already-following", "requested", "already-requested"]
@@ -14,22 +14,21 @@ Outcome = Literal["followed", "already-following", "requested", "already-request
 def create(tx: Transaction, actor: Actor, followee_id: int) -> Outcome:
     tx.lock(actor.id, followee_id)
     follower = tx.active_user(actor.id)
-    if followee_id == actor.id:
-        raise Invalid("followee_id", "self-follow", "Cannot follow yourself.")
     followee = tx.active_user(followee_id)
     standing = ties.between(actor.id, followee_id, tx)
-    if standing.blocked:
+    verdict = rules.verdict(follower, followee, standing)
+    if verdict == "self-follow":
+        raise Invalid("followee_id", "self-follow", "Cannot follow yourself.")
+    if verdict in ("blocked", "unavailable"):
         raise Forbidden("cannot-follow", "You cannot follow this account.")
     if standing.archived:
         # A suspension has been lifted, and its job has not come to this follow yet.
         edges.restore(tx, edges.find_archived(tx, actor.id, followee_id))
-    if standing.following or standing.archived:
-        return "already-following"
-    if standing.requested:
-        return "already-requested"
+    if verdict in ("already-following", "already-requested"):
+        return verdict
     if actor.limited:
         limits.spend_follow(tx, follower)
-    if followee.private or follower.restricted:
+    if verdict == "request":
         requests.create(tx, follower, followee)
         return "requested"
     edges.create(tx, actor.id, followee_id, standing.followed_by, "follow")
