@@ -1,29 +1,18 @@
-"""Uploaded portraits. Only pixels are kept: every upload is decoded and written anew."""
+"""Uploaded portraits, which are kept in SQL."""
 
 import hashlib
-import io
-from contextlib import suppress
 
-from PIL import Image, ImageOps
 from sqlalchemy import delete, insert, select
 
-from follows.accounts import callers
+from follows.accounts import callers, pictures
 from follows.db.connection import Reader, sql
 from follows.db.models import Portrait
 from follows.db.records import Profile
-from follows.errors import Invalid, TooLarge
 from follows.store.transaction import Transaction, transactional
-
-MOST_BYTES = 5 * 1024 * 1024
-MOST_PIXELS = 16_000_000
-# A JPEG is scaled down while it is decoded, so a phone's full-size photo costs little memory.
-MOST_JPEG_PIXELS = 64_000_000
-SIDE = 256
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 
 
 def upload(caller: callers.Caller, user_id: int, data: bytes) -> Profile:
-    return _replace(caller, user_id, _re_encoded(data))
+    return _replace(caller, user_id, pictures.as_portrait(data))
 
 
 def remove(caller: callers.Caller, user_id: int) -> Profile:
@@ -50,43 +39,3 @@ def store(tx: Transaction, user: Profile, image: bytes | None) -> None:
 def image_of(user_id: int, reader: Reader = sql) -> bytes | None:
     image: bytes | None = reader.scalar(select(Portrait.image).where(Portrait.user_id == user_id))
     return image
-
-
-def _re_encoded(data: bytes) -> bytes:
-    if len(data) > MOST_BYTES:
-        raise TooLarge("too-large", f"A portrait can be at most {MOST_BYTES // 2**20} MB.")
-    try:
-        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-            most = MOST_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MOST_PIXELS
-            if image.width * image.height > most:
-                raise _too_many_pixels(most)
-            image.draft("RGB", (2 * SIDE, 2 * SIDE))
-            _turn_upright(image)
-            square = ImageOps.fit(_in_colour(image), (SIDE, SIDE), Image.Resampling.LANCZOS)
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise _too_many_pixels(MOST_PIXELS) from None
-    except (OSError, ValueError, SyntaxError, EOFError):
-        message = "That file is not a JPEG, PNG, WebP or GIF picture, or it is damaged."
-        raise Invalid("portrait", "not-an-image", message) from None
-    output = io.BytesIO()
-    Image.frombytes(square.mode, square.size, square.tobytes()).save(output, "WEBP", quality=85)
-    return output.getvalue()
-
-
-def _turn_upright(image: Image.Image) -> None:
-    image.load()
-    # Pillow raises errors of many kinds on damaged metadata, which is dropped anyway.
-    with suppress(Exception):
-        ImageOps.exif_transpose(image, in_place=True)
-
-
-def _in_colour(image: Image.Image) -> Image.Image:
-    if image.mode == "I;16":
-        # A plain conversion would clip all but the darkest grey to white.
-        image = image.point(lambda level: level / 256)
-    return image if image.mode in ("RGB", "RGBA") else image.convert("RGBA")
-
-
-def _too_many_pixels(most: int) -> Invalid:
-    message = f"That picture has more than {most // 10**6} million pixels. Scale it down first."
-    return Invalid("portrait", "too-many-pixels", message)

@@ -4,22 +4,17 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from ipaddress import ip_address, ip_network
 from typing import Any, Literal, cast
-from wsgiref.types import WSGIEnvironment
 
 import flask
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
-from follows.accounts import portraits
 from follows.accounts.callers import VISITOR, Caller
 from follows.errors import Problem
 from follows.settings import current_settings
+from follows.web.bodies import body_limit
 
 Answer = Literal["json", "partial", "page"]
-
-MOST_BODY_BYTES = 1024 * 1024
-# A portrait, and the form around it.
-MOST_UPLOAD_BYTES = portraits.MOST_BYTES + 64 * 1024
 
 
 class Request(flask.Request):
@@ -79,12 +74,6 @@ class _Current:
 
 
 request = cast(Request, _Current())
-
-
-def body_limit(environ: WSGIEnvironment) -> int:
-    is_form_with_files = environ.get("CONTENT_TYPE", "").lower().startswith("multipart/")
-    is_upload = is_form_with_files or environ.get("PATH_INFO", "").endswith("/portrait")
-    return MOST_UPLOAD_BYTES if is_upload else MOST_BODY_BYTES
 
 
 @lru_cache(256)

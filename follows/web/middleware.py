@@ -1,18 +1,16 @@
-"""What happens around Flask: request ids, security headers, CORS, metrics and `_method`."""
+"""What happens around Flask: request ids, security headers, CORS and metrics."""
 
-import io
 import os
 import re
 import time
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
-from urllib.parse import parse_qs
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from follows import logs, metrics
 from follows.settings import Settings
-from follows.web.incoming import body_limit
+from follows.web import bodies
 
 Headers = list[tuple[str, str]]
 
@@ -54,7 +52,7 @@ class Middleware:
         request_id = given if given and _GIVEN_ID.fullmatch(given) else os.urandom(8).hex()
         logs.request_id.set(request_id)
         if environ["REQUEST_METHOD"] != "GET":
-            _take_in_body(environ)
+            bodies.take_in(environ)
 
         def start(status: str, headers: Headers, exc_info: Any = None) -> Any:
             headers = [*headers, *self._always, ("X-Request-ID", request_id)]
@@ -86,40 +84,3 @@ class Middleware:
 @cache
 def _meters(endpoint: str, status: str) -> tuple[Any, Any]:
     return metrics.REQUESTS.labels(endpoint, status), metrics.LATENCY.labels(endpoint)
-
-
-def _take_in_body(environ: WSGIEnvironment) -> None:
-    """Routing needs `_method`, and it comes before Flask would read a form."""
-    content_type = environ.get("CONTENT_TYPE", "")
-    limit, declared = body_limit(environ), environ.get("CONTENT_LENGTH", "")
-    if declared.isdecimal() and len(declared) < 20:
-        wanted = int(declared) if int(declared) <= limit else 0
-    else:
-        # One byte too many, so that a long chunked body is refused instead of cut short.
-        wanted = limit + 1 if environ.get("wsgi.input_terminated") else 0
-    body = _read(environ["wsgi.input"], wanted)
-    if body:
-        environ.pop("HTTP_TRANSFER_ENCODING", None)
-        environ.update(
-            {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": declared or str(len(body))}
-        )
-
-    fields = environ.get("QUERY_STRING", "")
-    if content_type.lower().startswith("application/x-www-form-urlencoded"):
-        if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
-            # As `curl -d` sends it.
-            environ["CONTENT_TYPE"] = "application/json"
-        else:
-            fields += "&" + body.decode("latin-1")
-    if environ["REQUEST_METHOD"] == "POST" and "_method=" in fields:
-        method = parse_qs(fields).get("_method", [""])[-1].upper()
-        if method in ("DELETE", "PATCH", "PUT"):
-            environ["REQUEST_METHOD"] = method
-
-
-def _read(stream: Any, wanted: int) -> bytes:
-    chunks = []
-    while wanted > 0 and (chunk := stream.read(min(wanted, 1 << 16))):
-        chunks.append(chunk)
-        wanted -= len(chunk)
-    return b"".join(chunks)

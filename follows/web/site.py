@@ -7,7 +7,8 @@ from werkzeug.routing import BaseConverter
 from follows import clock
 from follows.settings import Settings
 from follows.web import gate, problems, templating
-from follows.web.incoming import MOST_BODY_BYTES, Request
+from follows.web.bodies import MOST_BODY_BYTES
+from follows.web.incoming import Request
 from follows.web.middleware import Middleware
 from follows.web.user_ids import UserConverter
 from follows.web.views import (
