@@ -27,7 +27,7 @@ Type = Literal[
 ]  # fmt: skip
 Reason = Literal[
     "follow", "unfollow", "accepted", "declined", "withdrawn", "removed",
-    "block", "suspension", "restoration", "deletion",
+    "block", "suspension", "restoration", "deletion", "import",
 ]  # fmt: skip
 
 
