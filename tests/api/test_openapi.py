@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode, checks
 
-from follows.web import openapi
+from follows.web.api import openapi
 from tests.support import world
 
 EXAMPLES = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))

@@ -5,7 +5,7 @@ from functools import cache
 from jsonschema import Draft202012Validator
 from werkzeug.exceptions import HTTPException
 
-from follows.web import openapi
+from follows.web.api import openapi
 
 # Longer lists only repeat their items, and would slow every test down.
 LONGEST_CHECKED = 8000

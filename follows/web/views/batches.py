@@ -6,15 +6,15 @@ from msgspec import Meta, Struct
 from follows.accounts.callers import Actor
 from follows.errors import Invalid, Problem
 from follows.graph import batches
-from follows.web import user_ids
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import json_body, read_body
-from follows.web.responding import respond
-from follows.web.statuses import status_of
-from follows.web.templating import plural
-from follows.web.user_ids import UserRef
+from follows.web.api import user_ids
+from follows.web.api.decorator import api
+from follows.web.api.user_ids import UserRef
+from follows.web.auth.access import acting_as
+from follows.web.errors import status_of
+from follows.web.pages.templating import plural
+from follows.web.parsing import json_body, read_body
+from follows.web.request import request
+from follows.web.responses import respond
 from follows.web.views.follows import STATUSES
 
 bp = Blueprint("batches", __name__)

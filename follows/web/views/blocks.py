@@ -6,13 +6,14 @@ from msgspec import Meta, Struct
 
 from follows.clock import as_datetime
 from follows.graph import blocks, private_lists
-from follows.web import buttons, paging, shapes, showing, user_ids
-from follows.web.acting import acting_as
-from follows.web.endpoints import api, one_of
-from follows.web.incoming import request
-from follows.web.paging import ListQuery
-from follows.web.reading import read_body, read_query
-from follows.web.responding import respond
+from follows.web.api import paging, schemas, user_ids
+from follows.web.api.decorator import api, one_of
+from follows.web.api.paging import ListQuery
+from follows.web.auth.access import acting_as
+from follows.web.pages import buttons, context
+from follows.web.parsing import read_body, read_query
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("blocks", __name__)
 
@@ -27,12 +28,12 @@ class Blocked(Struct):
     user_id: Annotated[int, Meta(examples=[2])]
 
 
-class BlockedUser(shapes.Person, kw_only=True):
+class BlockedUser(schemas.Person, kw_only=True):
     blocked_at: datetime
 
 
 class Blocks(Struct):
-    items: list[Annotated[Any, one_of(BlockedUser, shapes.UnavailableUser)]]
+    items: list[Annotated[Any, one_of(BlockedUser, schemas.UnavailableUser)]]
     count: int
     next_cursor: str | None
 
@@ -44,11 +45,11 @@ def index(user_id: int) -> Response:
     actor, query = acting_as(user_id), read_query(ListQuery)
     page = private_lists.blocks(actor, query.window())
     items = [
-        shapes.person(
+        schemas.person(
             BlockedUser, entry.card, request.caller.service, blocked_at=as_datetime(entry.at)
         )
         if entry.card.active
-        else shapes.UnavailableUser(entry.card.id, True)
+        else schemas.UnavailableUser(entry.card.id, True)
         for entry in page.entries
     ]
     return respond(
@@ -56,7 +57,7 @@ def index(user_id: int) -> Response:
         headers=paging.link_header(page.next_cursor),
         page="settings/blocks.html",
         partial="people/_rows.html" if query.cursor else "",
-        context=lambda: showing.listing(page),
+        context=lambda: context.listing(page),
     )
 
 

@@ -8,10 +8,11 @@ from msgspec import Meta, Struct
 
 from follows.accounts import callers, credentials, keys
 from follows.clock import as_datetime
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_body
-from follows.web.responding import form_of, respond
+from follows.web.api.decorator import api
+from follows.web.pages.forms import form_of
+from follows.web.parsing import read_body
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("credentials", __name__)
 

@@ -1,9 +1,9 @@
 from flask import Blueprint, Response, current_app
 
-from follows.web import openapi, reference
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.responding import html_response, json_response
+from follows.web.api import openapi, reference
+from follows.web.api.decorator import api
+from follows.web.request import request
+from follows.web.responses import html_response, json_response
 
 bp = Blueprint("docs", __name__)
 

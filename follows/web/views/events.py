@@ -9,10 +9,10 @@ from follows.clock import as_datetime
 from follows.db import events
 from follows.db.records import LARGEST_ID
 from follows.store import feed
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_query
-from follows.web.responding import respond
+from follows.web.api.decorator import api
+from follows.web.parsing import read_query
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("events", __name__)
 

@@ -4,11 +4,12 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.graph import batches, following
-from follows.web import buttons, user_ids
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.reading import read_body
-from follows.web.user_ids import UserRef
+from follows.web.api import user_ids
+from follows.web.api.decorator import api
+from follows.web.api.user_ids import UserRef
+from follows.web.auth.access import acting_as
+from follows.web.pages import buttons
+from follows.web.parsing import read_body
 
 bp = Blueprint("follows", __name__)
 

@@ -11,13 +11,14 @@ from follows.clock import as_datetime
 from follows.db.records import Profile, Window
 from follows.graph import history, notices, private_lists, suggestions
 from follows.store import reads
-from follows.web import paging, shapes, showing
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.paging import ListQuery
-from follows.web.reading import read_query
-from follows.web.responding import respond
+from follows.web.api import paging, schemas
+from follows.web.api.decorator import api
+from follows.web.api.paging import ListQuery
+from follows.web.auth.access import acting_as
+from follows.web.pages import context
+from follows.web.parsing import read_query
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("home", __name__)
 
@@ -29,10 +30,10 @@ class Welcome(Struct):
 
     docs: str
     openapi: str
-    user: shapes.User | None
+    user: schemas.User | None
 
 
-class Notice(shapes.Person, kw_only=True):
+class Notice(schemas.Person, kw_only=True):
     """The person who followed, asked or accepted."""
 
     type: notices.Kind
@@ -60,13 +61,13 @@ class History(Struct):
 def index() -> Response:
     """Who the caller is, and where the documentation is."""
     user = request.caller.user
-    result = Welcome("/docs", "/openapi.json", shapes.user(user) if user else None)
+    result = Welcome("/docs", "/openapi.json", schemas.user(user) if user else None)
     if user:
         return respond(result, page="home/home.html", context=lambda: _home(user))
     return respond(
         result,
         page="home/welcome.html",
-        context=lambda: {"rows": showing.rows(search.directory("popular", None, GLIMPSE.limit))},
+        context=lambda: {"rows": context.rows(search.directory("popular", None, GLIMPSE.limit))},
     )
 
 
@@ -81,7 +82,7 @@ def activity(user_id: int) -> Response:
     found = private_lists.activity(actor, query.window())
     page, service = found.page, request.caller.service
     items = [
-        shapes.person(
+        schemas.person(
             Notice,
             e.card,
             service,
@@ -98,7 +99,7 @@ def activity(user_id: int) -> Response:
         headers=paging.link_header(page.next_cursor),
         page="home/activity.html",
         partial="home/_notices.html" if query.cursor else "",
-        context=lambda: showing.listing(page) | {"activity": found},
+        context=lambda: context.listing(page) | {"activity": found},
     )
 
 
@@ -118,12 +119,12 @@ def follower_history(user_id: int) -> Response:
     return respond(History([DayCount(as_datetime(at).date(), count) for at, count in days]))
 
 
-def _home(user: Profile) -> showing.Context:
+def _home(user: Profile) -> context.Context:
     actor = Actor(user.id)
     recent = private_lists.activity(actor, GLIMPSE)
-    return showing.listing(recent.page) | {
+    return context.listing(recent.page) | {
         "activity": recent,
-        "requests": showing.listing(private_lists.requests(actor, "received", Window(limit=3))),
-        "suggestions": showing.suggested(suggestions.for_user(actor, 5)),
+        "requests": context.listing(private_lists.requests(actor, "received", Window(limit=3))),
+        "suggestions": context.suggested(suggestions.for_user(actor, 5)),
         "history": history.followers_by_day(user),
     }

@@ -1,20 +1,20 @@
 from flask import Blueprint, Response
 
 from follows.store import jobs
-from follows.web import shapes
-from follows.web.endpoints import api
-from follows.web.responding import respond
+from follows.web.api import schemas
+from follows.web.api.decorator import api
+from follows.web.responses import respond
 
 bp = Blueprint("jobs", __name__)
 
 
 @bp.get("/jobs/<token>")
-@api("anyone", replies={200: shapes.Job})
+@api("anyone", replies={200: schemas.Job})
 def show(token: str) -> Response:
     """The progress of background work.
 
     The address is the permission, as the account that asked may be gone.
     """
     return respond(
-        shapes.job(jobs.progress(token)), page="jobs/job.html", partial="jobs/_progress.html"
+        schemas.job(jobs.progress(token)), page="jobs/job.html", partial="jobs/_progress.html"
     )

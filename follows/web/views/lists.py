@@ -8,13 +8,14 @@ from follows.db.records import Side
 from follows.errors import Forbidden
 from follows.graph import lists, visibility
 from follows.store import reads
-from follows.web import paging, shapes, showing
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.paging import ListQuery
-from follows.web.reading import read_query
-from follows.web.responding import html_response, respond
+from follows.web.api import paging, schemas
+from follows.web.api.decorator import api
+from follows.web.api.paging import ListQuery
+from follows.web.auth.access import acting_as
+from follows.web.pages import context
+from follows.web.parsing import read_query
+from follows.web.request import request
+from follows.web.responses import html_response, respond
 
 bp = Blueprint("lists", __name__)
 
@@ -48,7 +49,7 @@ class IdList(Struct):
 @bp.get("/users/<user:user_id>/followers", defaults={"side": "followers"})
 @bp.get("/users/<user:user_id>/following", defaults={"side": "following"})
 @bp.get("/users/<user:user_id>/mutuals", defaults={"side": "mutuals"})
-@api("anyone", query=FilteredListQuery, replies={200: shapes.UserList})
+@api("anyone", query=FilteredListQuery, replies={200: schemas.UserList})
 def people(user_id: int, side: Side) -> Response:
     """One of a user's lists, most recent follow first.
 
@@ -63,15 +64,15 @@ def people(user_id: int, side: Side) -> Response:
         if request.answer != "page" or refusal.code != "lists-hidden":
             raise
         return html_response(
-            "profiles/profile.html", 403, **showing.profile_from_the_top(user_id, side)
+            "profiles/profile.html", 403, **context.profile_from_the_top(user_id, side)
         )
     if request.answer == "json":
-        return respond(shapes.user_list(page), headers=paging.link_header(page.next_cursor))
+        return respond(schemas.user_list(page), headers=paging.link_header(page.next_cursor))
     return respond(
         None,
         page="profiles/profile.html",
         partial="profiles/_rows.html" if query.cursor else "profiles/_list.html",
-        context=showing.profile(owner, side, page) | {"only": only},
+        context=context.profile(owner, side, page) | {"only": only},
     )
 
 
@@ -87,7 +88,7 @@ def ids(user_id: int, side: Side) -> Response:
 
 
 @bp.get("/users/<user:user_id>/known-followers/<user:other_id>")
-@api("user", query=ListQuery, replies={200: shapes.UserList})
+@api("user", query=ListQuery, replies={200: schemas.UserList})
 def known_followers(user_id: int, other_id: int) -> Response:
     """The other's followers whom this user follows.
 
@@ -98,9 +99,9 @@ def known_followers(user_id: int, other_id: int) -> Response:
     visibility.require_lists(Caller(user), other)
     page = lists.known_followers(user, other, query.window())
     return respond(
-        shapes.user_list(page),
+        schemas.user_list(page),
         headers=paging.link_header(page.next_cursor),
         page="profiles/known.html",
         partial="people/_rows.html" if query.cursor else "",
-        context=lambda: showing.listing(page) | {"owner": other},
+        context=lambda: context.listing(page) | {"owner": other},
     )

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from follows.accounts import callers
 from follows.store import exposition, health
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.responding import json_response
+from follows.web.api.decorator import api
+from follows.web.request import request
+from follows.web.responses import json_response
 
 bp = Blueprint("operations", __name__)
 

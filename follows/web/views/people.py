@@ -9,11 +9,12 @@ from follows.accounts import handles, search
 from follows.db.records import LARGEST_ID
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.store import reads
-from follows.web import paging, shapes, showing, user_ids
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_query
-from follows.web.responding import respond
+from follows.web.api import paging, schemas, user_ids
+from follows.web.api.decorator import api
+from follows.web.pages import context
+from follows.web.parsing import read_query
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("people", __name__)
 
@@ -51,7 +52,7 @@ class People(Struct):
     A search ranks a few hundred matches. `more` says that there may be others.
     """
 
-    items: list[shapes.User]
+    items: list[schemas.User]
     count: int | None
     more: bool
     next_cursor: str | None
@@ -83,14 +84,14 @@ def index() -> Response:
         count = None
     return respond(
         People(
-            [shapes.user(user) for user in found], count, bool(matches and matches.more), cursor
+            [schemas.user(user) for user in found], count, bool(matches and matches.more), cursor
         ),
         headers=paging.link_header(cursor),
         page="people/index.html",
         partial="people/_rows.html" if query.cursor else "people/_results.html",
         context=lambda: {
             "query": query,
-            "rows": showing.rows(found),
+            "rows": context.rows(found),
             "more": paging.next_url(cursor),
             "cut_short": matches and matches.more,
         },

@@ -4,10 +4,11 @@ from follows import clock
 from follows.accounts import callers, portraits
 from follows.errors import Invalid, NotFound
 from follows.store import reads
-from follows.web import shapes
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.responding import form_of, respond
+from follows.web.api import schemas
+from follows.web.api.decorator import api
+from follows.web.pages.forms import form_of
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("portraits", __name__)
 
@@ -28,7 +29,7 @@ def image(user_id: int) -> Response:
 
 
 @bp.route("/users/<user:user_id>/portrait", methods=["PUT", "POST"])
-@api("user", body="image/png", replies={200: shapes.User})
+@api("user", body="image/png", replies={200: schemas.User})
 @form_of("users.settings")
 def upload(user_id: int) -> Response:
     """Set a portrait.
@@ -45,7 +46,7 @@ def upload(user_id: int) -> Response:
         raise Invalid("portrait", "required", "Choose a picture to upload.")
     user = portraits.upload(request.caller, user_id, data)
     return respond(
-        shapes.user(user), redirect="/settings", message="Your portrait has been changed."
+        schemas.user(user), redirect="/settings", message="Your portrait has been changed."
     )
 
 

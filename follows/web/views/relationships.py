@@ -5,12 +5,12 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from follows.graph import relationships
 from follows.graph.ties import State
-from follows.web import user_ids
-from follows.web.endpoints import api, one_of
-from follows.web.incoming import request
-from follows.web.reading import read_query
-from follows.web.responding import respond
-from follows.web.shapes import ExternalId
+from follows.web.api import user_ids
+from follows.web.api.decorator import api, one_of
+from follows.web.api.schemas import ExternalId
+from follows.web.parsing import read_query
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("relationships", __name__)
 

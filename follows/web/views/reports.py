@@ -7,13 +7,15 @@ from follows.accounts import callers
 from follows.errors import Invalid
 from follows.moderation import reports
 from follows.store import reads
-from follows.web import shapes, showing, user_ids
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_body, read_query
-from follows.web.responding import form_of, respond
-from follows.web.user_ids import UserRef
+from follows.web.api import schemas, user_ids
+from follows.web.api.decorator import api
+from follows.web.api.user_ids import UserRef
+from follows.web.auth.access import acting_as
+from follows.web.pages import context
+from follows.web.pages.forms import form_of
+from follows.web.parsing import read_body, read_query
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("reports", __name__)
 
@@ -38,15 +40,15 @@ class FiledReport(Struct):
 
 
 @bp.get("/reports/new")
-@api("user", query=ReportedQuery, replies={200: shapes.User})
+@api("user", query=ReportedQuery, replies={200: schemas.User})
 def form() -> Response:
     """The profile that a report would keep."""
     callers.require_user(request.caller)
     user = reads.active_profile(user_ids.resolve(read_query(ReportedQuery).user_id))
     return respond(
-        shapes.user(user),
+        schemas.user(user),
         page="reports/new.html",
-        context=lambda: {"row": showing.rows([user])[0]},
+        context=lambda: {"row": context.rows([user])[0]},
     )
 
 

@@ -7,13 +7,14 @@ from follows.clock import as_datetime
 from follows.db.records import Window
 from follows.graph import private_lists, requests
 from follows.store import reads
-from follows.web import buttons, paging, shapes, showing
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.paging import ListQuery
-from follows.web.reading import read_query
-from follows.web.responding import respond, way_back
+from follows.web.api import paging, schemas
+from follows.web.api.decorator import api
+from follows.web.api.paging import ListQuery
+from follows.web.auth.access import acting_as
+from follows.web.pages import buttons, context
+from follows.web.parsing import read_query
+from follows.web.request import request
+from follows.web.responses import respond, way_back
 from follows.web.views.follows import Followed
 
 bp = Blueprint("requests", __name__)
@@ -23,7 +24,7 @@ class RequestsQuery(ListQuery):
     direction: private_lists.Direction = "received"
 
 
-class Requester(shapes.Person, kw_only=True):
+class Requester(schemas.Person, kw_only=True):
     requested_at: datetime
 
 
@@ -41,7 +42,7 @@ def index(user_id: int) -> Response:
     page = private_lists.requests(actor, query.direction, query.window())
     service = request.caller.service
     items = [
-        shapes.person(Requester, e.card, service, requested_at=as_datetime(e.at))
+        schemas.person(Requester, e.card, service, requested_at=as_datetime(e.at))
         for e in page.entries
     ]
     return respond(
@@ -49,7 +50,7 @@ def index(user_id: int) -> Response:
         headers=paging.link_header(page.next_cursor),
         page="requests/index.html",
         partial="requests/_rows.html" if query.cursor else "",
-        context=lambda: showing.listing(page) | {"direction": query.direction},
+        context=lambda: context.listing(page) | {"direction": query.direction},
     )
 
 
@@ -75,7 +76,7 @@ def _answered(result: Followed | None, status: int, user_id: int, follower_id: i
     if request.answer == "json":
         return respond(result, status=status)
     users = reads.profiles([user_id, follower_id])
-    row = showing.rows([users[follower_id]])[0]
+    row = context.rows([users[follower_id]])[0]
     name = buttons.name_of(row.card)
     waiting = private_lists.requests(acting_as(user_id), "received", Window(limit=1)).count
     return respond(

@@ -9,12 +9,14 @@ from follows.db import site
 from follows.errors import NotFound
 from follows.settings import current_settings
 from follows.store import reads
-from follows.web import cookies, csrf, shapes
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_body
-from follows.web.responding import form_of, local_path, respond
-from follows.web.user_ids import UserRef, resolve
+from follows.web.api import schemas
+from follows.web.api.decorator import api
+from follows.web.api.user_ids import UserRef, resolve
+from follows.web.auth import cookies, csrf
+from follows.web.pages.forms import form_of
+from follows.web.parsing import read_body
+from follows.web.request import request
+from follows.web.responses import local_path, respond
 
 bp = Blueprint("sessions", __name__)
 
@@ -64,7 +66,7 @@ class DemoSignIn(Struct):
 class Session(Struct):
     """`recovery_code` is given once, when it is new."""
 
-    user: shapes.User
+    user: schemas.User
     csrf_token: str
     recovery_code: str | UnsetType = UNSET
 
@@ -184,7 +186,7 @@ def _enter(signed_in: SignedIn, status: int = 200) -> Response:
         sessions.caller_for(signed_in.session) or request.caller,
         signed_in.session,
     )
-    result = Session(shapes.user(signed_in.user), csrf.token(), signed_in.recovery_code or UNSET)
+    result = Session(schemas.user(signed_in.user), csrf.token(), signed_in.recovery_code or UNSET)
     onward = local_path(request.values.get("next", ""))
     if signed_in.recovery_code:
         return respond(

@@ -4,22 +4,23 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.graph import suggestions
-from follows.web import paging, shapes, showing
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.paging import ListQuery
-from follows.web.reading import read_query
-from follows.web.responding import respond, way_back
+from follows.web.api import paging, schemas
+from follows.web.api.decorator import api
+from follows.web.api.paging import ListQuery
+from follows.web.auth.access import acting_as
+from follows.web.pages import context
+from follows.web.parsing import read_query
+from follows.web.request import request
+from follows.web.responses import respond, way_back
 
 bp = Blueprint("suggestions", __name__)
 
 
-class SuggestedUser(shapes.Person, kw_only=True):
+class SuggestedUser(schemas.Person, kw_only=True):
     """`followed_by` names up to two of the people one follows who follow this user."""
 
     reason: suggestions.Reason
-    followed_by: list[shapes.Person]
+    followed_by: list[schemas.Person]
     followed_by_count: Annotated[int, Meta(description="Among the follows that were looked at.")]
     followers_count: int
 
@@ -46,7 +47,7 @@ def index(user_id: int) -> Response:
         headers=paging.link_header(cursor),
         page="suggestions/index.html",
         partial="suggestions/_rows.html" if query.cursor else "",
-        context=lambda: {"suggestions": showing.suggested(shown), "more": paging.next_url(cursor)},
+        context=lambda: {"suggestions": context.suggested(shown), "more": paging.next_url(cursor)},
     )
 
 
@@ -67,12 +68,12 @@ def dismiss(user_id: int, other_id: int) -> Response:
 
 def _shaped(suggestion: suggestions.Suggestion) -> SuggestedUser:
     service = request.caller.service
-    return shapes.person(
+    return schemas.person(
         SuggestedUser,
         suggestion.user,
         service,
         reason=suggestion.reason,
-        followed_by=[shapes.person(shapes.Person, user, service) for user in suggestion.via],
+        followed_by=[schemas.person(schemas.Person, user, service) for user in suggestion.via],
         followed_by_count=suggestion.via_count,
         followers_count=suggestion.user.followers_count,
     )

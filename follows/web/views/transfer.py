@@ -14,13 +14,15 @@ from follows.db.records import Card
 from follows.errors import Invalid
 from follows.graph import batches
 from follows.transfer.personal import downloads, moving, reading
-from follows.web import cookies, shapes, user_ids
-from follows.web.acting import acting_as
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_body
-from follows.web.responding import form_of, respond
-from follows.web.user_ids import UserRef
+from follows.web.api import schemas, user_ids
+from follows.web.api.decorator import api
+from follows.web.api.user_ids import UserRef
+from follows.web.auth import cookies
+from follows.web.auth.access import acting_as
+from follows.web.pages.forms import form_of
+from follows.web.parsing import read_body
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("transfer", __name__)
 
@@ -63,7 +65,7 @@ class PreviewRow(Struct):
     line: int
     entry: str
     finding: moving.Finding
-    user: shapes.Person | None
+    user: schemas.Person | None
 
 
 class ImportWarning(Struct):
@@ -85,7 +87,7 @@ class ImportedRow(Struct):
     entry: str
     outcome: Annotated[str, Meta(examples=["followed"])]
     message: str
-    user: shapes.Person | None
+    user: schemas.Person | None
 
 
 class ImportResult(Struct):
@@ -199,8 +201,8 @@ def _found(actor: Actor, upload: reading.Upload) -> list[moving.Row]:
     return moving.preview(actor, upload.rows, urlsplit(request.site_origin).netloc.lower())
 
 
-def _person(card: Card | None) -> shapes.Person | None:
-    return shapes.person(shapes.Person, card, request.caller.service) if card else None
+def _person(card: Card | None) -> schemas.Person | None:
+    return schemas.person(schemas.Person, card, request.caller.service) if card else None
 
 
 def _warnings(upload: reading.Upload) -> list[ImportWarning]:

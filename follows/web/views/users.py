@@ -10,12 +10,15 @@ from follows.db.records import Profile
 from follows.errors import Forbidden, no_such_user
 from follows.graph import deletion, editing, requests
 from follows.store import reads
-from follows.web import cookies, shapes, showing
-from follows.web.acting import is_open_call
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_body
-from follows.web.responding import form_of, respond
+from follows.web.api import schemas
+from follows.web.api.decorator import api
+from follows.web.auth import cookies
+from follows.web.auth.access import is_open_call
+from follows.web.pages import context
+from follows.web.pages.forms import form_of
+from follows.web.parsing import read_body
+from follows.web.request import request
+from follows.web.responses import respond
 
 bp = Blueprint("users", __name__)
 
@@ -59,7 +62,7 @@ class SignInLink(Struct):
 
 
 @bp.post("/users")
-@api("service", body=NewUser, replies={201: shapes.User, 200: shapes.User})
+@api("service", body=NewUser, replies={201: schemas.User, 200: schemas.User})
 def create() -> Response:
     """Create a user.
 
@@ -72,27 +75,27 @@ def create() -> Response:
         raise Forbidden("forbidden", "Only a service can choose an id or an external id.")
     user, created = users.find_or_create(users.NewUser(**structs.asdict(new)))
     return respond(
-        shapes.user(user),
+        schemas.user(user),
         status=201 if created else 200,
         headers=[("Location", f"/users/{user.id}")],
     )
 
 
 @bp.get("/users/<user:user_id>")
-@api("anyone", replies={200: shapes.User})
+@api("anyone", replies={200: schemas.User})
 def show(user_id: int) -> Response:
     """A profile, with its counts."""
     if request.answer == "json":
-        return respond(shapes.user(reads.active_profile(user_id)))
+        return respond(schemas.user(reads.active_profile(user_id)))
     return respond(
         None,
         page="profiles/profile.html",
-        context=showing.profile_from_the_top(user_id, "followers"),
+        context=context.profile_from_the_top(user_id, "followers"),
     )
 
 
 @bp.get("/@<handle>")
-@api("anyone", replies={200: shapes.User})
+@api("anyone", replies={200: schemas.User})
 def show_by_handle(handle: str) -> Response:
     """A profile, by its handle."""
     if (user_id := handles.owner_id(handle)) is None:
@@ -110,19 +113,19 @@ def stats(user_id: int) -> Response:
 
 
 @bp.get("/settings")
-@api("user", replies={200: shapes.User})
+@api("user", replies={200: schemas.User})
 def settings() -> Response:
     """The caller's own profile."""
     user = callers.require_user(request.caller)
     return respond(
-        shapes.user(user),
+        schemas.user(user),
         page="settings/profile.html",
         context=lambda: {"waiting": requests.count_acceptable(user.id) if user.private else 0},
     )
 
 
 @bp.patch("/users/<user:user_id>")
-@api("user", body=ProfileEdit, replies={200: shapes.User, 202: shapes.Job})
+@api("user", body=ProfileEdit, replies={200: schemas.User, 202: schemas.Job})
 @form_of("users.settings")
 def edit(user_id: int) -> Response:
     """Edit a profile.
@@ -134,12 +137,12 @@ def edit(user_id: int) -> Response:
     given = {k: v for k, v in structs.asdict(read_body(ProfileEdit)).items() if v is not UNSET}
     user, job = editing.edit(request.caller, user_id, editing.Edit(**given))
     if job:
-        return shapes.respond_with_job(job, "Saved. The waiting requests are being accepted.")
-    return respond(shapes.user(user), redirect="/settings", message="Saved.")
+        return schemas.respond_with_job(job, "Saved. The waiting requests are being accepted.")
+    return respond(schemas.user(user), redirect="/settings", message="Saved.")
 
 
 @bp.delete("/users/<user:user_id>")
-@api("user", replies={204: None, 202: shapes.Job})
+@api("user", replies={204: None, 202: schemas.Job})
 @form_of("credentials.account")
 def delete(user_id: int) -> Response:
     """Delete an account, for good.
@@ -154,7 +157,7 @@ def delete(user_id: int) -> Response:
     if request.session_token:
         cookies.clear("session")
     if job:
-        return shapes.respond_with_job(job, "Your account has been deleted.")
+        return schemas.respond_with_job(job, "Your account has been deleted.")
     return respond(None, status=204, redirect="/", message="Your account has been deleted.")
 
 

@@ -2,7 +2,7 @@
 
 from follows.accounts import callers
 from follows.accounts.callers import Caller
-from follows.web.incoming import request
+from follows.web.request import request
 
 
 def moderator() -> Caller:

@@ -14,12 +14,12 @@ from follows.graph import lists
 from follows.moderation import finder, records, reports
 from follows.moderation.signals import board
 from follows.store import list_queries, reads
-from follows.web import paging
-from follows.web.endpoints import api
-from follows.web.reading import read_query
-from follows.web.responding import respond
-from follows.web.shapes import UserList, user_list
-from follows.web.views.admin import access, shapes
+from follows.web.api import paging
+from follows.web.api.decorator import api
+from follows.web.api.schemas import UserList, user_list
+from follows.web.parsing import read_query
+from follows.web.responses import respond
+from follows.web.views.admin import access, schemas
 
 bp = Blueprint("accounts", __name__)
 
@@ -48,18 +48,18 @@ class UserFilters(Struct, kw_only=True):
 
 
 class UsersQuery(UserFilters, kw_only=True):
-    limit: paging.Limit = shapes.ROWS_ON_A_PAGE
+    limit: paging.Limit = schemas.ROWS_ON_A_PAGE
     cursor: paging.Cursor | None = None
 
 
-class FollowsQuery(shapes.PageQuery, kw_only=True):
+class FollowsQuery(schemas.PageQuery, kw_only=True):
     q: Annotated[str, Meta(max_length=200)] = ""
 
 
 class ManagedUsers(Struct):
     """Counting stops at 5,000, and `more` says that it did."""
 
-    items: list[shapes.ManagedUser]
+    items: list[schemas.ManagedUser]
     count: int
     more: bool
     next_cursor: str | None
@@ -73,13 +73,13 @@ class Change(Struct):
     created_at: datetime
 
 
-class Dossier(shapes.ManagedUser, kw_only=True):
+class Dossier(schemas.ManagedUser, kw_only=True):
     """The newest 20 of each. `actions` are the audit entries about this user, notes included."""
 
     signals: list[str]
     recent_changes: list[Change]
-    reports: list[shapes.Report]
-    actions: list[shapes.AuditEntry]
+    reports: list[schemas.Report]
+    actions: list[schemas.AuditEntry]
 
 
 @bp.get("/users")
@@ -88,12 +88,12 @@ def index() -> Response:
     """Find users, newest first. The filters combine."""
     access.moderator()
     query = read_query(UsersQuery)
-    position = shapes.PageQuery(cursor=query.cursor).position
+    position = schemas.PageQuery(cursor=query.cursor).position
     found = finder.page(query.filters(), position, query.limit)
     cursor = found.next_cursor
     return respond(
         ManagedUsers(
-            [shapes.managed(user) for user in found.users],
+            [schemas.managed(user) for user in found.users],
             found.total,
             found.more,
             paging.as_cursor(cursor),
@@ -122,11 +122,11 @@ def show(user_id: int) -> Response:
     entries, older = records.audit_page(caller, records.AuditFilter(user_id=user_id), None, 20)
     signals = board.evidence_for([user_id]).get(user_id, [])
     result = Dossier(
-        **structs.asdict(shapes.managed(user)),
+        **structs.asdict(schemas.managed(user)),
         signals=[why for _, why in signals],
         recent_changes=[Change(*c[1:-1], as_datetime(c.created_at)) for c in changes],
-        reports=[shapes.report(report) for report in filed],
-        actions=[shapes.audit_entry(entry) for entry in entries],
+        reports=[schemas.report(report) for report in filed],
+        actions=[schemas.audit_entry(entry) for entry in entries],
     )
     named = {
         *(i for change in changes for i in (change.follower_id, change.followee_id)),

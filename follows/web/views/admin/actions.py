@@ -7,12 +7,12 @@ from msgspec import Meta, Struct, field
 
 from follows.accounts.callers import Caller
 from follows.moderation import actions, sanctions
-from follows.web.endpoints import Content, api
-from follows.web.reading import read_body
-from follows.web.responding import respond, way_back
-from follows.web.shapes import Job
+from follows.web.api.decorator import Content, api
+from follows.web.api.schemas import Job
+from follows.web.parsing import read_body
+from follows.web.responses import respond, way_back
 from follows.web.views.admin import access
-from follows.web.views.admin.shapes import ManagedUser, Reasoned, respond_with_user
+from follows.web.views.admin.schemas import ManagedUser, Reasoned, respond_with_user
 
 bp = Blueprint("actions", __name__, url_prefix="/users/<user:user_id>")
 

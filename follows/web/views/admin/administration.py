@@ -5,13 +5,13 @@ from flask import Blueprint, Response
 from follows.clock import as_datetime
 from follows.db.records import Role
 from follows.moderation import administration
-from follows.web import shapes
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_body
-from follows.web.responding import respond
+from follows.web.api import schemas
+from follows.web.api.decorator import api
+from follows.web.parsing import read_body
+from follows.web.request import request
+from follows.web.responses import respond
 from follows.web.views.admin import access
-from follows.web.views.admin.shapes import ManagedUser, Reasoned, respond_with_user
+from follows.web.views.admin.schemas import ManagedUser, Reasoned, respond_with_user
 from follows.web.views.users import SignInLink
 
 bp = Blueprint("administration", __name__, url_prefix="/users/<user:user_id>")
@@ -44,10 +44,10 @@ def reset_link(user_id: int) -> Response:
 
 
 @bp.delete("")
-@api("admin", body=Reasoned, replies={204: None, 202: shapes.Job})
+@api("admin", body=Reasoned, replies={204: None, 202: schemas.Job})
 def delete(user_id: int) -> Response:
     """Delete an account, for good."""
     message = "The account has been deleted."
     if job := administration.delete_account(access.admin(), user_id, read_body(Reasoned).reason):
-        return shapes.respond_with_job(job, message)
+        return schemas.respond_with_job(job, message)
     return respond(None, status=204, redirect="/admin/users", message=message)

@@ -7,18 +7,18 @@ from msgspec import Meta, Struct
 from follows.db import audit
 from follows.moderation import finder, records
 from follows.store import reads
-from follows.web import paging
-from follows.web.endpoints import api
-from follows.web.reading import read_query
-from follows.web.responding import respond
-from follows.web.views.admin import access, shapes
+from follows.web.api import paging
+from follows.web.api.decorator import api
+from follows.web.parsing import read_query
+from follows.web.responses import respond
+from follows.web.views.admin import access, schemas
 
 bp = Blueprint("audit", __name__)
 
 Someone = Annotated[str, Meta(max_length=200, description="An id or a handle.")]
 
 
-class AuditQuery(shapes.PageQuery, kw_only=True):
+class AuditQuery(schemas.PageQuery, kw_only=True):
     action: audit.Action | None = None
     actor: Someone = ""
     user: Someone = ""
@@ -27,7 +27,7 @@ class AuditQuery(shapes.PageQuery, kw_only=True):
 
 
 class AuditLog(Struct):
-    items: list[shapes.AuditEntry]
+    items: list[schemas.AuditEntry]
     next_cursor: str | None
 
 
@@ -46,7 +46,7 @@ def index() -> Response:
     entries, cursor = records.audit_page(caller, only, query.position, query.limit)
     named = [i for entry in entries for i in (entry.actor_id, entry.user_id) if i is not None]
     return respond(
-        AuditLog([shapes.audit_entry(entry) for entry in entries], paging.as_cursor(cursor)),
+        AuditLog([schemas.audit_entry(entry) for entry in entries], paging.as_cursor(cursor)),
         headers=paging.link_header(cursor),
         page="admin/audit.html",
         context=lambda: {

@@ -10,14 +10,14 @@ from follows.moderation import bulk, finder, records
 from follows.moderation.sanctions import Sanction
 from follows.moderation.signals import board
 from follows.store import jobs, reads
-from follows.web import paging, user_ids
-from follows.web.endpoints import api
-from follows.web.incoming import request
-from follows.web.reading import read_body, read_query
-from follows.web.responding import local_path, respond, way_back
-from follows.web.shapes import Job, job
-from follows.web.templating import plural
-from follows.web.views.admin import access, shapes
+from follows.web.api import paging, user_ids
+from follows.web.api.decorator import api
+from follows.web.api.schemas import Job, job
+from follows.web.pages.templating import plural
+from follows.web.parsing import read_body, read_query
+from follows.web.request import request
+from follows.web.responses import local_path, respond, way_back
+from follows.web.views.admin import access, schemas
 from follows.web.views.admin.accounts import UserFilters
 
 bp = Blueprint("bulk", __name__, url_prefix="/bulk")
@@ -37,7 +37,7 @@ class Exclusions(Struct):
     exclude: Ids = field(default_factory=list)
 
 
-class BulkRun(shapes.Reasoned):
+class BulkRun(schemas.Reasoned):
     exclude: Ids = field(default_factory=list)
 
 
@@ -57,7 +57,7 @@ class BulkAction(Struct):
 
 class BulkActionPage(Struct):
     bulk_action: BulkAction
-    items: list[shapes.ManagedUser]
+    items: list[schemas.ManagedUser]
     next_cursor: str | None
 
 
@@ -74,13 +74,13 @@ def preview() -> Response:
 
 
 @bp.get("/<id:bulk_id>")
-@api("moderator", query=shapes.PageQuery, replies={200: BulkActionPage})
+@api("moderator", query=schemas.PageQuery, replies={200: BulkActionPage})
 def show(bulk_id: int) -> Response:
     """A bulk action, with its progress and its accounts, oldest first."""
     caller = access.moderator()
-    action, query = bulk.find(bulk_id), read_query(shapes.PageQuery)
+    action, query = bulk.find(bulk_id), read_query(schemas.PageQuery)
     users, cursor = bulk.members(bulk_id, query.position, query.limit)
-    items = [shapes.managed(user) for user in users]
+    items = [schemas.managed(user) for user in users]
 
     def context() -> dict[str, object]:
         entries, _ = records.audit_page(caller, records.AuditFilter(bulk_id=bulk_id), None, 2)
@@ -123,10 +123,10 @@ def run(bulk_id: int) -> Response:
 
 
 @bp.post("/<id:bulk_id>/undo")
-@api("moderator", body=shapes.Reasoned, replies={200: BulkAction, 202: BulkAction})
+@api("moderator", body=schemas.Reasoned, replies={200: BulkAction, 202: BulkAction})
 def undo(bulk_id: int) -> Response:
     """Undo a bulk action, finished or not. Later decisions about its accounts stand."""
-    return _under_way(bulk.undo(access.moderator(), bulk_id, read_body(shapes.Reasoned).reason))
+    return _under_way(bulk.undo(access.moderator(), bulk_id, read_body(schemas.Reasoned).reason))
 
 
 def shaped(action: bulk.Bulk) -> BulkAction:

@@ -3,11 +3,12 @@ from flask import Blueprint, Response
 from follows.accounts import keys
 from follows.clock import as_datetime
 from follows.moderation import reasons
-from follows.web.endpoints import api
-from follows.web.reading import read_body
-from follows.web.responding import form_of, respond
+from follows.web.api.decorator import api
+from follows.web.pages.forms import form_of
+from follows.web.parsing import read_body
+from follows.web.responses import respond
 from follows.web.views.admin import access
-from follows.web.views.admin.shapes import Reasoned
+from follows.web.views.admin.schemas import Reasoned
 from follows.web.views.credentials import CreatedKey, Keys, listed
 
 bp = Blueprint("keys", __name__, url_prefix="/keys")

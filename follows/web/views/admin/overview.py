@@ -9,10 +9,10 @@ from follows.moderation import actions, bulk, reports, trends
 from follows.moderation.signals import board
 from follows.moderation.signals.findings import Kind
 from follows.store import health, reads
-from follows.web.endpoints import api
-from follows.web.reading import read_body, read_query
-from follows.web.responding import respond
-from follows.web.views.admin import access, shapes
+from follows.web.api.decorator import api
+from follows.web.parsing import read_body, read_query
+from follows.web.responses import respond
+from follows.web.views.admin import access, schemas
 from follows.web.views.admin.bulk import BulkAction, shaped
 
 bp = Blueprint("overview", __name__)
@@ -49,7 +49,7 @@ class Signals(Struct):
 
 
 class Gain(Struct):
-    user: shapes.ManagedUser
+    user: schemas.ManagedUser
     gained: int
 
 
@@ -67,7 +67,7 @@ class SignUps(Struct):
     open: bool
 
 
-class SignUpsChange(shapes.Reasoned):
+class SignUpsChange(schemas.Reasoned):
     open: bool
 
 
@@ -82,7 +82,7 @@ def show() -> Response:
         [Totals(as_datetime(period.start), *period[1:]) for period in periods],
         [_shaped(signal) for signal in signals],
         reports.totals(caller)[0],
-        [Gain(shapes.managed(user), gained) for user, gained in growing],
+        [Gain(schemas.managed(user), gained) for user, gained in growing],
         [shaped(action) for action in latest],
         site.sign_ups_open(),
         health.health(),

@@ -6,17 +6,17 @@ from msgspec import Meta, Struct
 from follows.db.records import LARGEST_ID
 from follows.moderation import reports
 from follows.store import reads
-from follows.web import paging
-from follows.web.endpoints import api
-from follows.web.reading import read_body, read_query
-from follows.web.responding import respond, way_back
-from follows.web.templating import plural
-from follows.web.views.admin import access, shapes
+from follows.web.api import paging
+from follows.web.api.decorator import api
+from follows.web.pages.templating import plural
+from follows.web.parsing import read_body, read_query
+from follows.web.responses import respond, way_back
+from follows.web.views.admin import access, schemas
 
 bp = Blueprint("reports", __name__)
 
 
-class QueueQuery(shapes.PageQuery, kw_only=True):
+class QueueQuery(schemas.PageQuery, kw_only=True):
     status: reports.Status = "open"
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
 
@@ -24,9 +24,9 @@ class QueueQuery(shapes.PageQuery, kw_only=True):
 class Case(Struct):
     """`reports` holds the newest 20 of the `count` about this user."""
 
-    user: shapes.ManagedUser
+    user: schemas.ManagedUser
     count: int
-    reports: list[shapes.Report]
+    reports: list[schemas.Report]
 
 
 class Queue(Struct):
@@ -35,7 +35,7 @@ class Queue(Struct):
     next_cursor: str | None
 
 
-class Verdict(shapes.Reasoned):
+class Verdict(schemas.Reasoned):
     outcome: reports.Outcome
     up_to: Annotated[
         int, Meta(ge=0, le=LARGEST_ID, description="The newest report id that one has read.")
@@ -59,7 +59,7 @@ def index() -> Response:
     accounts = reports.totals(caller, query.status)[1]
     cursor = start + query.limit if start + query.limit < accounts else None
     items = [
-        Case(shapes.managed(case.user), case.total, [shapes.report(r) for r in case.reports])
+        Case(schemas.managed(case.user), case.total, [schemas.report(r) for r in case.reports])
         for case in cases
     ]
     return respond(

@@ -3,7 +3,7 @@
 from itsdangerous import BadData, URLSafeSerializer
 
 from follows import clock
-from follows.web import cookies
+from follows.web.auth import cookies
 
 
 def leave(message: str) -> None:

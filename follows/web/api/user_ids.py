@@ -8,7 +8,7 @@ from werkzeug.routing import BaseConverter
 
 from follows.accounts import callers, users
 from follows.db.records import LARGEST_ID
-from follows.web.incoming import request
+from follows.web.request import request
 
 # No user has it, so the unknown and the impossible get their 404 at the same step.
 NOBODY = -1

@@ -10,8 +10,8 @@ from follows.graph import lists, ties, visibility
 from follows.graph.suggestions import Suggestion
 from follows.graph.ties import Ties
 from follows.store import reads
-from follows.web import paging
-from follows.web.incoming import request
+from follows.web.api import paging
+from follows.web.request import request
 
 Context = dict[str, Any]
 

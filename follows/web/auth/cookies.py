@@ -5,7 +5,7 @@ from typing import Literal
 from flask import Response, after_this_request, current_app
 
 from follows.settings import current_settings
-from follows.web.incoming import request
+from follows.web.request import request
 
 Name = Literal["session", "visitor", "flash"]
 

@@ -9,8 +9,8 @@ import secrets
 from flask import g
 
 from follows.errors import Forbidden
-from follows.web import cookies
-from follows.web.incoming import request
+from follows.web.auth import cookies
+from follows.web.request import request
 
 
 def token() -> str:

@@ -11,8 +11,7 @@ from msgspec import Struct, inspect
 from werkzeug.datastructures import MultiDict
 
 from follows.errors import Invalid, Malformed
-from follows.web import expectations
-from follows.web.incoming import request
+from follows.web.request import request
 
 S = TypeVar("S", bound=Struct)
 
@@ -64,11 +63,11 @@ def _from_strings(shape: type[S], given: MultiDict[str, str], commas: bool = Fal
     for field, info in _fields(shape) if given else ():
         if not (texts := given.getlist(field.encode_name)):
             continue
-        if expectations.is_list(info):
+        if _is_list(info):
             # Repeating the parameter keeps a comma inside an external id.
             parts = texts[0].split(",") if commas and len(texts) == 1 else texts
             values[field.encode_name] = [part.strip() for part in parts if part.strip()]
-        elif texts[-1] or expectations.is_free_text(info):
+        elif texts[-1] or _is_free_text(info):
             # The last wins: a ticked box follows the hidden field that stands for an unticked one.
             values[field.encode_name] = texts[-1]
     return _convert(shape, values, strict=False)
@@ -100,7 +99,7 @@ def _fault(
         if name in values:
             msgspec.convert(values[name], field.type, strict=strict)
     except (msgspec.ValidationError, UnicodeError):
-        return Invalid(name, "invalid", f"The field {name} must be {expectations.in_words(info)}.")
+        return Invalid(name, "invalid", f"The field {name} must be {_in_words(info)}.")
     return None
 
 
@@ -135,3 +134,47 @@ def _limit_depth(body: object) -> None:
 
 def _too_deep() -> Malformed:
     return Malformed("too-deep", f"JSON can be nested at most {DEEPEST} levels deep.")
+
+
+def _in_words(info: inspect.Type) -> str:
+    """What a field's type asks for."""
+    match info:
+        case inspect.Metadata(extra={"expected": str(words)}):
+            return words
+        case inspect.Metadata():
+            return _in_words(info.type)
+        case inspect.UnionType():
+            return _in_words(info.types[0])
+        case inspect.ListType():
+            most = f"up to {info.max_length:,} " if info.max_length else ""
+            return f"a list of {most}items, each {_in_words(info.item_type)}"
+        case inspect.LiteralType():
+            return "one of " + ", ".join(map(str, info.values))
+        case inspect.IntType() if info.ge is not None and info.le is not None:
+            return f"a whole number from {info.ge:,} to {info.le:,}"
+        case inspect.IntType():
+            return "a whole number"
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.DateType():
+            return "a date such as 2026-01-31"
+        case inspect.StrType() if info.max_length:
+            return f"text of at most {info.max_length:,} characters"
+    return "text"
+
+
+def _is_list(info: inspect.Type) -> bool:
+    return isinstance(_plain(info), inspect.ListType)
+
+
+def _is_free_text(info: inspect.Type) -> bool:
+    """Any other field that a form leaves empty counts as not given."""
+    while isinstance(info, inspect.Metadata):
+        info = info.type
+    return isinstance(info, inspect.StrType) and info.pattern is None
+
+
+def _plain(info: inspect.Type) -> inspect.Type:
+    if isinstance(info, inspect.Metadata):
+        return _plain(info.type)
+    return _plain(info.types[0]) if isinstance(info, inspect.UnionType) else info

@@ -8,9 +8,10 @@ from follows.accounts import keys, sessions
 from follows.accounts.callers import Caller
 from follows.errors import Malformed, Unauthenticated
 from follows.settings import current_settings
-from follows.web import cookies, csrf, user_ids
-from follows.web.incoming import Request, current_request
+from follows.web.api import user_ids
+from follows.web.auth import cookies, csrf
 from follows.web.middleware import ENDPOINT
+from follows.web.request import Request, current_request
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # Probes and scrapers call a server by its own address.

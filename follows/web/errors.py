@@ -8,12 +8,33 @@ from msgspec import UNSET, Struct, UnsetType
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
 from werkzeug.routing import RequestRedirect
 
-from follows.errors import Invalid, Problem, TooLarge, TooMany
+from follows.errors import (
+    Conflict,
+    Forbidden,
+    Gone,
+    Invalid,
+    Malformed,
+    NotFound,
+    Problem,
+    TooLarge,
+    TooMany,
+    Unauthenticated,
+)
 from follows.logs import log
-from follows.web.incoming import request
-from follows.web.responding import html_response, json_response, redirect_to, way_back
-from follows.web.statuses import status_of
+from follows.web.request import request
+from follows.web.responses import html_response, json_response, redirect_to, way_back
 
+_STATUSES = {
+    Malformed: 400,
+    Unauthenticated: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    Gone: 410,
+    TooLarge: 413,
+    Invalid: 422,
+    TooMany: 429,
+}
 _HOW_TO_GET_A_KEY = (
     " Send a key as `Authorization: Bearer KEY`. Make a personal key at /settings/keys, "
     "or a service key with `follows key create NAME`."
@@ -42,6 +63,10 @@ def install(app: Flask) -> None:
     app.register_error_handler(Problem, lambda problem: _answer(problem, status_of(problem)))
     app.register_error_handler(HTTPException, _from_werkzeug)
     app.register_error_handler(Exception, _from_a_bug)
+
+
+def status_of(problem: Problem) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(problem, kind)), 503)
 
 
 def _from_werkzeug(error: HTTPException) -> Response | HTTPException:

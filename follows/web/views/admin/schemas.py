@@ -12,8 +12,8 @@ from follows.db.records import LARGEST_ID, Profile
 from follows.moderation import records, reports
 from follows.store import reads
 from follows.store.jobs import Progress
-from follows.web import paging, shapes
-from follows.web.responding import respond, way_back
+from follows.web.api import paging, schemas
+from follows.web.responses import respond, way_back
 
 ROWS_ON_A_PAGE = 50
 
@@ -33,7 +33,7 @@ class PageQuery(Struct, kw_only=True):
         return None if self.cursor is None else min(int(self.cursor), LARGEST_ID)
 
 
-class ManagedUser(shapes.User, kw_only=True):
+class ManagedUser(schemas.User, kw_only=True):
     status: Literal["active", "suspended", "deleted"]
     restricted: bool
 
@@ -71,7 +71,7 @@ class Report(Struct):
 
 
 def managed(user: Profile) -> ManagedUser:
-    fields = structs.asdict(shapes.user(user))
+    fields = structs.asdict(schemas.user(user))
     return ManagedUser(**fields, status=user.status, restricted=bool(user.restricted))
 
 
@@ -88,6 +88,6 @@ def report(filed: reports.Filed) -> Report:
 def respond_with_user(user_id: int, message: str, job: Progress | None = None) -> Response:
     """After an action: the user as they are now, or the job that is still at work."""
     if job:
-        return shapes.respond_with_job(job, message)
+        return schemas.respond_with_job(job, message)
     user = reads.stored_profiles([user_id])[user_id]
     return respond(managed(user), redirect=way_back(f"/admin/users/{user_id}"), message=message)

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from follows.db.records import LARGEST_ID, Window
 from follows.errors import Invalid
-from follows.web.incoming import request
+from follows.web.request import request
 
 ROWS_ON_A_PAGE = 20
 NUMBERED_WITHIN = 10_000

@@ -17,9 +17,10 @@ from follows.db.records import RANK
 from follows.errors import Invalid
 from follows.paths import bundled
 from follows.settings import current_settings
-from follows.web import charts, csrf, flash
-from follows.web.incoming import request
-from follows.web.responding import way_back
+from follows.web.auth import csrf
+from follows.web.pages import charts, flash
+from follows.web.request import request
+from follows.web.responses import way_back
 
 _FIRST_LETTERS = re.compile(r"([^\W_])\S*")
 _UNITS = (("day", clock.DAY), ("hour", clock.HOUR), ("minute", clock.MINUTE))

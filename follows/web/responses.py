@@ -2,19 +2,15 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 import msgspec
 from flask import Response, current_app, render_template
 
-from follows.errors import Invalid, Problem, TooMany, Unauthenticated
-from follows.web import flash
-from follows.web.incoming import request
-from follows.web.statuses import status_of
+from follows.web.pages import flash
+from follows.web.request import request
 
-P = ParamSpec("P")
 Context = Mapping[str, Any]
 Headers = Iterable[tuple[str, str]]
 
@@ -103,38 +99,3 @@ def local_path(given: str, otherwise: str = "/") -> str:
     """Browsers read //host and /\\host as other sites."""
     is_local = given.startswith("/") and given[1:2] not in ("/", "\\") and given.isprintable()
     return given if is_local and len(given) < 2000 else otherwise
-
-
-def form_of(show: str) -> Callable[[Callable[P, Response]], Callable[P, Response]]:
-    """When a browser's form is refused, the view `show` gives its page again, with the reason."""
-
-    def decorate(view: Callable[P, Response]) -> Callable[P, Response]:
-        @wraps(view)
-        def run(*args: P.args, **kwargs: P.kwargs) -> Response:
-            try:
-                return view(*args, **kwargs)
-            except Problem as problem:
-                if request.answer != "page" or not _can_be_put_right(problem):
-                    raise
-                request.problem = problem
-                page: Any = current_app.view_functions[show]
-                wanted = page.__code__.co_varnames[: page.__code__.co_argcount]
-                response: Response = page(**{name: kwargs[name] for name in wanted})
-                response.status_code = status_of(problem)
-                if isinstance(problem, TooMany):
-                    response.headers["Retry-After"] = str(problem.retry_after)
-                return response
-
-        return run
-
-    return decorate
-
-
-def _can_be_put_right(problem: Problem) -> bool:
-    if isinstance(problem, Unauthenticated):
-        return problem.code == "wrong-credentials"
-    return isinstance(problem, Invalid | TooMany) or problem.code in (
-        "suspended",
-        "too-large",
-        "last-admin",
-    )

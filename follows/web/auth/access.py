@@ -4,7 +4,7 @@ from follows.accounts import callers
 from follows.accounts.callers import VISITOR, Actor
 from follows.errors import Forbidden
 from follows.settings import current_settings
-from follows.web.incoming import request
+from follows.web.request import request
 
 
 def acting_as(user_id: int, *, documented_write: bool = False) -> Actor:

@@ -11,9 +11,9 @@ from flask import Flask
 from msgspec import Struct
 from werkzeug.routing import Rule
 
-from follows.web.endpoints import ACCESS_IN_WORDS, ALTERNATIVES, Content, Endpoint
-from follows.web.problems import ProblemDetails
-from follows.web.user_ids import UserRef
+from follows.web.api.decorator import ACCESS_IN_WORDS, ALTERNATIVES, Content, Endpoint
+from follows.web.api.user_ids import UserRef
+from follows.web.errors import ProblemDetails
 
 Json = dict[str, Any]
 

@@ -9,9 +9,9 @@ from follows.db.records import SIDES, Card
 from follows.errors import NotFound
 from follows.graph.ties import Ties
 from follows.store import reads
-from follows.web import showing
-from follows.web.incoming import request
-from follows.web.responding import respond, way_back
+from follows.web.pages import context
+from follows.web.request import request
+from follows.web.responses import respond, way_back
 
 # A person can have a button in each of these on one page.
 PLACES = ("row", "suggestion", "request")
@@ -24,7 +24,7 @@ def respond_with(result: object, status: int, other_id: int, news: str = "") -> 
     viewer_id = request.caller.user_id or 0
     users = reads.profiles([viewer_id, other_id])
     other = users[other_id]
-    row = showing.rows([other])[0]
+    row = context.rows([other])[0]
     message = (news or _news(row.ties)).format(name=name_of(other))
     back = way_back(f"/users/{other_id}" if other.active else "/")
     tab = next((side for side in SIDES if side == request.form.get("tab")), None)
@@ -34,12 +34,12 @@ def respond_with(result: object, status: int, other_id: int, news: str = "") -> 
             redirect=back,
             message=message,
             partial="profiles/_changed.html",
-            context=lambda: showing.profile_from_the_top(other_id, tab),
+            context=lambda: context.profile_from_the_top(other_id, tab),
         )
     place = next((place for place in PLACES if place == request.form.get("place")), "profile")
-    context = {"row": row, "place": place, "places": PLACES, "users": users.values()}
+    values = {"row": row, "place": place, "places": PLACES, "users": users.values()}
     return respond(
-        result, redirect=back, message=message, partial="follows/_changed.html", context=context
+        result, redirect=back, message=message, partial="follows/_changed.html", context=values
     )
 
 

@@ -9,10 +9,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from follows.clock import as_datetime
 from follows.db.records import Card, Page, Profile, Role
 from follows.store.jobs import Progress
-from follows.web.endpoints import one_of
-from follows.web.incoming import request
-from follows.web.paging import as_cursor
-from follows.web.responding import respond
+from follows.web.api.decorator import one_of
+from follows.web.api.paging import as_cursor
+from follows.web.request import request
+from follows.web.responses import respond
 
 ExternalId = Annotated[str | None, Meta(description="Only services see it.")]
 Name = Annotated[str, Meta(examples=["Alice"])]

@@ -5,7 +5,7 @@ import re
 import shlex
 from typing import Any, NamedTuple
 
-from follows.web.openapi import Json
+from follows.web.api.openapi import Json
 
 _SAMPLES: Json = {"integer": 1, "number": 1.0, "boolean": False, "string": "text", "null": None}
 _PLACEHOLDER = re.compile(r"{(\w+)}")

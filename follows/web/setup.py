@@ -1,0 +1,74 @@
+"""Puts the web layer on an app."""
+
+from flask import Flask
+from werkzeug.middleware.proxy_fix import ProxyFix
+from werkzeug.routing import BaseConverter
+
+from follows import clock
+from follows.settings import Settings
+from follows.web import errors
+from follows.web.api.user_ids import UserConverter
+from follows.web.auth import gate
+from follows.web.bodies import MOST_BODY_BYTES
+from follows.web.middleware import Middleware
+from follows.web.pages import templating
+from follows.web.request import Request
+from follows.web.views import (
+    admin,
+    batches,
+    blocks,
+    credentials,
+    docs,
+    events,
+    follows,
+    home,
+    jobs,
+    lists,
+    operations,
+    people,
+    portraits,
+    relationships,
+    reports,
+    requests,
+    sessions,
+    suggestions,
+    transfer,
+    users,
+)
+
+# In the order of /docs.
+_VIEWS = (
+    users, follows, lists, relationships, batches, people, requests, blocks, suggestions, home,
+    portraits, transfer, events, jobs, reports, sessions, credentials, admin, operations, docs,
+)  # fmt: skip
+
+
+class RowIdConverter(BaseConverter):
+    """Short enough for a 64-bit column. Anything else is a 404."""
+
+    regex = "[0-9]{1,18}"
+
+    def to_python(self, value: str) -> int:
+        return int(value)
+
+
+def install(app: Flask, settings: Settings, secret_key: str) -> None:
+    app.extensions["follows.secret_key"] = secret_key
+    app.request_class = Request
+    app.config.update(
+        MAX_FORM_MEMORY_SIZE=MOST_BODY_BYTES,
+        MAX_FORM_PARTS=5000,
+        SEND_FILE_MAX_AGE_DEFAULT=365 * clock.DAY,
+    )
+    app.url_map.converters.update(user=UserConverter, id=RowIdConverter)
+    app.url_map.merge_slashes = False
+    app.url_map.redirect_defaults = False
+    templating.install(app)
+    errors.install(app)
+    app.before_request(gate.admit)
+    for views in _VIEWS:
+        app.register_blueprint(views.bp)
+
+    wsgi_app = Middleware(app.wsgi_app, settings, lambda: app.extensions["follows.worker"].start())
+    hops = settings.trusted_proxies
+    app.wsgi_app = ProxyFix(wsgi_app, x_for=hops, x_proto=hops) if hops else wsgi_app  # type: ignore[method-assign]
