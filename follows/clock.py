@@ -14,3 +14,7 @@ def now() -> int:
 
 def as_datetime(seconds: int) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
+
+
+def iso(seconds: int) -> str:
+    return as_datetime(seconds).isoformat().replace("+00:00", "Z")

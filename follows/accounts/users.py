@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from more_itertools import chunked
 from sqlalchemy import delete, insert, select, union_all
 
 from follows import text
@@ -106,8 +107,8 @@ def external_ids(user_ids: list[int]) -> dict[int, str]:
     """Of those who have one. A deleted user's is known for as long as their events are."""
     return {
         user_id: value
-        for start in range(0, len(user_ids), _IDS_AT_ONCE)
-        for user_id, value in sql.rows(_EXTERNAL_IDS, ids=user_ids[start : start + _IDS_AT_ONCE])
+        for ids in chunked(user_ids, _IDS_AT_ONCE)
+        for user_id, value in sql.rows(_EXTERNAL_IDS, ids=ids)
         if value is not None
     }
 

@@ -3,6 +3,7 @@ import click
 from follows.cache import markers
 from follows.cache.helper import current_cache
 from follows.cli.context import opened_site
+from follows.english import plural
 from follows.errors import Unavailable
 from follows.store import check
 
@@ -36,7 +37,7 @@ def _check_database(repair: bool) -> int:
                 check.repair(user_id)
         checked += len(user_ids)
         found += len(differences)
-    click.echo(f"Checked the counters and mutual states of {checked:,} user{'s' * (checked != 1)}.")
+    click.echo(f"Checked the counters and mutual states of {plural(checked, 'user')}.")
     return found
 
 

@@ -7,6 +7,7 @@ from sqlalchemy.orm import aliased
 
 from follows.accounts import callers, search
 from follows.accounts.callers import Caller
+from follows.db import planner
 from follows.db.compiler import number
 from follows.db.connection import sql
 from follows.db.models import ONE_WAY, Follow
@@ -76,8 +77,8 @@ def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
         query = (
             select(Follow.id)
             .where(in_list(side), search.matches(member_column(side), only.query), *conditions)
-            # The sum keeps planners from walking a huge list for the sake of its order.
-            .order_by((Follow.id + 0).desc())
+            # Or a planner would walk a huge list for the sake of its order.
+            .order_by(planner.unindexed(Follow.id).desc())
             .limit(MOST_MATCHES)
         )
         return _page_of(sql.column(query, owner=owner.id), side, window)

@@ -1,17 +1,19 @@
 """The lists that only their owner sees: requests, blocks and activity. They are not cached."""
 
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, false, func, select
 from sqlalchemy.orm import InstrumentedAttribute
 
-from follows.accounts import search
 from follows.accounts.callers import Actor
+from follows.db import planner
 from follows.db.compiler import number
 from follows.db.connection import snapshot, sql
-from follows.db.models import Block, FollowRequest, Notice, User
+from follows.db.models import Notice, User
 from follows.db.records import CARD_COLUMNS, Page, Window
 from follows.graph.notices import Kind
+from follows.graph.relations import BLOCK, REQUEST, Relation
 from follows.store import list_queries
 
 Direction = Literal["received", "sent"]
@@ -41,16 +43,16 @@ class _Listing:
         return Page.cut(list_queries.entries(rows), count, window)
 
 
-_REQUESTS = {
-    "received": _Listing(
-        FollowRequest, FollowRequest.followee_id, FollowRequest.follower_id, search.is_active()
-    ),
-    "sent": _Listing(
-        FollowRequest, FollowRequest.follower_id, FollowRequest.followee_id, search.is_active()
-    ),
-}
-_BLOCKS = _Listing(Block, Block.blocker_id, Block.blocked_id, User.status != "deleted")
-_ACTIVITY = _Listing(Notice, Notice.user_id, Notice.actor_id, ~Notice.hidden, search.is_active())
+@cache
+def _listing(relation: Relation, direction: Direction) -> _Listing:
+    ends = (relation.source, relation.target)
+    # A request cannot be answered while its other user is suspended. The rest can be undone.
+    shown = planner.is_active() if relation is REQUEST else User.status != "deleted"
+    owner, member = ends if direction == "sent" else ends[::-1]
+    return _Listing(relation.model, owner, member, shown)
+
+
+_ACTIVITY = _Listing(Notice, Notice.user_id, Notice.actor_id, ~Notice.hidden, planner.is_active())
 
 
 class Activity(NamedTuple):
@@ -60,12 +62,16 @@ class Activity(NamedTuple):
     last_seen: int
 
 
+def of(relation: Relation, actor: Actor, window: Window, direction: Direction = "sent") -> Page:
+    return _listing(relation, direction).page(actor, window)
+
+
 def requests(actor: Actor, direction: Direction, window: Window) -> Page:
-    return _REQUESTS[direction].page(actor, window)
+    return of(REQUEST, actor, window, direction)
 
 
 def blocks(actor: Actor, window: Window) -> Page:
-    return _BLOCKS.page(actor, window)
+    return of(BLOCK, actor, window)
 
 
 def activity(actor: Actor, window: Window) -> Activity:

@@ -1,6 +1,6 @@
 """Requests to follow. A request counts nowhere until it is accepted."""
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import func, select
 
 from follows.accounts.callers import Actor
 from follows.db.compiler import number
@@ -10,15 +10,12 @@ from follows.db.models import FollowRequest, User
 from follows.db.records import Profile
 from follows.errors import NotFound
 from follows.graph import edges, notices, ties
+from follows.graph.relations import REQUEST
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
 BATCH = 100
 
-_INSERT = insert(FollowRequest)
-_DELETE = delete(FollowRequest).where(
-    FollowRequest.follower_id == number("follower"), FollowRequest.followee_id == number("followee")
-)
 _ACCEPTABLE = (
     select(FollowRequest.follower_id)
     .join(User, User.id == FollowRequest.follower_id)
@@ -30,17 +27,15 @@ _COUNT_SHOWN = _COUNT_ACCEPTABLE.where(User.status == "active")
 
 
 def create(tx: Transaction, follower: Profile, followee: Profile) -> None:
-    tx.run(_INSERT, follower_id=follower.id, followee_id=followee.id, created_at=tx.now)
-    tx.record("request.created", follower.id, followee.id, "follow")
+    REQUEST.add(tx, follower.id, followee.id, "follow")
     if not follower.restricted:
         notices.give(tx, followee.id, follower.id, "request")
 
 
 def drop(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> bool:
     """Returns whether there was a request."""
-    if not tx.run(_DELETE, follower=follower_id, followee=followee_id):
+    if not REQUEST.drop(tx, follower_id, followee_id, reason):
         return False
-    tx.record("request.deleted", follower_id, followee_id, reason)
     notices.hide(tx, followee_id, follower_id)
     return True
 
@@ -93,9 +88,8 @@ ACCEPT_ALL = jobs.Kind("accept-requests", _accept_batch)
 
 
 def _turn_into_follow(tx: Transaction, follower_id: int, followee_id: int) -> bool:
-    if not tx.run(_DELETE, follower=follower_id, followee=followee_id):
+    if not REQUEST.drop(tx, follower_id, followee_id, "accepted"):
         return False
-    tx.record("request.deleted", follower_id, followee_id, "accepted")
     mutual = ties.between(follower_id, followee_id, tx).followed_by
     edges.create(tx, follower_id, followee_id, mutual, "accepted")
     notices.mark_accepted(tx, followee_id, follower_id)

@@ -10,12 +10,12 @@ from typing import Any
 
 from sqlalchemy import delete, func, select
 
-from follows.accounts import search
+from follows.db import planner
 from follows.db.compiler import IDS
 from follows.db.connection import Row
-from follows.db.models import ArchivedFollow, Block, Dismissal, Follow, FollowRequest, Notice, User
+from follows.db.models import ArchivedFollow, Dismissal, Follow, Notice, User
 from follows.db.records import Profile
-from follows.graph import blocks, edges, requests
+from follows.graph import edges, relations
 from follows.graph.edges import Edge
 from follows.store import jobs, reads
 from follows.store.list_queries import Query
@@ -30,8 +30,9 @@ def _from_both_ends(one: Any, other: Any, *, other_active: bool = False) -> list
     for own, far in ((one, other), (other, one)):
         query = select(one.class_.id, one, other).where(own.in_(IDS)).order_by(own).limit(BATCH)
         if other_active:
-            active = select(User.id).where(User.id == far, search.is_active())
-            query = query.where(active.scalar_subquery().is_not(None))
+            query = query.where(
+                planner.found(select(User.id).where(User.id == far, planner.is_active()))
+            )
         queries.append(query)
     return queries
 
@@ -41,8 +42,7 @@ _ARCHIVED = _from_both_ends(ArchivedFollow.follower_id, ArchivedFollow.followee_
 _RESTORABLE = _from_both_ends(
     ArchivedFollow.follower_id, ArchivedFollow.followee_id, other_active=True
 )
-_REQUESTS = _from_both_ends(FollowRequest.follower_id, FollowRequest.followee_id)
-_BLOCKS = _from_both_ends(Block.blocker_id, Block.blocked_id)
+_UNCOUNTED = {one: _from_both_ends(one.source, one.target) for one in relations.UNCOUNTED}
 _NOTICES = _from_both_ends(Notice.user_id, Notice.actor_id)
 _LIVE_BY_ID = edges.LIVE.where(Follow.id.in_(IDS))
 _ARCHIVED_BY_ID = edges.ARCHIVED.where(ArchivedFollow.id.in_(IDS))
@@ -64,14 +64,8 @@ def settle(tx: Transaction, user_ids: list[int]) -> int | None:
         edges.restore(tx, [edge for edge in archived if _statuses(tx, edge) == {"active"}])
     elif rows := _locked(tx, _ARCHIVED, deleted):
         edges.discard_archived(tx, _as_they_are_now(tx, _ARCHIVED_BY_ID, rows), "deletion")
-    elif rows := _locked(tx, _REQUESTS, deleted):
-        for _, follower_id, followee_id in rows:
-            requests.drop(tx, follower_id, followee_id, "deletion")
-    elif rows := _locked(tx, _BLOCKS, deleted):
-        for _, blocker_id, blocked_id in rows:
-            blocks.drop(tx, blocker_id, blocked_id, "deletion")
-    elif not (deleted and _drop_traces(tx, deleted)):
-        return None
+    else:
+        return _drop_the_rest(tx, deleted) if deleted else None
     return len(rows)
 
 
@@ -85,12 +79,7 @@ def start(tx: Transaction, user: Profile) -> jobs.Progress:
     if user.status != "suspended":
         counted += [ArchivedFollow.follower_id, ArchivedFollow.followee_id]
     if user.status == "deleted":
-        counted += [
-            FollowRequest.follower_id,
-            FollowRequest.followee_id,
-            Block.blocker_id,
-            Block.blocked_id,
-        ]
+        counted += [end for one in relations.UNCOUNTED for end in (one.source, one.target)]
     total += sum(tx.scalar(select(func.count()).where(column == user.id)) for column in counted)
     return jobs.start(tx, SETTLE, user.id, total)
 
@@ -129,14 +118,19 @@ def _take_out(tx: Transaction, live: list[Edge]) -> None:
     edges.archive(tx, [edge for edge in live if _statuses(tx, edge) in suspended])
 
 
-def _drop_traces(tx: Transaction, user_ids: list[int]) -> bool:
-    """Returns whether there were any."""
+def _drop_the_rest(tx: Transaction, user_ids: list[int]) -> int | None:
+    """A batch of all else that names deleted users. Only relations count towards the total."""
+    for relation, queries in _UNCOUNTED.items():
+        if rows := _locked(tx, queries, user_ids):
+            for _, source_id, target_id in rows:
+                relation.drop(tx, source_id, target_id, "deletion")
+            return len(rows)
     if rows := _first_found(tx, _NOTICES, user_ids):
         tx.run(delete(Notice).where(Notice.id.in_([row[0] for row in rows])))
-        return True
+        return 0
     ends = (Dismissal.user_id, Dismissal.suggested_id)
     for own, far in (ends, ends[::-1]):
         if far_ids := tx.column(select(far).where(own.in_(user_ids)).limit(BATCH)):
             tx.run(delete(Dismissal).where(own.in_(user_ids), far.in_(far_ids)))
-            return True
-    return False
+            return 0
+    return None

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from more_itertools import chunked
 from sqlalchemy import insert, select
 
-from follows.accounts import search
 from follows.accounts.callers import Actor
+from follows.db import planner
 from follows.db.compiler import IDS, number
 from follows.db.connection import sql
 from follows.db.models import Dismissal, Follow, User
@@ -114,10 +115,9 @@ def _weights(sources: list[tuple[int, int]]) -> dict[int, float]:
 
 
 def _batches(ranked: list[int], known: set[int]) -> Iterator[list[int]]:
-    for start in range(0, len(ranked), CANDIDATES_AT_ONCE):
-        yield ranked[start : start + CANDIDATES_AT_ONCE]
+    yield from chunked(ranked, CANDIDATES_AT_ONCE)
     seen = known.union(ranked)
-    yield [i for i in sql.column(_POPULAR.where(search.is_active())) if i not in seen]
+    yield [i for i in sql.column(_POPULAR.where(planner.is_active())) if i not in seen]
 
 
 def _suitable(user_id: int, candidate_ids: list[int]) -> list[tuple[Profile, bool]]:

@@ -9,7 +9,8 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.db.compiler import IDS, number
 from follows.db.connection import Reader, sql
-from follows.db.models import ArchivedFollow, Block, Follow, FollowRequest
+from follows.db.models import ArchivedFollow
+from follows.graph import relations
 
 State = Literal["none", "following", "followed_by", "mutual"]
 
@@ -42,12 +43,8 @@ def _rows_of(
 
 
 TIES = union_all(
-    _rows_of("following", Follow.follower_id, Follow.followee_id),
-    _rows_of("followed_by", Follow.followee_id, Follow.follower_id),
-    _rows_of("requested", FollowRequest.follower_id, FollowRequest.followee_id),
-    _rows_of("requested_by", FollowRequest.followee_id, FollowRequest.follower_id),
-    _rows_of("blocking", Block.blocker_id, Block.blocked_id),
-    _rows_of("blocked_by", Block.blocked_id, Block.blocker_id),
+    *(_rows_of(one.ties[0], one.source, one.target) for one in relations.ALL),
+    *(_rows_of(one.ties[1], one.target, one.source) for one in relations.ALL),
     _rows_of("archived", ArchivedFollow.follower_id, ArchivedFollow.followee_id),
 )
 

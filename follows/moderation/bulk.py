@@ -6,6 +6,7 @@ There is no bulk deletion, because it could not be undone.
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
+from more_itertools import chunked
 from sqlalchemy import delete, func, insert, select, update
 
 from follows.accounts import callers
@@ -63,8 +64,8 @@ def preview(caller: Caller, action: Sanction, whom: finder.Filters | Collection[
         raise Invalid("user_ids", "required", "No account is selected, or none matches.")
     members = [
         user.id
-        for start in range(0, len(ids), READ_AT_ONCE)
-        for user in reads.stored_profiles(ids[start : start + READ_AT_ONCE]).values()
+        for some in chunked(ids, READ_AT_ONCE)
+        for user in reads.stored_profiles(some).values()
         if RANK[user.role] < caller.rank and sanctions.would_change(user, action)
     ]
     return find(_store_preview(caller, action, members, len(ids) - len(members)))

@@ -6,9 +6,9 @@ bound, and the narrowest supplies the candidates that the others then test.
 
 import re
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from sqlalchemy import ColumnElement, Select, false, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute
 
@@ -16,6 +16,7 @@ from follows import clock
 from follows.accounts import handles, search
 from follows.db.connection import sql
 from follows.db.models import Follow, SignalMember, User
+from follows.db.planner import found, unindexed
 from follows.db.records import LARGEST_ID, Profile, Role
 from follows.store import reads
 
@@ -25,18 +26,30 @@ _NOBODY = -1
 _ID = re.compile("#?([0-9]{1,18})")
 
 
+Hours = Annotated[int, Meta(ge=0, le=1_000_000)]
+Amount = Annotated[int, Meta(ge=0, le=LARGEST_ID)]
+
+
 class Filters(Struct, kw_only=True):
-    q: str = ""
+    q: Annotated[str, Meta(max_length=200, description="Words of a name, `@handle` or `#id`.")] = ""
     status: Literal["active", "suspended", "restricted"] | None = None
     role: Role | None = None
-    min_age_hours: int | None = None
-    max_age_hours: int | None = None
-    min_followers: int | None = None
-    max_followers: int | None = None
-    min_following: int | None = None
-    max_following: int | None = None
-    follows: str = ""
-    signal: int | None = None
+    min_age_hours: Hours | None = None
+    max_age_hours: Hours | None = None
+    min_followers: Amount | None = None
+    max_followers: Amount | None = None
+    min_following: Amount | None = None
+    max_following: Amount | None = None
+    follows: Annotated[str, Meta(max_length=200, description="An id or a handle.")] = ""
+    signal: Amount | None = None
+
+    def __post_init__(self) -> None:
+        self.q, self.follows = self.q.strip(), self.follows.strip()
+
+    def given(self) -> dict[str, Any]:
+        """The filters that are set, without the fields that a subclass adds."""
+        values = {name: getattr(self, name) for name in Filters.__struct_fields__}
+        return {name: value for name, value in values.items() if value not in ("", None)}
 
 
 class Found(NamedTuple):
@@ -96,8 +109,8 @@ def _matching_ids(filters: list[_Filter], limit: int) -> list[int]:
         return sql.column(narrowest.ids.limit(limit))
     # Not a join, which PostgreSQL would turn round into a scan of the users.
     candidate = narrowest.ids.subquery().c[0]
-    passing = select(User.id).where(User.id == candidate, *_tests(others)).scalar_subquery()
-    return sql.column(select(candidate).where(passing.is_not(None)).limit(limit))
+    passing = select(User.id).where(User.id == candidate, *_tests(others))
+    return sql.column(select(candidate).where(found(passing)).limit(limit))
 
 
 def _size(one: _Filter) -> int:
@@ -105,7 +118,7 @@ def _size(one: _Filter) -> int:
 
 
 def _tests(filters: list[_Filter]) -> list[ColumnElement[bool]]:
-    return [User.status.concat("") != "deleted", *(one.test for one in filters)]
+    return [unindexed(User.status) != "deleted", *(one.test for one in filters)]
 
 
 def _each_of(filters: Filters) -> Iterator[_Filter]:
@@ -144,7 +157,7 @@ def _by_text(typed: str) -> _Filter:
 
 
 def _equal(column: InstrumentedAttribute[str], value: str) -> _Filter:
-    return _Filter(select(User.id).where(column == value), column.concat("") == value)
+    return _Filter(select(User.id).where(column == value), unindexed(column) == value)
 
 
 def _between(
@@ -152,9 +165,11 @@ def _between(
 ) -> Iterator[_Filter]:
     if low is not None or high is not None:
         ends = (-LARGEST_ID if low is None else low, LARGEST_ID if high is None else high)
-        yield _Filter(select(User.id).where(column.between(*ends)), (column + 0).between(*ends))
+        yield _Filter(
+            select(User.id).where(column.between(*ends)), unindexed(column).between(*ends)
+        )
 
 
 def _listed(member: InstrumentedAttribute[Any], where: ColumnElement[bool]) -> _Filter:
     ids = select(member).where(where)
-    return _Filter(ids, ids.where(member == User.id).scalar_subquery().is_not(None))
+    return _Filter(ids, found(ids.where(member == User.id)))

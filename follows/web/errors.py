@@ -1,11 +1,16 @@
 """Errors: RFC 9457 problem details as JSON, a message for htmx, and a page for a browser."""
 
 from http import HTTPStatus
-from urllib.parse import urlencode
+from typing import Any
 
-from flask import Flask, Response
+from flask import Flask, Response, url_for
 from msgspec import UNSET, Struct, UnsetType
-from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
+from werkzeug.exceptions import (
+    HTTPException,
+    InternalServerError,
+    MethodNotAllowed,
+    RequestEntityTooLarge,
+)
 from werkzeug.routing import RequestRedirect
 
 from follows.errors import (
@@ -21,8 +26,10 @@ from follows.errors import (
     Unauthenticated,
 )
 from follows.logs import log
+from follows.web import urls
 from follows.web.request import request
-from follows.web.responses import html_response, json_response, redirect_to, way_back
+from follows.web.responses import html_response, json_response, redirect_to
+from follows.web.urls import way_back
 
 _STATUSES = {
     Malformed: 400,
@@ -36,7 +43,7 @@ _STATUSES = {
     TooMany: 429,
 }
 _HOW_TO_GET_A_KEY = (
-    " Send a key as `Authorization: Bearer KEY`. Make a personal key at /settings/keys, "
+    " Send a key as `Authorization: Bearer KEY`. Make a personal key at {keys}, "
     "or a service key with `follows key create NAME`."
 )
 
@@ -62,7 +69,9 @@ class ProblemDetails(Struct):
 def install(app: Flask) -> None:
     app.register_error_handler(Problem, lambda problem: _answer(problem, status_of(problem)))
     app.register_error_handler(HTTPException, _from_werkzeug)
-    app.register_error_handler(Exception, _from_a_bug)
+    # Flask turns any other error into this one, after the debugger and its signal have had it.
+    app.register_error_handler(InternalServerError, _from_a_bug)
+    app.log_exception = _log_bug  # type: ignore[method-assign]
 
 
 def status_of(problem: Problem) -> int:
@@ -88,8 +97,12 @@ def _from_werkzeug(error: HTTPException) -> Response | HTTPException:
     return response
 
 
-def _from_a_bug(error: Exception) -> Response:
-    log.error("%s %s failed", request.method, request.endpoint, exc_info=error)
+def _log_bug(exc_info: Any) -> None:
+    """Flask's own names the path, which may hold a one-time link."""
+    log.error("%s %s failed", request.method, request.endpoint, exc_info=exc_info)
+
+
+def _from_a_bug(_: InternalServerError) -> Response:
     return _answer(Problem("internal-error", "Something went wrong on our side."), 500)
 
 
@@ -117,7 +130,9 @@ def _answer(problem: Problem, status: int) -> Response:
 
 
 def _details(problem: Problem, status: int) -> ProblemDetails:
-    detail = problem.message + (_HOW_TO_GET_A_KEY if status == 401 else "")
+    detail = problem.message
+    if status == 401:
+        detail += _HOW_TO_GET_A_KEY.format(keys=url_for("credentials.list_keys"))
     details = ProblemDetails("about:blank", HTTPStatus(status).phrase, status, detail, problem.code)
     details.position = problem.details.get("position", UNSET)
     if isinstance(problem, Invalid):
@@ -129,6 +144,6 @@ def _details(problem: Problem, status: int) -> ProblemDetails:
 
 def _to_sign_in(problem: Problem) -> Response:
     asked_for_a_page = request.answer == "page" and request.method == "GET"
-    back = request.full_path.removesuffix("?") if asked_for_a_page else way_back()
+    back = urls.here_with_query() if asked_for_a_page else way_back()
     message = problem.message if problem.code == "session-expired" else ""
-    return redirect_to("/sign-in?" + urlencode({"next": back}, safe="/@"), message)
+    return redirect_to(url_for("sessions.sign_in_form", next=back), message)

@@ -1,9 +1,8 @@
 """The request, with who sent it and which of the three answers it wants."""
 
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from ipaddress import ip_address, ip_network
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 import flask
 from werkzeug.datastructures import MIMEAccept
@@ -57,23 +56,7 @@ class Request(flask.Request):
         return str(address.ipv4_mapped or ip_network((address.packed, 64), strict=False))
 
 
-current_request: Callable[[], Request] = flask.request._get_current_object  # type: ignore[attr-defined]
-
-
-class _Current:
-    """Does what Flask's own proxy does for attributes, in a fraction of the time."""
-
-    def __getattribute__(self, name: str) -> Any:
-        # Tools that look over a module ask for these, outside any request.
-        return (
-            super().__getattribute__(name) if name[0] == "_" else getattr(current_request(), name)
-        )
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        setattr(current_request(), name, value)
-
-
-request = cast(Request, _Current())
+request = cast(Request, flask.request)
 
 
 @lru_cache(256)

@@ -3,13 +3,15 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
 import msgspec
-from flask import Response, current_app, render_template
+from flask import Response, render_template
 
+from follows.web.api import paging
 from follows.web.pages import flash
 from follows.web.request import request
+from follows.web.urls import way_back
 
 Context = Mapping[str, Any]
 Headers = Iterable[tuple[str, str]]
@@ -32,17 +34,19 @@ def respond(
     """`status` and `headers` are JSON's. Templates get `result`, `message` and the `context`.
 
     A function as `context` spares JSON the reads that only HTML needs. After a form, the browser
-    is sent to `redirect`, or back where it came from, and is shown `message` there.
+    is sent to `redirect`, or back where it came from, and is shown `message` there. A result's
+    `next_cursor` becomes the `Link` header, or the templates' `more`.
     """
-    answer = request.answer
+    answer, more = request.answer, paging.next_url(getattr(result, "next_cursor", None))
     if answer == "json":
-        return json_response(result, status, headers)
+        link = [("Link", f'<{more}>; rel="next"')] if more else []
+        return json_response(result, status, [*headers, *link])
     template = partial if partial and answer == "partial" else page
     if redirect and not (partial and answer == "partial"):
         return redirect_to(redirect, message)
     if not template and request.method not in ("GET", "HEAD"):
         return redirect_to(way_back(), message)
-    values = context() if callable(context) else context
+    values = {"more": more, **(context() if callable(context) else context)}
     return html_response(template or "data.html", result=result, message=message, **values)
 
 
@@ -79,23 +83,3 @@ def redirect_to(path: str, message: str = "") -> Response:
             status=200, headers=[_VARY, ("HX-Redirect", quote(path, safe="/?&=%@:+,#"))]
         )
     return Response(status=303, headers=[_VARY, ("Location", path)])
-
-
-def way_back(otherwise: str = "/") -> str:
-    """The page on this site that the request came from."""
-    try:
-        came_from = urlsplit(request.headers.get("HX-Current-URL") or request.referrer or "")
-    except ValueError:
-        return otherwise
-    if f"{came_from.scheme}://{came_from.netloc}" != request.site_origin:
-        return otherwise
-    # A refused form is shown again at the address that it was sent to, which may have no page.
-    if not current_app.url_map.bind("").test(unquote(came_from.path), "GET"):
-        return otherwise
-    return local_path(came_from.path + (came_from.query and f"?{came_from.query}"), otherwise)
-
-
-def local_path(given: str, otherwise: str = "/") -> str:
-    """Browsers read //host and /\\host as other sites."""
-    is_local = given.startswith("/") and given[1:2] not in ("/", "\\") and given.isprintable()
-    return given if is_local and len(given) < 2000 else otherwise

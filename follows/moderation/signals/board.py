@@ -12,7 +12,7 @@ from flask import current_app
 from sqlalchemy import delete, func, insert, select, update
 
 from follows import clock
-from follows.db import events, site
+from follows.db import events, planner, site
 from follows.db.connection import Connection, sql, write
 from follows.db.models import Signal, SignalMember, User
 from follows.moderation.signals import conduct, waves
@@ -69,7 +69,7 @@ def current() -> list[Shown]:
         select(func.count())
         .select_from(SignalMember)
         .join(User, User.id == SignalMember.user_id)
-        .where(SignalMember.signal_id == Signal.id, User.status.concat("") == "active")
+        .where(SignalMember.signal_id == Signal.id, planner.is_active())
     )
     columns = (Signal.id, Signal.kind, Signal.evidence, Signal.found_at, active.scalar_subquery())
     shown = [

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from sqlalchemy import ColumnElement, func, select
 
 from follows import clock
+from follows.db import planner
 from follows.db.compiler import number
 from follows.db.connection import Row, sql
 from follows.db.models import Block, Event, Report, User, UserDay
@@ -102,7 +103,7 @@ def _complaints() -> dict[int, str]:
     blocked = select(Block.blocked_id, blockers).where(recent).group_by(Block.blocked_id)
     # Reports about staff are for admins, and every moderator reads the signals.
     reported = select(Report.user_id, reporters).join(User, User.id == Report.user_id)
-    reported = reported.where(Report.status == "open", User.role.concat("") == "user")
+    reported = reported.where(Report.status == "open", planner.unindexed(User.role) == "user")
     blocks = sql.mapping(
         blocked.having(blockers >= BLOCKERS).order_by(blockers.desc()).limit(MOST_ACCOUNTS)
     )

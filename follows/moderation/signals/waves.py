@@ -9,10 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from more_itertools import chunked
 from sqlalchemy import select
 
 from follows import clock
 from follows.accounts import search
+from follows.db import planner
 from follows.db.compiler import IDS
 from follows.db.connection import sql
 from follows.db.models import Follow, User
@@ -90,7 +92,7 @@ def _newcomers() -> Following:
     newest = (
         select(User.id, User.following_count)
         .where(User.created_at > clock.now() - NEW_FOR_SECONDS, search.is_active())
-        .where(User.following_count + 0 >= FEWEST_TARGETS)
+        .where(planner.unindexed(User.following_count) >= FEWEST_TARGETS)
         .order_by(User.created_at.desc(), User.id.desc())
         .limit(MOST_ACCOUNTS)
     )
@@ -100,10 +102,9 @@ def _newcomers() -> Following:
         if count <= budget:
             following[user_id] = []
             budget -= count
-    ids = list(following)
     # One int object for each target, not one for each follow.
     shared: dict[int, int] = {}
-    for start in range(0, len(ids), READ_AT_ONCE):
-        for follower, followee in sql.rows(_FOLLOWS_OF, ids=ids[start : start + READ_AT_ONCE]):
+    for ids in chunked(following, READ_AT_ONCE):
+        for follower, followee in sql.rows(_FOLLOWS_OF, ids=ids):
             following[follower].append(shared.setdefault(followee, followee))
     return following

@@ -1,68 +1,78 @@
-"""How a view describes its JSON twin. /openapi.json and /docs are made from this.
+"""`@api`: a view declares once who may call it, what it takes and what it gives.
 
-A view reads the request, calls one function and hands one typed result to `respond`:
+The declaration is enforced before the view is entered, and /openapi.json is made from it.
 
     @bp.post("/users/<user:user_id>/blocks")
-    @api("user", body=NewBlock, replies={201: Blocked, 200: Blocked})
-    def block(user_id: int) -> Response:
+    @api("user", replies={201: Blocked, 200: Blocked})
+    def block(actor: Actor, body: NewBlock) -> Response:
         '''A summary. Further paragraphs are the description.'''
+
+A view is given the parameters that it names: those of its path, the `caller`, `me` (the caller's
+profile), the `actor` (the user in the path, under the access "user"), and a `body` or a `query`,
+parsed into their types.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple, TypeVar
+from functools import wraps
+from typing import Any, NamedTuple, get_type_hints
 
-from msgspec import Meta, Struct
+from flask import Response
+from msgspec import Struct
 
-View = TypeVar("View", bound=Callable[..., Any])
+from follows.errors import Problem
+from follows.web import parsing
+from follows.web.auth.access import Access, admit
+from follows.web.pages import forms
+from follows.web.request import request
 
-Access = Literal[
-    "anyone", "user", "session", "service",
-    "moderator", "moderator-or-service", "admin", "admin-session",
-]  # fmt: skip
+View = Callable[..., Response]
 # A struct, the media type of anything that is not JSON, or None for no body.
 Content = type[Struct] | str | None
-
-ACCESS_IN_WORDS: dict[Access, str] = {
-    "anyone": "Anyone",
-    "user": "That user, or a service",
-    "session": "A user who signed in on this site",
-    "service": "A service",
-    "moderator": "A moderator",
-    "moderator-or-service": "A moderator, or a service",
-    "admin": "An admin",
-    "admin-session": "An admin who signed in on this site",
-}
 
 
 class Endpoint(NamedTuple):
     access: Access
     replies: Mapping[int, Content]
-    body: Content
+    body: type[Struct] | None
     query: type[Struct] | None
-
-
-# Named by `one_of`, where msgspec cannot see them.
-ALTERNATIVES: list[type[Struct]] = []
+    uploads: tuple[str, ...]
 
 
 def api(
     access: Access,
     *,
     replies: Mapping[int, Content],
-    body: Content = None,
-    query: type[Struct] | None = None,
+    uploads: tuple[str, ...] = (),
+    form: str = "",
+    open_api: bool = False,
 ) -> Callable[[View], View]:
-    """Only describes. The view, or the function it calls, checks the access."""
+    """`uploads` are media types of bodies that the view reads itself. `form` is the view whose
+    page shows a browser's refused form again. With `open_api`, that mode lifts the need for a key.
+    """
 
-    def describe(view: View) -> View:
-        vars(view)["endpoint"] = Endpoint(access, replies, body, query)
-        return view
+    def decorate(view: View) -> View:
+        types = get_type_hints(view)
+        wanted = [name for name in types if name != "return"]
+        body, query = types.get("body"), types.get("query")
 
-    return describe
+        @wraps(view)
+        def guarded(**path: Any) -> Response:
+            try:
+                given = dict(path, actor=admit(access, path.get("user_id"), open_api))
+                if "caller" in types or "me" in types:
+                    given.update(caller=request.caller, me=request.caller.user)
+                if query:
+                    given["query"] = parsing.read_query(query)
+                if body:
+                    is_upload = request.mimetype in uploads
+                    given["body"] = body() if is_upload else parsing.read_body(body)
+                return view(*[given[name] for name in wanted])
+            except Problem as problem:
+                if not (form and forms.can_be_put_right(problem)):
+                    raise
+                return forms.show_again(form, path, problem)
 
+        vars(guarded)["endpoint"] = Endpoint(access, replies, body, query, uploads)
+        return guarded
 
-def one_of(*shapes: type[Struct]) -> Meta:
-    """For `Annotated[Any, ...]`, as msgspec has no union of structs without a tag."""
-    ALTERNATIVES.extend(shapes)
-    refs = [{"$ref": f"#/components/schemas/{shape.__name__}"} for shape in shapes]
-    return Meta(extra_json_schema={"anyOf": refs})
+    return decorate

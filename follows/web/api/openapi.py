@@ -11,8 +11,10 @@ from flask import Flask
 from msgspec import Struct
 from werkzeug.routing import Rule
 
-from follows.web.api.decorator import ACCESS_IN_WORDS, ALTERNATIVES, Content, Endpoint
+from follows.web.api.decorator import Content, Endpoint
+from follows.web.api.schemas import ALTERNATIVES
 from follows.web.api.user_ids import UserRef
+from follows.web.auth.access import RULES
 from follows.web.errors import ProblemDetails
 
 Json = dict[str, Any]
@@ -21,6 +23,8 @@ _VARIABLE = re.compile(r"<(?:(\w+)(?:\((.*?)\))?:)?(\w+)>")
 _REF = "#/components/schemas/{name}"
 _SECURITY: dict[str, list[Json]] = {
     "anyone": [{}, {"key": []}, {"session": []}],
+    "browser": [{"session": []}],
+    "demo": [{"session": []}],
     "session": [{"session": []}],
     "admin-session": [{"session": []}],
     "service": [{"key": []}],
@@ -81,13 +85,13 @@ def _operation(rule: Rule, docstring: str, endpoint: Endpoint, method: str) -> J
         "tags": [rule.endpoint.partition(".")[0]],
         "summary": summary.removesuffix("."),
         "description": description,
-        "x-access": ACCESS_IN_WORDS[endpoint.access],
+        "x-access": RULES[endpoint.access].words,
         "security": _SECURITY.get(endpoint.access, [{"key": []}, {"session": []}]),
         "parameters": [*_path_parameters(rule), *_query_parameters(endpoint.query)],
         "responses": responses,
     }
-    if endpoint.body:
-        operation["requestBody"] = _content(endpoint.body)
+    if endpoint.body or endpoint.uploads:
+        operation["requestBody"] = _content(endpoint.body or endpoint.uploads[0])
     return operation
 
 

@@ -1,12 +1,13 @@
 """The parameters that every list takes, and the way to its next page."""
 
 from typing import Annotated, Literal
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from msgspec import Meta, Struct
 
 from follows.db.records import LARGEST_ID, Window
 from follows.errors import Invalid
+from follows.web import urls
 from follows.web.request import request
 
 ROWS_ON_A_PAGE = 20
@@ -26,21 +27,37 @@ PageNumber = Annotated[
 ]
 
 
-class ListQuery(Struct):
+class PageQuery(Struct, kw_only=True):
     limit: Limit | None = None
     cursor: Cursor | None = None
+
+    @property
+    def size(self) -> int:
+        return self.limit or (50 if request.answer == "json" else ROWS_ON_A_PAGE)
+
+    @property
+    def positions(self) -> list[int]:
+        """The numbers that the cursor is made of."""
+        return (
+            [min(int(part), LARGEST_ID) for part in self.cursor.split("-")] if self.cursor else []
+        )
+
+    @property
+    def position(self) -> int | None:
+        return self.positions[0] if self.cursor else None
+
+
+class ListQuery(PageQuery, kw_only=True):
     page: PageNumber | None = None
     order: Literal["newest", "oldest"] = "newest"
 
     def window(self) -> Window:
-        limit = self.limit or (50 if request.answer == "json" else ROWS_ON_A_PAGE)
-        cursor = None if self.cursor is None else min(int(self.cursor), LARGEST_ID)
-        return Window(
-            limit, cursor, offset_of(self.page, limit, self.cursor), self.order == "oldest"
-        )
+        size = self.size
+        offset = _offset_of(self.page, size, self.cursor)
+        return Window(size, self.position, offset, self.order == "oldest")
 
 
-def offset_of(page: int | None, limit: int, cursor: str | None) -> int:
+def _offset_of(page: int | None, limit: int, cursor: str | None) -> int:
     if page is None:
         return 0
     if cursor is not None:
@@ -62,11 +79,7 @@ def next_url(cursor: int | str | None, path: str = "") -> str:
         if path
         else [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
     )
-    return f"{path or quote(request.path, safe='/:@')}?{urlencode([*kept, ('cursor', cursor)])}"
-
-
-def link_header(cursor: int | str | None) -> list[tuple[str, str]]:
-    return [] if cursor is None else [("Link", f'<{next_url(cursor)}>; rel="next"')]
+    return f"{path or urls.here()}?{urlencode([*kept, ('cursor', cursor)])}"
 
 
 def as_cursor(key: int | None) -> str | None:

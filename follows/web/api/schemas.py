@@ -3,16 +3,28 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
-from flask import Response
+from flask import Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from follows.accounts import links
 from follows.clock import as_datetime
 from follows.db.records import Card, Page, Profile, Role
 from follows.store.jobs import Progress
-from follows.web.api.decorator import one_of
+from follows.web import urls
 from follows.web.api.paging import as_cursor
 from follows.web.request import request
 from follows.web.responses import respond
+
+# Named by `one_of`, where msgspec cannot see them.
+ALTERNATIVES: list[type[Struct]] = []
+
+
+def one_of(*shapes: type[Struct]) -> Meta:
+    """For `Annotated[Any, ...]`, as msgspec has no union of structs without a tag."""
+    ALTERNATIVES.extend(shapes)
+    refs = [{"$ref": f"#/components/schemas/{shape.__name__}"} for shape in shapes]
+    return Meta(extra_json_schema={"anyOf": refs})
+
 
 ExternalId = Annotated[str | None, Meta(description="Only services see it.")]
 Name = Annotated[str, Meta(examples=["Alice"])]
@@ -71,13 +83,18 @@ class Job(Struct):
     finished: bool
 
 
+class SignInLink(Struct):
+    url: str
+    expires_at: datetime
+
+
 P = TypeVar("P", bound=Person)
 
 
 def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
     portrait = card.portrait_url
     if portrait and portrait.startswith("/"):
-        portrait = request.site_origin + portrait
+        portrait = urls.absolute(request.script_root + portrait)
     external_id = card.external_id if for_service else UNSET
     joined = as_datetime(card.created_at)
     return shape(card.id, card.name, card.handle or "", portrait, joined, external_id, **more)
@@ -119,7 +136,13 @@ def user_list(page: Page) -> UserList:
 
 def job(progress: Progress) -> Job:
     finished = progress.finished_at is not None
-    return Job(f"/jobs/{progress.token}", progress.kind, progress.done, progress.total, finished)
+    url = url_for("jobs.show", token=progress.token)
+    return Job(url, progress.kind, progress.done, progress.total, finished)
+
+
+def sign_in_link(link: links.Issued) -> SignInLink:
+    url = urls.absolute(url_for("sessions.open_link", token=link.token))
+    return SignInLink(url, as_datetime(link.expires_at))
 
 
 def respond_with_job(progress: Progress, message: str = "") -> Response:

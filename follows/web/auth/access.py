@@ -1,20 +1,85 @@
-"""On whose behalf the caller of this request may act."""
+"""Whom a view admits. `@api` names one of these, and checks it before the view is entered."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from follows.accounts import callers
-from follows.accounts.callers import VISITOR, Actor
-from follows.errors import Forbidden
+from follows.accounts.callers import VISITOR, Actor, Caller
+from follows.errors import Forbidden, NotFound, no_such_user
 from follows.settings import current_settings
+from follows.store import reads
+from follows.web.auth import csrf
 from follows.web.request import request
 
+Access = Literal[
+    "anyone", "browser", "demo", "credentials", "signed-in", "session", "user", "owner", "service",
+    "moderator", "moderator-or-service", "admin", "admin-session",
+]  # fmt: skip
 
-def acting_as(user_id: int, *, documented_write: bool = False) -> Actor:
-    """Open API mode lifts the need for a key from the documented writes alone."""
-    return callers.acting_as(request.caller, user_id, open_api=documented_write and is_open_call())
+
+class Rule(NamedTuple):
+    words: str
+    check: Callable[[Caller], object]
 
 
-def is_open_call() -> bool:
+def admit(access: Access, user_id: int | None, open_api: bool) -> Actor | None:
+    """Returns whom the caller acts for, if the access is to the user in the path."""
+    caller, is_open = request.caller, open_api and _is_open_call()
+    if not is_open:
+        RULES[access].check(caller)
+    if user_id is not None and access == "owner":
+        _require_control(caller, user_id)
+    if user_id is not None and access == "user":
+        return callers.acting_as(caller, user_id, open_api=is_open)
+    return None
+
+
+def _is_open_call() -> bool:
     if request.caller is not VISITOR or request.answer != "json" or not current_settings().open_api:
         return False
     if request.headers.get("Origin", request.site_origin) != request.site_origin:
         raise Forbidden("foreign-origin", "Open API mode takes no calls from other sites' pages.")
     return True
+
+
+def _require_control(caller: Caller, user_id: int) -> None:
+    user = reads.profiles([user_id]).get(user_id)
+    # A service can still delete someone who is suspended.
+    if not (user and (user.active or (caller.service and user.status == "suspended"))):
+        raise no_such_user()
+    callers.require_account_control(caller, user)
+
+
+def _require_demo(_: Caller) -> None:
+    if not current_settings().demo:
+        raise NotFound("not-found", "There is nothing at this address.")
+    csrf.check()
+
+
+def _require_moderator_or_service(caller: Caller) -> None:
+    if not caller.service:
+        callers.require_moderator(caller)
+
+
+def _require_admin_in_person(caller: Caller) -> None:
+    """For making credentials, which no key may do."""
+    callers.require_admin(caller)
+    callers.require_own_session(caller)
+
+
+RULES: dict[Access, Rule] = {
+    "anyone": Rule("Anyone", lambda _: None),
+    # No session guards the sign-in forms, so they check a visitor's CSRF token.
+    "browser": Rule("Anyone who has opened the form", lambda _: csrf.check()),
+    "demo": Rule("Anyone who has opened the demo's sign-in form", _require_demo),
+    "credentials": Rule("A user, or a service", callers.require_credentials),
+    "signed-in": Rule("A user", callers.require_user),
+    "session": Rule("A user who signed in on this site", callers.require_own_session),
+    "user": Rule("That user, or a service", callers.require_credentials),
+    "owner": Rule("That user, or a service if the user has no role", callers.require_credentials),
+    "service": Rule("A service", callers.require_service),
+    "moderator": Rule("A moderator", callers.require_moderator),
+    "moderator-or-service": Rule("A moderator, or a service", _require_moderator_or_service),
+    "admin": Rule("An admin", callers.require_admin),
+    "admin-session": Rule("An admin who signed in on this site", _require_admin_in_person),
+}

@@ -11,7 +11,7 @@ from follows.settings import current_settings
 from follows.web.api import user_ids
 from follows.web.auth import cookies, csrf
 from follows.web.middleware import ENDPOINT
-from follows.web.request import Request, current_request
+from follows.web.request import request
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # Probes and scrapers call a server by its own address.
@@ -20,9 +20,8 @@ _SAME_FOR_EVERYONE = ("static", "portraits.image", "operations.alive", "operatio
 
 
 def admit() -> None:
-    incoming = current_request()
-    environ = incoming.environ
-    environ[ENDPOINT] = endpoint = incoming.endpoint
+    environ = request.environ
+    environ[ENDPOINT] = endpoint = request.endpoint
     host = environ.get("HTTP_HOST") or environ["SERVER_NAME"]
     if not _is_ours(host, current_settings().public_url) and endpoint not in _ANY_HOST:
         raise Malformed(
@@ -30,13 +29,11 @@ def admit() -> None:
         )
 
     if "HTTP_AUTHORIZATION" in environ:
-        incoming.caller = _key_holder(
-            environ["HTTP_AUTHORIZATION"], incoming.method in _SAFE_METHODS
-        )
+        request.caller = _key_holder(environ["HTTP_AUTHORIZATION"], request.method in _SAFE_METHODS)
     elif "HTTP_COOKIE" in environ and endpoint not in _SAME_FOR_EVERYONE:
-        _resume_session(incoming)
-    if incoming.view_args:
-        user_ids.resolve_in_path(incoming.view_args)
+        _resume_session()
+    if request.view_args:
+        user_ids.resolve_in_path(request.view_args)
 
 
 def _key_holder(authorization: str, for_reading: bool) -> Caller:
@@ -53,17 +50,17 @@ def _key_holder(authorization: str, for_reading: bool) -> Caller:
     return caller
 
 
-def _resume_session(incoming: Request) -> None:
+def _resume_session() -> None:
     if not (token := cookies.read("session")):
         return
     if caller := sessions.caller_for(token):
-        incoming.caller, incoming.session_token = caller, token
-        if incoming.method not in _SAFE_METHODS and incoming.routing_exception is None:
+        request.caller, request.session_token = caller, token
+        if request.method not in _SAFE_METHODS and request.routing_exception is None:
             csrf.check()
         return
     cookies.clear("session")
-    reading_a_page = incoming.answer == "page" and incoming.method in _SAFE_METHODS
-    if not (reading_a_page or incoming.blueprint == "sessions"):
+    reading_a_page = request.answer == "page" and request.method in _SAFE_METHODS
+    if not (reading_a_page or request.blueprint == "sessions"):
         raise Unauthenticated("session-expired", "Your session has ended. Sign in again.")
 
 

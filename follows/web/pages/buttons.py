@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import Response
+from flask import Response, url_for
 
 from follows.db.records import SIDES, Card
 from follows.errors import NotFound
@@ -11,7 +11,8 @@ from follows.graph.ties import Ties
 from follows.store import reads
 from follows.web.pages import context
 from follows.web.request import request
-from follows.web.responses import respond, way_back
+from follows.web.responses import respond
+from follows.web.urls import way_back
 
 # A person can have a button in each of these on one page.
 PLACES = ("row", "suggestion", "request")
@@ -26,7 +27,7 @@ def respond_with(result: object, status: int, other_id: int, news: str = "") -> 
     other = users[other_id]
     row = context.rows([other])[0]
     message = (news or _news(row.ties)).format(name=name_of(other))
-    back = way_back(f"/users/{other_id}" if other.active else "/")
+    back = way_back(url_for("users.show", user_id=other_id) if other.active else None)
     tab = next((side for side in SIDES if side == request.form.get("tab")), None)
     if tab and other.active:
         return respond(

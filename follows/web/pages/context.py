@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from flask import url_for
 from msgspec import Struct
 
 from follows.db.records import Card, Page, Profile, Side, Window
@@ -31,9 +32,8 @@ def rows(cards: Sequence[Card]) -> list[Row]:
     return [Row(card, standing[card.id]) for card in cards]
 
 
-def listing(page: Page, path: str = "") -> Context:
-    cards = [entry.card for entry in page.entries]
-    return {"page": page, "rows": rows(cards), "more": paging.next_url(page.next_cursor, path)}
+def listing(page: Page) -> Context:
+    return {"page": page, "rows": rows([entry.card for entry in page.entries])}
 
 
 def suggested(found: Sequence[Suggestion]) -> list[tuple[Row, Suggestion]]:
@@ -61,4 +61,4 @@ def profile(owner: Profile, side: Side, read: Page, path: str = "") -> Context:
 
 def profile_from_the_top(user_id: int, side: Side) -> Context:
     owner, page = reads.page(user_id, side, Window(paging.ROWS_ON_A_PAGE))
-    return profile(owner, side, page, f"/users/{user_id}/{side}")
+    return profile(owner, side, page, url_for("lists.people", user_id=user_id, side=side))

@@ -4,15 +4,14 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts.callers import Actor
+from follows.english import plural
 from follows.errors import Invalid, Problem
 from follows.graph import batches
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef
-from follows.web.auth.access import acting_as
 from follows.web.errors import status_of
-from follows.web.pages.templating import plural
-from follows.web.parsing import json_body, read_body
+from follows.web.parsing import json_body
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.views.follows import STATUSES
@@ -45,18 +44,17 @@ class BatchResult(Struct):
 
 
 @bp.post("/users/<user:user_id>/follow/batch")
-@api("user", body=FollowBatch, replies={200: BatchResult})
-def follow_many(user_id: int) -> Response:
+@api("user", replies={200: BatchResult})
+def follow_many(actor: Actor, body: FollowBatch) -> Response:
     """Follow and unfollow up to 1,000.
 
     They are applied and answered in the order given. It is not atomic.
     """
-    actor, batch = acting_as(user_id), read_body(FollowBatch)
-    steps: list[tuple[batches.Action, int | str]] = [("follow", ref) for ref in batch.follow]
-    steps += [("unfollow", ref) for ref in batch.unfollow]
+    steps: list[tuple[batches.Action, int | str]] = [("follow", ref) for ref in body.follow]
+    steps += [("unfollow", ref) for ref in body.unfollow]
     if len(steps) > batches.LARGEST:
         raise Invalid("follow", "too-many", f"A batch can have {batches.LARGEST:,} ids in all.")
-    if batch.follow and batch.unfollow:
+    if body.follow and body.unfollow:
         given = list(request.form or json_body())
         steps.sort(key=lambda step: given.index(step[0]))
     result = _apply(actor, steps)
@@ -65,11 +63,10 @@ def follow_many(user_id: int) -> Response:
 
 
 @bp.post("/users/<user:user_id>/followers/batch")
-@api("user", body=FollowerBatch, replies={200: BatchResult})
-def remove_followers(user_id: int) -> Response:
+@api("user", replies={200: BatchResult})
+def remove_followers(actor: Actor, body: FollowerBatch) -> Response:
     """Remove up to 1,000 followers."""
-    actor = acting_as(user_id)
-    result = _apply(actor, [("remove", ref) for ref in read_body(FollowerBatch).remove])
+    result = _apply(actor, [("remove", ref) for ref in body.remove])
     removed = sum(item.status == 204 for item in result.items)
     return respond(result, message=f"Removed {plural(removed, 'follower')}.")
 

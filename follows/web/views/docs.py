@@ -1,5 +1,6 @@
 from flask import Blueprint, Response, current_app
 
+from follows.web import urls
 from follows.web.api import openapi, reference
 from follows.web.api.decorator import api
 from follows.web.request import request
@@ -20,7 +21,8 @@ def description() -> Response:
 def page() -> Response:
     """This API, as a page."""
     return html_response(
-        "docs/reference.html", topics=reference.calls_by_topic(_document(), request.site_origin)
+        "docs/reference.html",
+        topics=reference.calls_by_topic(_document(), urls.absolute(request.script_root)),
     )
 
 

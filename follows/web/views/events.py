@@ -4,17 +4,18 @@ from typing import Annotated, Any
 from flask import Blueprint, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows.accounts import callers, users
+from follows.accounts import users
 from follows.clock import as_datetime
 from follows.db import events
 from follows.db.records import LARGEST_ID
+from follows.graph import relations
 from follows.store import feed
 from follows.web.api.decorator import api
-from follows.web.parsing import read_query
-from follows.web.request import request
 from follows.web.responses import respond
 
 bp = Blueprint("events", __name__)
+
+_ROLES = {"user": ("user",)} | {one.name: one.roles for one in relations.ALL}
 
 Id = int | UnsetType
 External = str | None | UnsetType
@@ -59,15 +60,13 @@ class Head(Struct):
 
 
 @bp.get("/events")
-@api("service", query=EventsQuery, replies={200: Events})
-def index() -> Response:
+@api("service", replies={200: Events})
+def index(query: EventsQuery) -> Response:
     """Every change, in commit order, with nothing skipped.
 
     Events are kept 30 days. A position that is gone, or from before a restore or a bulk import,
     is 410, whose `position` is the one to go on from after a fresh snapshot.
     """
-    callers.require_service(request.caller)
-    query = read_query(EventsQuery)
     logged, head = feed.after(query.after, query.limit)
     named = {i for event in logged for i in (event.user_id, event.other_id) if i is not None}
     external = users.external_ids(list(named))
@@ -79,15 +78,12 @@ def index() -> Response:
 @api("service", replies={200: Head})
 def head() -> Response:
     """The newest position. Take it before a snapshot, and replay from it afterwards."""
-    callers.require_service(request.caller)
     return respond(Head(feed.head()))
 
 
 def _shaped(event: events.Logged, external: dict[int, str]) -> Event:
     subject = event.type.partition(".")[0]
-    roles = {"user": ["user"], "block": ["blocker", "blocked"]}.get(
-        subject, ["follower", "followee"]
-    )
+    roles = _ROLES.get(subject, relations.FOLLOW.roles)
     fields: dict[str, Any] = {"follower_id": None, "followee_id": None}
     for role, user_id in zip(roles, (event.user_id, event.other_id), strict=False):
         fields[f"{role}_id"] = user_id

@@ -3,13 +3,12 @@ from typing import Annotated
 from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
+from follows.accounts.callers import Actor
 from follows.graph import batches, following
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef
-from follows.web.auth.access import acting_as
 from follows.web.pages import buttons
-from follows.web.parsing import read_body
 
 bp = Blueprint("follows", __name__)
 
@@ -36,28 +35,27 @@ class Followed(Struct):
 
 
 @bp.post("/users/<user:user_id>/follow")
-@api("user", body=NewFollow, replies={201: Followed, 200: Followed, 202: Followed})
-def follow(user_id: int) -> Response:
+@api("user", replies={201: Followed, 200: Followed, 202: Followed}, open_api=True)
+def follow(actor: Actor, body: NewFollow) -> Response:
     """Follow someone.
 
     201 the first time and 200 on a repeat. To a private account it is 202: a request.
     """
-    actor = acting_as(user_id, documented_write=True)
-    followee_id = user_ids.resolve(read_body(NewFollow).followee_id)
+    followee_id = user_ids.resolve(body.followee_id)
     status = STATUSES[following.follow(actor, followee_id)]
     return buttons.respond_with(
-        Followed(status != 202, status == 202, user_id, followee_id), status, followee_id
+        Followed(status != 202, status == 202, actor.id, followee_id), status, followee_id
     )
 
 
 @bp.delete("/users/<user:user_id>/follow/<user:followee_id>")
-@api("user", replies={204: None})
-def unfollow(user_id: int, followee_id: int) -> Response:
+@api("user", replies={204: None}, open_api=True)
+def unfollow(actor: Actor, followee_id: int) -> Response:
     """Unfollow, or withdraw a request.
 
     404 with the code `not-following` if there was neither.
     """
-    actor, news = acting_as(user_id, documented_write=True), ""
+    news = ""
     with buttons.done_already("not-following"):
         if following.unfollow(actor, followee_id) == "withdrawn":
             news = "You withdrew your request to {name}."
@@ -66,8 +64,8 @@ def unfollow(user_id: int, followee_id: int) -> Response:
 
 @bp.delete("/users/<user:user_id>/followers/<user:follower_id>")
 @api("user", replies={204: None})
-def remove_follower(user_id: int, follower_id: int) -> Response:
+def remove_follower(actor: Actor, follower_id: int) -> Response:
     """Remove a follower, who is not told."""
     with buttons.done_already("not-following"):
-        following.remove_follower(acting_as(user_id), follower_id)
+        following.remove_follower(actor, follower_id)
     return buttons.respond_with(None, 204, follower_id, "{name} no longer follows you.")

@@ -2,11 +2,11 @@
 
 from datetime import date, datetime
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
 from follows.accounts import search
-from follows.accounts.callers import Actor
+from follows.accounts.callers import Actor, Caller
 from follows.clock import as_datetime
 from follows.db.records import Profile, Window
 from follows.graph import history, notices, private_lists, suggestions
@@ -14,9 +14,7 @@ from follows.store import reads
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
-from follows.web.auth.access import acting_as
 from follows.web.pages import context
-from follows.web.parsing import read_query
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -58,10 +56,11 @@ class History(Struct):
 
 @bp.get("/")
 @api("anyone", replies={200: Welcome})
-def index() -> Response:
+def index(caller: Caller) -> Response:
     """Who the caller is, and where the documentation is."""
-    user = request.caller.user
-    result = Welcome("/docs", "/openapi.json", schemas.user(user) if user else None)
+    user = caller.user
+    shown = schemas.user(user) if user else None
+    result = Welcome(url_for("docs.page"), url_for("docs.description"), shown)
     if user:
         return respond(result, page="home/home.html", context=lambda: _home(user))
     return respond(
@@ -72,15 +71,14 @@ def index() -> Response:
 
 
 @bp.get("/users/<user:user_id>/activity")
-@api("user", query=ListQuery, replies={200: Activity})
-def activity(user_id: int) -> Response:
+@api("user", replies={200: Activity})
+def activity(caller: Caller, actor: Actor, query: ListQuery) -> Response:
     """New followers, requests and acceptances of the last 90 days.
 
     Opening the page marks them as read. Reading the JSON does not.
     """
-    actor, query = acting_as(user_id), read_query(ListQuery)
     found = private_lists.activity(actor, query.window())
-    page, service = found.page, request.caller.service
+    page, service = found.page, caller.service
     items = [
         schemas.person(
             Notice,
@@ -93,10 +91,9 @@ def activity(user_id: int) -> Response:
         for e in page.entries
     ]
     if request.answer != "json" and any(item.unread for item in items):
-        notices.mark_seen(user_id)
+        notices.mark_seen(actor.id)
     return respond(
         Activity(items, page.count, paging.as_cursor(page.next_cursor)),
-        headers=paging.link_header(page.next_cursor),
         page="home/activity.html",
         partial="home/_notices.html" if query.cursor else "",
         context=lambda: context.listing(page) | {"activity": found},
@@ -105,17 +102,17 @@ def activity(user_id: int) -> Response:
 
 @bp.post("/users/<user:user_id>/activity/read")
 @api("user", replies={204: None})
-def mark_read(user_id: int) -> Response:
+def mark_read(actor: Actor) -> Response:
     """Mark all activity as read."""
-    notices.mark_seen(acting_as(user_id).id)
+    notices.mark_seen(actor.id)
     return respond(None, status=204, message="All activity is marked as read.")
 
 
 @bp.get("/users/<user:user_id>/history")
 @api("user", replies={200: History})
-def follower_history(user_id: int) -> Response:
+def follower_history(actor: Actor) -> Response:
     """The number of followers at the end of each of the last 30 UTC days."""
-    days = history.followers_by_day(reads.active_profile(acting_as(user_id).id))
+    days = history.followers_by_day(reads.active_profile(actor.id))
     return respond(History([DayCount(as_datetime(at).date(), count) for at, count in days]))
 
 

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from flask import Blueprint, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows.accounts.callers import Caller
+from follows.accounts.callers import Actor, Caller
 from follows.db.records import Side
 from follows.errors import Forbidden
 from follows.graph import lists, visibility
@@ -11,9 +11,7 @@ from follows.store import reads
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
-from follows.web.auth.access import acting_as
 from follows.web.pages import context
-from follows.web.parsing import read_query
 from follows.web.request import request
 from follows.web.responses import html_response, respond
 
@@ -22,7 +20,7 @@ bp = Blueprint("lists", __name__)
 MOST_IDS = 10_000
 
 
-class FilteredListQuery(ListQuery):
+class FilteredListQuery(ListQuery, kw_only=True):
     q: Annotated[
         str,
         Meta(max_length=200, description="Searches one's own list, for the newest 1,000 matches."),
@@ -33,7 +31,7 @@ class FilteredListQuery(ListQuery):
     ) = None
 
 
-class IdsQuery(ListQuery):
+class IdsQuery(ListQuery, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=MOST_IDS)] = MOST_IDS
 
 
@@ -49,17 +47,16 @@ class IdList(Struct):
 @bp.get("/users/<user:user_id>/followers", defaults={"side": "followers"})
 @bp.get("/users/<user:user_id>/following", defaults={"side": "following"})
 @bp.get("/users/<user:user_id>/mutuals", defaults={"side": "mutuals"})
-@api("anyone", query=FilteredListQuery, replies={200: schemas.UserList})
-def people(user_id: int, side: Side) -> Response:
+@api("anyone", replies={200: schemas.UserList})
+def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -> Response:
     """One of a user's lists, most recent follow first.
 
     `count` is the whole list's length. A walk by cursor never repeats or skips an entry that
     stays. 403 if the lists are hidden from the caller.
     """
-    query = read_query(FilteredListQuery)
     only = lists.Filter(query.q.strip(), query.only is not None)
     try:
-        owner, page = lists.page(request.caller, user_id, side, query.window(), only)
+        owner, page = lists.page(caller, user_id, side, query.window(), only)
     except Forbidden as refusal:
         if request.answer != "page" or refusal.code != "lists-hidden":
             raise
@@ -67,7 +64,7 @@ def people(user_id: int, side: Side) -> Response:
             "profiles/profile.html", 403, **context.profile_from_the_top(user_id, side)
         )
     if request.answer == "json":
-        return respond(schemas.user_list(page), headers=paging.link_header(page.next_cursor))
+        return respond(schemas.user_list(page))
     return respond(
         None,
         page="profiles/profile.html",
@@ -78,29 +75,28 @@ def people(user_id: int, side: Side) -> Response:
 
 @bp.get("/users/<user:user_id>/followers/ids", defaults={"side": "followers"})
 @bp.get("/users/<user:user_id>/following/ids", defaults={"side": "following"})
-@api("anyone", query=IdsQuery, replies={200: IdList})
-def ids(user_id: int, side: Side) -> Response:
+@api("anyone", replies={200: IdList})
+def ids(caller: Caller, user_id: int, side: Side, query: IdsQuery) -> Response:
     """The ids of a list, up to 10,000 at a time, for fan-out."""
-    page = lists.ids(request.caller, user_id, side, read_query(IdsQuery).window())
+    page = lists.ids(caller, user_id, side, query.window())
     external = UNSET if page.external_ids is None else page.external_ids
     result = IdList(page.ids, page.length, paging.as_cursor(page.next_cursor), external)
-    return respond(result, headers=paging.link_header(page.next_cursor))
+    return respond(result)
 
 
 @bp.get("/users/<user:user_id>/known-followers/<user:other_id>")
-@api("user", query=ListQuery, replies={200: schemas.UserList})
-def known_followers(user_id: int, other_id: int) -> Response:
+@api("user", replies={200: schemas.UserList})
+def known_followers(actor: Actor, other_id: int, query: ListQuery) -> Response:
     """The other's followers whom this user follows.
 
     403 unless this user may see the other's lists.
     """
-    user = reads.active_profile(acting_as(user_id).id)
-    other, query = reads.active_profile(other_id), read_query(ListQuery)
+    user = reads.active_profile(actor.id)
+    other = reads.active_profile(other_id)
     visibility.require_lists(Caller(user), other)
     page = lists.known_followers(user, other, query.window())
     return respond(
         schemas.user_list(page),
-        headers=paging.link_header(page.next_cursor),
         page="profiles/known.html",
         partial="people/_rows.html" if query.cursor else "",
         context=lambda: context.listing(page) | {"owner": other},

@@ -5,10 +5,8 @@ from typing import Literal
 from flask import Blueprint, Response
 from msgspec import Struct
 
-from follows.accounts import callers
 from follows.store import exposition, health
 from follows.web.api.decorator import api
-from follows.web.request import request
 from follows.web.responses import json_response
 
 bp = Blueprint("operations", __name__)
@@ -36,5 +34,4 @@ def ready() -> Response:
 @api("service", replies={200: "text/plain"})
 def prometheus() -> Response:
     """Prometheus metrics, summed over the workers of this server."""
-    callers.require_service(request.caller)
     return Response(exposition.text(), content_type="text/plain; version=0.0.4; charset=utf-8")

@@ -6,13 +6,11 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts import handles, search
-from follows.db.records import LARGEST_ID
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.store import reads
 from follows.web.api import paging, schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.pages import context
-from follows.web.parsing import read_query
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -30,7 +28,7 @@ Cursor = Annotated[
 ]
 
 
-class PeopleQuery(Struct):
+class PeopleQuery(paging.PageQuery, kw_only=True):
     q: Words = ""
     ids: (
         Annotated[
@@ -42,7 +40,6 @@ class PeopleQuery(Struct):
     handle: Annotated[str, Meta(max_length=200)] = ""
     external_id: Annotated[str, Meta(description="Services only.")] = ""
     order: search.Order = "popular"
-    limit: paging.Limit | None = None
     cursor: Cursor | None = None
 
 
@@ -59,19 +56,15 @@ class People(Struct):
 
 
 @bp.get("/users")
-@api("anyone", query=PeopleQuery, replies={200: People})
-def index() -> Response:
+@api("anyone", replies={200: People})
+def index(query: PeopleQuery) -> Response:
     """Search, look up or list users.
 
     A search ignores case and accents, and gives the exact handle first, then the most followed.
     A look-up leaves out who is not there. With no filter, this is the directory, by `order`.
     """
-    query = read_query(PeopleQuery)
-    default = (
-        MOST_AT_ONCE if query.ids else 50 if request.answer == "json" else paging.ROWS_ON_A_PAGE
-    )
-    limit = query.limit or default
-    place = [min(int(part), LARGEST_ID) for part in (query.cursor or "0").split("-")]
+    limit = query.limit or (MOST_AT_ONCE if query.ids else query.size)
+    place = query.positions or [0]
     if (matches := _matches(query)) is not None:
         end = place[0] + limit
         found, count = matches.users[place[0] : end], len(matches.users)
@@ -86,13 +79,11 @@ def index() -> Response:
         People(
             [schemas.user(user) for user in found], count, bool(matches and matches.more), cursor
         ),
-        headers=paging.link_header(cursor),
         page="people/index.html",
         partial="people/_rows.html" if query.cursor else "people/_results.html",
         context=lambda: {
             "query": query,
             "rows": context.rows(found),
-            "more": paging.next_url(cursor),
             "cut_short": matches and matches.more,
         },
     )

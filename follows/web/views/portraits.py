@@ -1,12 +1,12 @@
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 
 from follows import clock
-from follows.accounts import callers, portraits
+from follows.accounts import portraits
+from follows.accounts.callers import Caller
 from follows.errors import Invalid, NotFound
 from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
-from follows.web.pages.forms import form_of
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -29,33 +29,34 @@ def image(user_id: int) -> Response:
 
 
 @bp.route("/users/<user:user_id>/portrait", methods=["PUT", "POST"])
-@api("user", body="image/png", replies={200: schemas.User})
-@form_of("users.settings")
-def upload(user_id: int) -> Response:
+@api("owner", replies={200: schemas.User}, uploads=("image/png",), form="users.settings")
+def upload(caller: Caller, user_id: int) -> Response:
     """Set a portrait.
 
     The body is a JPEG, PNG, WebP or GIF of up to 5 MB, or a form with it in the field `portrait`.
     """
-    callers.require_credentials(request.caller)
-    callers.require_account_control(request.caller, reads.active_profile(user_id))
     if request.mimetype == "multipart/form-data":
         data = request.files["portrait"].read() if "portrait" in request.files else b""
     else:
         data = request.get_data()
     if not data:
         raise Invalid("portrait", "required", "Choose a picture to upload.")
-    user = portraits.upload(request.caller, user_id, data)
+    user = portraits.upload(caller, user_id, data)
     return respond(
-        schemas.user(user), redirect="/settings", message="Your portrait has been changed."
+        schemas.user(user),
+        redirect=url_for("users.settings"),
+        message="Your portrait has been changed.",
     )
 
 
 @bp.delete("/users/<user:user_id>/portrait")
-@api("user", replies={204: None})
-def remove(user_id: int) -> Response:
+@api("owner", replies={204: None})
+def remove(caller: Caller, user_id: int) -> Response:
     """Remove a portrait."""
-    callers.require_credentials(request.caller)
-    portraits.remove(request.caller, user_id)
+    portraits.remove(caller, user_id)
     return respond(
-        None, status=204, redirect="/settings", message="Your portrait has been removed."
+        None,
+        status=204,
+        redirect=url_for("users.settings"),
+        message="Your portrait has been removed.",
     )

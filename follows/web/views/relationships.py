@@ -3,12 +3,12 @@ from typing import Annotated, Any, Literal
 from flask import Blueprint, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from follows.accounts.callers import Caller
 from follows.graph import relationships
 from follows.graph.ties import State
 from follows.web.api import user_ids
-from follows.web.api.decorator import api, one_of
-from follows.web.api.schemas import ExternalId
-from follows.web.parsing import read_query
+from follows.web.api.decorator import api
+from follows.web.api.schemas import ExternalId, one_of
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -54,37 +54,36 @@ class RelationshipsQuery(Struct):
 
 @bp.get("/users/<user:user_id>/is-following/<user:other_id>")
 @api("anyone", replies={200: IsFollowing})
-def is_following(user_id: int, other_id: int) -> Response:
+def is_following(caller: Caller, user_id: int, other_id: int) -> Response:
     """Whether one user follows another.
 
     Told to the two, and to whoever may see the lists of either. Otherwise 403.
     """
-    *_, following = relationships.is_following(request.caller, user_id, other_id)
+    *_, following = relationships.is_following(caller, user_id, other_id)
     return respond(IsFollowing(following, user_id, other_id))
 
 
 @bp.get("/users/<user:user_id>/relationships/<user:other_id>")
 @api("anyone", replies={200: Relationship})
-def show(user_id: int, other_id: int) -> Response:
+def show(caller: Caller, user_id: int, other_id: int) -> Response:
     """How a user stands to another."""
-    return respond(_shaped(user_id, relationships.between(request.caller, user_id, other_id)))
+    return respond(_shaped(user_id, relationships.between(caller, user_id, other_id)))
 
 
 @bp.get("/users/<user:user_id>/relationships")
-@api("anyone", query=RelationshipsQuery, replies={200: Relationships})
-def index(user_id: int) -> Response:
+@api("anyone", replies={200: Relationships})
+def index(caller: Caller, user_id: int, query: RelationshipsQuery) -> Response:
     """How a user stands to up to 200 others, to draw a page of buttons.
 
     There is one item for each id, in the order given.
     """
-    refs = read_query(RelationshipsQuery).ids
-    ids = user_ids.resolve_all(refs)
-    found = relationships.with_each(request.caller, user_id, ids)
+    ids = user_ids.resolve_all(query.ids)
+    found = relationships.with_each(caller, user_id, ids)
     items = [
         _shaped(user_id, found[i])
         if i in found
         else HiddenRelationship(user_ids.as_given(ref), False)
-        for ref, i in zip(refs, ids, strict=True)
+        for ref, i in zip(query.ids, ids, strict=True)
     ]
     return respond(Relationships(items))
 

@@ -1,20 +1,17 @@
 from typing import Annotated
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct
 
 from follows.accounts import callers
+from follows.accounts.callers import Caller
 from follows.errors import Invalid
 from follows.moderation import reports
 from follows.store import reads
 from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef
-from follows.web.auth.access import acting_as
 from follows.web.pages import context
-from follows.web.pages.forms import form_of
-from follows.web.parsing import read_body, read_query
-from follows.web.request import request
 from follows.web.responses import respond
 
 bp = Blueprint("reports", __name__)
@@ -40,11 +37,10 @@ class FiledReport(Struct):
 
 
 @bp.get("/reports/new")
-@api("user", query=ReportedQuery, replies={200: schemas.User})
-def form() -> Response:
+@api("signed-in", replies={200: schemas.User})
+def form(query: ReportedQuery) -> Response:
     """The profile that a report would keep."""
-    callers.require_user(request.caller)
-    user = reads.active_profile(user_ids.resolve(read_query(ReportedQuery).user_id))
+    user = reads.active_profile(user_ids.resolve(query.user_id))
     return respond(
         schemas.user(user),
         page="reports/new.html",
@@ -53,21 +49,19 @@ def form() -> Response:
 
 
 @bp.post("/reports")
-@api("user", body=NewReport, replies={201: FiledReport})
-@form_of("reports.form")
-def create() -> Response:
+@api("credentials", replies={201: FiledReport}, form="reports.form")
+def create(caller: Caller, body: NewReport) -> Response:
     """Report an account to the moderators. The report keeps the profile as it is now."""
-    callers.require_credentials(request.caller)
-    new = read_body(NewReport)
-    reporter = request.caller.user_id if new.reporter_id is None else new.reporter_id
+    reporter = caller.user_id if body.reporter_id is None else body.reporter_id
     if reporter is None:
         raise Invalid("reporter_id", "required", "A service must say whose report this is.")
-    actor, user_id = acting_as(user_ids.resolve(reporter)), user_ids.resolve(new.user_id)
-    report_id = reports.file(actor, user_id, new.category, new.comment, block=new.block)
+    actor = callers.acting_as(caller, user_ids.resolve(reporter))
+    user_id = user_ids.resolve(body.user_id)
+    report_id = reports.file(actor, user_id, body.category, body.comment, block=body.block)
     return respond(
-        FiledReport(report_id, user_id, new.category, new.block),
+        FiledReport(report_id, user_id, body.category, body.block),
         status=201,
-        redirect=f"/users/{user_id}",
+        redirect=url_for("users.show", user_id=user_id),
         message="Thank you. The moderators have your report"
-        + (", and you block this account." if new.block else "."),
+        + (", and you block this account." if body.block else "."),
     )

@@ -1,8 +1,9 @@
 from datetime import datetime
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
+from follows.accounts.callers import Actor, Caller
 from follows.clock import as_datetime
 from follows.db.records import Window
 from follows.graph import private_lists, requests
@@ -10,17 +11,16 @@ from follows.store import reads
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
-from follows.web.auth.access import acting_as
 from follows.web.pages import buttons, context
-from follows.web.parsing import read_query
 from follows.web.request import request
-from follows.web.responses import respond, way_back
+from follows.web.responses import respond
+from follows.web.urls import way_back
 from follows.web.views.follows import Followed
 
 bp = Blueprint("requests", __name__)
 
 
-class RequestsQuery(ListQuery):
+class RequestsQuery(ListQuery, kw_only=True):
     direction: private_lists.Direction = "received"
 
 
@@ -35,19 +35,17 @@ class Requests(Struct):
 
 
 @bp.get("/users/<user:user_id>/requests")
-@api("user", query=RequestsQuery, replies={200: Requests})
-def index(user_id: int) -> Response:
+@api("user", replies={200: Requests})
+def index(caller: Caller, actor: Actor, query: RequestsQuery) -> Response:
     """Requests that wait for this user's answer, or that this user has sent."""
-    actor, query = acting_as(user_id), read_query(RequestsQuery)
     page = private_lists.requests(actor, query.direction, query.window())
-    service = request.caller.service
+    service = caller.service
     items = [
         schemas.person(Requester, e.card, service, requested_at=as_datetime(e.at))
         for e in page.entries
     ]
     return respond(
         Requests(items, page.count, paging.as_cursor(page.next_cursor)),
-        headers=paging.link_header(page.next_cursor),
         page="requests/index.html",
         partial="requests/_rows.html" if query.cursor else "",
         context=lambda: context.listing(page) | {"direction": query.direction},
@@ -56,32 +54,32 @@ def index(user_id: int) -> Response:
 
 @bp.post("/users/<user:user_id>/requests/<user:follower_id>/accept")
 @api("user", replies={200: Followed})
-def accept(user_id: int, follower_id: int) -> Response:
+def accept(actor: Actor, follower_id: int) -> Response:
     """Accept a request."""
     with buttons.done_already("no-request"):
-        requests.accept(acting_as(user_id), follower_id)
-    return _answered(Followed(True, False, follower_id, user_id), 200, user_id, follower_id)
+        requests.accept(actor, follower_id)
+    return _answered(Followed(True, False, follower_id, actor.id), 200, actor, follower_id)
 
 
 @bp.delete("/users/<user:user_id>/requests/<user:follower_id>")
 @api("user", replies={204: None})
-def decline(user_id: int, follower_id: int) -> Response:
+def decline(actor: Actor, follower_id: int) -> Response:
     """Decline a request. The other person is not told."""
     with buttons.done_already("no-request"):
-        requests.decline(acting_as(user_id), follower_id)
-    return _answered(None, 204, user_id, follower_id)
+        requests.decline(actor, follower_id)
+    return _answered(None, 204, actor, follower_id)
 
 
-def _answered(result: Followed | None, status: int, user_id: int, follower_id: int) -> Response:
+def _answered(result: Followed | None, status: int, actor: Actor, follower_id: int) -> Response:
     if request.answer == "json":
         return respond(result, status=status)
-    users = reads.profiles([user_id, follower_id])
+    users = reads.profiles([actor.id, follower_id])
     row = context.rows([users[follower_id]])[0]
     name = buttons.name_of(row.card)
-    waiting = private_lists.requests(acting_as(user_id), "received", Window(limit=1)).count
+    waiting = private_lists.requests(actor, "received", Window(limit=1)).count
     return respond(
         result,
-        redirect=way_back(f"/users/{user_id}/requests"),
+        redirect=way_back(url_for("requests.index", user_id=actor.id)),
         message=f"{name} follows you."
         if row.ties.followed_by
         else f"The request from {name} is gone.",

@@ -1,6 +1,6 @@
-"""Signing up, in and out. No session guards these forms, so each checks a visitor's CSRF token."""
+"""Signing up, in and out."""
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Struct, UnsetType
 
 from follows.accounts import links, sessions, sign_in, users
@@ -13,10 +13,9 @@ from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef, resolve
 from follows.web.auth import cookies, csrf
-from follows.web.pages.forms import form_of
-from follows.web.parsing import read_body
 from follows.web.request import request
-from follows.web.responses import local_path, respond
+from follows.web.responses import respond
+from follows.web.urls import local_path
 
 bp = Blueprint("sessions", __name__)
 
@@ -83,14 +82,11 @@ def sign_up_form() -> Response:
 
 
 @bp.post("/sign-up")
-@api("anyone", body=SignUp, replies={201: Session})
-@form_of("sessions.sign_up_form")
-def sign_up() -> Response:
+@api("browser", replies={201: Session}, form="sessions.sign_up_form")
+def sign_up(body: SignUp) -> Response:
     """Make an account with a password, and sign in."""
-    csrf.check()
-    form = read_body(SignUp)
     return _enter(
-        sign_in.sign_up(users.NewUser(form.name, form.handle), form.password, request.address), 201
+        sign_in.sign_up(users.NewUser(body.name, body.handle), body.password, request.address), 201
     )
 
 
@@ -107,23 +103,17 @@ def sign_in_form() -> Response:
 
 
 @bp.post("/sign-in")
-@api("anyone", body=SignIn, replies={200: Session})
-@form_of("sessions.sign_in_form")
-def sign_in_with_password() -> Response:
+@api("browser", replies={200: Session}, form="sessions.sign_in_form")
+def sign_in_with_password(body: SignIn) -> Response:
     """Sign in with a handle and a password."""
-    csrf.check()
-    form = read_body(SignIn)
-    return _enter(sign_in.with_password(form.handle, form.password, request.address))
+    return _enter(sign_in.with_password(body.handle, body.password, request.address))
 
 
 @bp.post("/sign-in/demo")
-@api("anyone", body=DemoSignIn, replies={200: Session})
-def sign_in_to_the_demo() -> Response:
+@api("demo", replies={200: Session})
+def sign_in_to_the_demo(body: DemoSignIn) -> Response:
     """Sign in as one of the demo's cast. Anywhere else, this is 404."""
-    if not current_settings().demo:
-        raise NotFound("not-found", "There is nothing at this address.")
-    csrf.check()
-    if (user_id := resolve(read_body(DemoSignIn).user_id)) not in DEMO_USER_IDS:
+    if (user_id := resolve(body.user_id)) not in DEMO_USER_IDS:
         raise NotFound("user-not-found", "That user is not one of the demo's cast.")
     return _enter(sign_in.without_proof(user_id))
 
@@ -136,14 +126,11 @@ def recovery_form() -> Response:
 
 
 @bp.post("/recover")
-@api("anyone", body=Recovery, replies={200: Session})
-@form_of("sessions.recovery_form")
-def recover() -> Response:
+@api("browser", replies={200: Session}, form="sessions.recovery_form")
+def recover(body: Recovery) -> Response:
     """Set a new password with the recovery code. It ends every session and revokes every key."""
-    csrf.check()
-    form = read_body(Recovery)
     return _enter(
-        sign_in.with_recovery_code(form.handle, form.recovery_code, form.password, request.address)
+        sign_in.with_recovery_code(body.handle, body.recovery_code, body.password, request.address)
     )
 
 
@@ -159,13 +146,10 @@ def open_link(token: str) -> Response:
 
 
 @bp.post("/links/<token>")
-@api("anyone", body=LinkUse, replies={200: Session})
-@form_of("sessions.open_link")
-def use_link(token: str) -> Response:
+@api("browser", replies={200: Session}, form="sessions.open_link")
+def use_link(token: str, body: LinkUse) -> Response:
     """Use a one-time link."""
-    csrf.check()
-    form = read_body(LinkUse)
-    return _enter(sign_in.with_link(token, form.name, form.handle, form.password))
+    return _enter(sign_in.with_link(token, body.name, body.handle, body.password))
 
 
 @bp.post("/sign-out")
@@ -175,7 +159,7 @@ def sign_out() -> Response:
     if request.session_token:
         sessions.end(request.session_token)
         cookies.clear("session")
-    return respond(None, status=204, redirect="/", message="You have signed out.")
+    return respond(None, status=204, redirect=url_for("home.index"), message="You have signed out.")
 
 
 def _enter(signed_in: SignedIn, status: int = 200) -> Response:

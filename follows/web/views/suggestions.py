@@ -3,15 +3,15 @@ from typing import Annotated
 from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
+from follows.accounts.callers import Actor
 from follows.graph import suggestions
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
-from follows.web.auth.access import acting_as
 from follows.web.pages import context
-from follows.web.parsing import read_query
 from follows.web.request import request
-from follows.web.responses import respond, way_back
+from follows.web.responses import respond
+from follows.web.urls import way_back
 
 bp = Blueprint("suggestions", __name__)
 
@@ -32,10 +32,9 @@ class Suggestions(Struct):
 
 
 @bp.get("/users/<user:user_id>/suggestions")
-@api("user", query=ListQuery, replies={200: Suggestions})
-def index(user_id: int) -> Response:
+@api("user", replies={200: Suggestions})
+def index(actor: Actor, query: ListQuery) -> Response:
     """Up to 50 people to follow, best first, each with its reason."""
-    actor, query = acting_as(user_id), read_query(ListQuery)
     found, window = suggestions.for_user(actor), query.window()
     start = window.cursor or window.offset
     end = start + window.limit
@@ -44,18 +43,17 @@ def index(user_id: int) -> Response:
         Suggestions(
             [_shaped(suggestion) for suggestion in shown], len(found), paging.as_cursor(cursor)
         ),
-        headers=paging.link_header(cursor),
         page="suggestions/index.html",
         partial="suggestions/_rows.html" if query.cursor else "",
-        context=lambda: {"suggestions": context.suggested(shown), "more": paging.next_url(cursor)},
+        context=lambda: {"suggestions": context.suggested(shown)},
     )
 
 
 @bp.delete("/users/<user:user_id>/suggestions/<user:other_id>")
 @api("user", replies={204: None})
-def dismiss(user_id: int, other_id: int) -> Response:
+def dismiss(actor: Actor, other_id: int) -> Response:
     """Never suggest this person again."""
-    suggestions.dismiss(acting_as(user_id), other_id)
+    suggestions.dismiss(actor, other_id)
     return respond(
         None,
         status=204,

@@ -4,13 +4,12 @@ from collections import Counter
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, stream_with_context
+from flask import Blueprint, Response, stream_with_context, url_for
 from itsdangerous import BadData, URLSafeSerializer
 from msgspec import Meta, Struct
 
-from follows.accounts import callers
 from follows.accounts.callers import Actor
-from follows.db.records import Card
+from follows.db.records import Card, Profile
 from follows.errors import Invalid
 from follows.graph import batches
 from follows.transfer.personal import downloads, moving, reading
@@ -18,14 +17,12 @@ from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef
 from follows.web.auth import cookies
-from follows.web.auth.access import acting_as
-from follows.web.pages.forms import form_of
-from follows.web.parsing import read_body
 from follows.web.request import request
 from follows.web.responses import respond
 
 bp = Blueprint("transfer", __name__)
 
+_RAW = ("text/csv", "text/plain", "application/octet-stream")
 _DOUBTS: dict[reading.Doubt, str] = {
     "no-header": (
         "This list has no header, so it could be a list of blocked accounts: Mastodon’s looks just "
@@ -97,22 +94,23 @@ class ImportResult(Struct):
 
 
 @bp.get("/settings/transfer")
-@api("user", replies={200: Downloads})
-def settings() -> Response:
+@api("signed-in", replies={200: Downloads})
+def settings(me: Profile) -> Response:
     """Where to download the caller's lists."""
-    user = callers.require_user(request.caller)
-    links = Downloads(*(f"/users/{user.id}/{name}.csv" for name in Downloads.__struct_fields__))
+    links = Downloads(
+        *(url_for(".download", user_id=me.id, which=name) for name in Downloads.__struct_fields__)
+    )
     return respond(links, page="transfer/settings.html")
 
 
 @bp.get("/users/<user:user_id>/<any(followers, following, blocks):which>.csv")
 @api("user", replies={200: "text/csv"})
-def download(user_id: int, which: downloads.List) -> Response:
+def download(actor: Actor, which: downloads.List) -> Response:
     """Download a list as CSV, oldest first.
 
     A name that a spreadsheet would run as a formula has an apostrophe before it.
     """
-    pieces = downloads.as_csv(acting_as(user_id), which)
+    pieces = downloads.as_csv(actor, which)
     headers = {
         "Content-Disposition": f"attachment; filename={which}.csv",
         "Cache-Control": "no-store",
@@ -121,16 +119,14 @@ def download(user_id: int, which: downloads.List) -> Response:
 
 
 @bp.post("/users/<user:user_id>/follow/import/preview")
-@api("user", body=ListToPreview, replies={200: ImportPreview})
-@form_of("transfer.settings")
-def preview(user_id: int) -> Response:
+@api("user", replies={200: ImportPreview}, uploads=_RAW, form="transfer.settings")
+def preview(actor: Actor, body: ListToPreview) -> Response:
     """See who is on a list, and follow nobody yet.
 
     It takes handles, a following download or a Mastodon follow list, of up to 10,000 rows: as
     `list`, as a `text/csv` body, or in a form's field `file`. A list of blocks is refused.
     """
-    actor = acting_as(user_id)
-    upload = _upload("" if _is_raw() else read_body(ListToPreview).list)
+    upload = _upload(body.list)
     rows = _found(actor, upload)
     items = [PreviewRow(row.line, row.entry, row.finding, _person(row.user)) for row in rows]
     return respond(
@@ -142,16 +138,13 @@ def preview(user_id: int) -> Response:
 
 
 @bp.post("/users/<user:user_id>/follow/import")
-@api("user", body=ListToImport, replies={200: ImportResult})
-@form_of("transfer.settings")
-def follow_all(user_id: int) -> Response:
+@api("user", replies={200: ImportResult}, uploads=_RAW, form="transfer.settings")
+def follow_all(actor: Actor, body: ListToImport) -> Response:
     """Follow the people on a list.
 
     It takes the list as the preview does, or the preview's `token`. Blocks, privacy and the
     follow limits apply. Rows past the first 1,000 follows are `postponed`: send it again.
     """
-    actor = acting_as(user_id)
-    body = ListToImport() if _is_raw() else read_body(ListToImport)
     upload = _previewed(body.token) if body.token else _upload(body.list)
     chosen = None if body.follow is None else set(user_ids.resolve_all(body.follow))
     results = moving.follow(actor, _found(actor, upload), chosen)
@@ -168,12 +161,8 @@ def follow_all(user_id: int) -> Response:
     )
 
 
-def _is_raw() -> bool:
-    return request.mimetype in ("text/csv", "text/plain", "application/octet-stream")
-
-
 def _upload(pasted: str) -> reading.Upload:
-    if _is_raw():
+    if request.mimetype in _RAW:
         return reading.read(request.get_data(), "file")
     file = request.files.get("file")
     if file and pasted.strip():

@@ -1,11 +1,10 @@
-from datetime import datetime
 from typing import Annotated
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from follows.accounts import callers, handles, links, sign_in, users
-from follows.clock import as_datetime
+from follows.accounts import handles, links, sign_in, users
+from follows.accounts.callers import Caller
 from follows.db.records import Profile
 from follows.errors import Forbidden, no_such_user
 from follows.graph import deletion, editing, requests
@@ -13,10 +12,7 @@ from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.auth import cookies
-from follows.web.auth.access import is_open_call
 from follows.web.pages import context
-from follows.web.pages.forms import form_of
-from follows.web.parsing import read_body
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -56,28 +52,20 @@ class Stats(Struct):
     mutuals_count: int
 
 
-class SignInLink(Struct):
-    url: str
-    expires_at: datetime
-
-
 @bp.post("/users")
-@api("service", body=NewUser, replies={201: schemas.User, 200: schemas.User})
-def create() -> Response:
+@api("service", replies={201: schemas.User, 200: schemas.User}, open_api=True)
+def create(caller: Caller, body: NewUser) -> Response:
     """Create a user.
 
     Without a `handle`, one is made from the name. A known `external_id` is 200 with that user.
     """
-    if not is_open_call():
-        callers.require_service(request.caller)
-    new = read_body(NewUser)
-    if not request.caller.service and (new.id is not None or new.external_id is not None):
+    if not caller.service and (body.id is not None or body.external_id is not None):
         raise Forbidden("forbidden", "Only a service can choose an id or an external id.")
-    user, created = users.find_or_create(users.NewUser(**structs.asdict(new)))
+    user, created = users.find_or_create(users.NewUser(**structs.asdict(body)))
     return respond(
         schemas.user(user),
         status=201 if created else 200,
-        headers=[("Location", f"/users/{user.id}")],
+        headers=[("Location", url_for(".show", user_id=user.id))],
     )
 
 
@@ -100,7 +88,7 @@ def show_by_handle(handle: str) -> Response:
     """A profile, by its handle."""
     if (user_id := handles.owner_id(handle)) is None:
         raise no_such_user()
-    return show(user_id)
+    return show(user_id=user_id)
 
 
 @bp.get("/users/<user:user_id>/stats")
@@ -113,44 +101,37 @@ def stats(user_id: int) -> Response:
 
 
 @bp.get("/settings")
-@api("user", replies={200: schemas.User})
-def settings() -> Response:
+@api("signed-in", replies={200: schemas.User})
+def settings(me: Profile) -> Response:
     """The caller's own profile."""
-    user = callers.require_user(request.caller)
     return respond(
-        schemas.user(user),
+        schemas.user(me),
         page="settings/profile.html",
-        context=lambda: {"waiting": requests.count_acceptable(user.id) if user.private else 0},
+        context=lambda: {"waiting": requests.count_acceptable(me.id) if me.private else 0},
     )
 
 
 @bp.patch("/users/<user:user_id>")
-@api("user", body=ProfileEdit, replies={200: schemas.User, 202: schemas.Job})
-@form_of("users.settings")
-def edit(user_id: int) -> Response:
+@api("owner", replies={200: schemas.User, 202: schemas.Job}, form="users.settings")
+def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     """Edit a profile.
 
     Fields that are left out stay as they are. Going public with over 1,000 requests is 202.
     """
-    callers.require_credentials(request.caller)
-    callers.require_account_control(request.caller, reads.active_profile(user_id))
-    given = {k: v for k, v in structs.asdict(read_body(ProfileEdit)).items() if v is not UNSET}
-    user, job = editing.edit(request.caller, user_id, editing.Edit(**given))
+    given = {k: v for k, v in structs.asdict(body).items() if v is not UNSET}
+    user, job = editing.edit(caller, user_id, editing.Edit(**given))
     if job:
         return schemas.respond_with_job(job, "Saved. The waiting requests are being accepted.")
-    return respond(schemas.user(user), redirect="/settings", message="Saved.")
+    return respond(schemas.user(user), redirect=url_for("users.settings"), message="Saved.")
 
 
 @bp.delete("/users/<user:user_id>")
-@api("user", replies={204: None, 202: schemas.Job})
-@form_of("credentials.account")
-def delete(user_id: int) -> Response:
+@api("owner", replies={204: None, 202: schemas.Job}, form="credentials.account")
+def delete(caller: Caller, user_id: int) -> Response:
     """Delete an account, for good.
 
     With over 1,000 follows to remove, it is 202.
     """
-    caller = request.caller
-    callers.require_credentials(caller)
     if caller.user and caller.user.id == user_id and request.answer != "json":
         _confirm_in_the_browser(caller.user)
     job = deletion.delete_account(caller, user_id)
@@ -158,7 +139,9 @@ def delete(user_id: int) -> Response:
         cookies.clear("session")
     if job:
         return schemas.respond_with_job(job, "Your account has been deleted.")
-    return respond(None, status=204, redirect="/", message="Your account has been deleted.")
+    return respond(
+        None, status=204, redirect=url_for("home.index"), message="Your account has been deleted."
+    )
 
 
 def _confirm_in_the_browser(user: Profile) -> None:
@@ -167,14 +150,10 @@ def _confirm_in_the_browser(user: Profile) -> None:
 
 
 @bp.post("/users/<user:user_id>/sign-in-link")
-@api("service", replies={201: SignInLink})
-def sign_in_link(user_id: int) -> Response:
+@api("service", replies={201: schemas.SignInLink})
+def sign_in_link(caller: Caller, user_id: int) -> Response:
     """Hand a user over to this site.
 
     The link works once, within 10 minutes. Add `?next=/path` to choose where it leads.
     """
-    callers.require_credentials(request.caller)
-    link = links.for_service(request.caller, user_id)
-    return respond(
-        SignInLink(request.site_origin + link.path, as_datetime(link.expires_at)), status=201
-    )
+    return respond(schemas.sign_in_link(links.for_service(caller, user_id)), status=201)

@@ -1,14 +1,15 @@
 """Finding users, and all that is known of one."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from flask import Blueprint, Response
 from msgspec import Meta, Struct, structs
 
+from follows.accounts.callers import Caller
 from follows.clock import as_datetime
 from follows.db import events
-from follows.db.records import LARGEST_ID, Profile, Role, Side, Window
+from follows.db.records import Profile, Side, Window
 from follows.errors import no_such_user
 from follows.graph import lists
 from follows.moderation import finder, records, reports
@@ -17,37 +18,13 @@ from follows.store import list_queries, reads
 from follows.web.api import paging
 from follows.web.api.decorator import api
 from follows.web.api.schemas import UserList, user_list
-from follows.web.parsing import read_query
 from follows.web.responses import respond
-from follows.web.views.admin import access, schemas
+from follows.web.views.admin import schemas
 
 bp = Blueprint("accounts", __name__)
 
-Words = Annotated[str, Meta(max_length=200, description="Words of a name, `@handle` or `#id`.")]
-Hours = Annotated[int, Meta(ge=0, le=1_000_000)]
-Amount = Annotated[int, Meta(ge=0, le=LARGEST_ID)]
 
-
-class UserFilters(Struct, kw_only=True):
-    q: Words = ""
-    status: Literal["active", "suspended", "restricted"] | None = None
-    role: Role | None = None
-    min_age_hours: Hours | None = None
-    max_age_hours: Hours | None = None
-    min_followers: Amount | None = None
-    max_followers: Amount | None = None
-    min_following: Amount | None = None
-    max_following: Amount | None = None
-    follows: Annotated[str, Meta(max_length=200, description="An id or a handle.")] = ""
-    signal: Amount | None = None
-
-    def filters(self) -> finder.Filters:
-        given = {name: getattr(self, name) for name in finder.Filters.__struct_fields__}
-        given.update(q=self.q.strip(), follows=self.follows.strip())
-        return finder.Filters(**given)
-
-
-class UsersQuery(UserFilters, kw_only=True):
+class UsersQuery(finder.Filters, kw_only=True):
     limit: paging.Limit = schemas.ROWS_ON_A_PAGE
     cursor: paging.Cursor | None = None
 
@@ -83,13 +60,11 @@ class Dossier(schemas.ManagedUser, kw_only=True):
 
 
 @bp.get("/users")
-@api("moderator", query=UsersQuery, replies={200: ManagedUsers})
-def index() -> Response:
+@api("moderator", replies={200: ManagedUsers})
+def index(query: UsersQuery) -> Response:
     """Find users, newest first. The filters combine."""
-    access.moderator()
-    query = read_query(UsersQuery)
     position = schemas.PageQuery(cursor=query.cursor).position
-    found = finder.page(query.filters(), position, query.limit)
+    found = finder.page(query, position, query.limit)
     cursor = found.next_cursor
     return respond(
         ManagedUsers(
@@ -98,26 +73,22 @@ def index() -> Response:
             found.more,
             paging.as_cursor(cursor),
         ),
-        headers=paging.link_header(cursor),
         page="admin/users.html",
         context=lambda: {
             "query": query,
-            "given": {
-                k: v for k, v in structs.asdict(query.filters()).items() if v not in ("", None)
-            },
+            "given": query.given(),
             "users": found.users,
             "evidence": board.evidence_for([user.id for user in found.users]),
             "signal": None if query.signal is None else board.with_id(query.signal),
-            "more": paging.next_url(cursor),
         },
     )
 
 
 @bp.get("/users/<user:user_id>")
 @api("moderator", replies={200: Dossier})
-def show(user_id: int) -> Response:
+def show(caller: Caller, user_id: int) -> Response:
     """One user, with recent follows, reports, earlier actions and notes."""
-    caller, user = access.moderator(), _known(user_id)
+    user = _known(user_id)
     changes, filed = records.recent_changes(user_id), reports.about(caller, user_id)
     entries, older = records.audit_page(caller, records.AuditFilter(user_id=user_id), None, 20)
     signals = board.evidence_for([user_id]).get(user_id, [])
@@ -150,11 +121,10 @@ def show(user_id: int) -> Response:
 
 @bp.get("/users/<user:user_id>/followers", defaults={"side": "followers"})
 @bp.get("/users/<user:user_id>/following", defaults={"side": "following"})
-@api("moderator", query=FollowsQuery, replies={200: UserList})
-def follows(user_id: int, side: Side) -> Response:
+@api("moderator", replies={200: UserList})
+def follows(user_id: int, side: Side, query: FollowsQuery) -> Response:
     """One of a user's lists, with a search, to pick a follow to remove."""
-    access.moderator()
-    user, query = _known(user_id), read_query(FollowsQuery)
+    user = _known(user_id)
     window, words = Window(query.limit, query.position), query.q.strip()
     if words:
         page = lists.filtered(user, side, window, lists.Filter(words))
@@ -162,14 +132,12 @@ def follows(user_id: int, side: Side) -> Response:
         page = list_queries.page(user, side, window)
     return respond(
         user_list(page),
-        headers=paging.link_header(page.next_cursor),
         page="admin/follows.html",
         context={
             "user": user,
             "side": side,
             "page": page,
             "words": words,
-            "more": paging.next_url(page.next_cursor),
         },
     )
 

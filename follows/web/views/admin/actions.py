@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct, field
 
 from follows.accounts.callers import Caller
 from follows.moderation import actions, sanctions
+from follows.moderation.sanctions import Sanction
 from follows.web.api.decorator import Content, api
 from follows.web.api.schemas import Job
-from follows.web.parsing import read_body
-from follows.web.responses import respond, way_back
-from follows.web.views.admin import access
+from follows.web.responses import respond
+from follows.web.urls import way_back
 from follows.web.views.admin.schemas import ManagedUser, Reasoned, respond_with_user
 
 bp = Blueprint("actions", __name__, url_prefix="/users/<user:user_id>")
@@ -28,63 +28,66 @@ class Note(Struct):
 
 
 @bp.post("/suspension")
-@api("moderator-or-service", body=Reasoned, replies=_USER_OR_JOB)
-def suspend(user_id: int) -> Response:
+@api("moderator-or-service", replies=_USER_OR_JOB)
+def suspend(caller: Caller, user_id: int, body: Reasoned) -> Response:
     """Suspend an account.
 
     It is signed out and hidden at once. With over 1,000 follows to set aside, the reply is 202.
     """
-    return _impose(access.moderator_or_service(), user_id, "suspend", "Suspended.")
+    return _impose(caller, user_id, "suspend", body, "Suspended.")
 
 
 @bp.delete("/suspension")
-@api("moderator-or-service", body=Reasoned, replies=_USER_OR_JOB)
-def lift_suspension(user_id: int) -> Response:
+@api("moderator-or-service", replies=_USER_OR_JOB)
+def lift_suspension(caller: Caller, user_id: int, body: Reasoned) -> Response:
     """Lift a suspension. The follows that remain come back in their old places."""
-    caller = access.moderator_or_service()
-    return _impose(caller, user_id, "lift-suspension", "The suspension is lifted.")
+    return _impose(caller, user_id, "lift-suspension", body, "The suspension is lifted.")
 
 
 @bp.post("/restriction")
-@api("moderator", body=Reasoned, replies={200: ManagedUser})
-def restrict(user_id: int) -> Response:
+@api("moderator", replies={200: ManagedUser})
+def restrict(caller: Caller, user_id: int, body: Reasoned) -> Response:
     """Restrict an account: its new follows become silent requests, and it is not suggested."""
-    return _impose(access.moderator(), user_id, "restrict", "Restricted.")
+    return _impose(caller, user_id, "restrict", body, "Restricted.")
 
 
 @bp.delete("/restriction")
-@api("moderator", body=Reasoned, replies={200: ManagedUser})
-def lift_restriction(user_id: int) -> Response:
+@api("moderator", replies={200: ManagedUser})
+def lift_restriction(caller: Caller, user_id: int, body: Reasoned) -> Response:
     """Lift a restriction. Its waiting requests stay requests."""
-    return _impose(access.moderator(), user_id, "lift-restriction", "The restriction is lifted.")
+    return _impose(caller, user_id, "lift-restriction", body, "The restriction is lifted.")
 
 
 @bp.delete("/follow/<user:followee_id>")
-@api("moderator", body=Reasoned, replies={204: None})
-def remove_follow(user_id: int, followee_id: int) -> Response:
+@api("moderator", replies={204: None})
+def remove_follow(caller: Caller, user_id: int, followee_id: int, body: Reasoned) -> Response:
     """Remove this user's follow of another."""
-    actions.remove_follow(access.moderator(), user_id, followee_id, read_body(Reasoned).reason)
-    back = way_back(f"/admin/users/{user_id}")
+    actions.remove_follow(caller, user_id, followee_id, body.reason)
+    back = way_back(url_for("admin.accounts.show", user_id=user_id))
     return respond(None, status=204, redirect=back, message="The follow has been removed.")
 
 
 @bp.post("/clearing")
-@api("moderator", body=Clearing, replies={200: ManagedUser})
-def clear_profile(user_id: int) -> Response:
+@api("moderator", replies={200: ManagedUser})
+def clear_profile(caller: Caller, user_id: int, body: Clearing) -> Response:
     """Clear an offensive name, handle, bio or portrait."""
-    caller, clearing = access.moderator(), read_body(Clearing)
-    actions.clear_profile(caller, user_id, clearing.parts, clearing.reason)
+    actions.clear_profile(caller, user_id, body.parts, body.reason)
     return respond_with_user(user_id, "Cleared.")
 
 
 @bp.post("/notes")
-@api("moderator", body=Note, replies={204: None})
-def add_note(user_id: int) -> Response:
+@api("moderator", replies={204: None})
+def add_note(caller: Caller, user_id: int, body: Note) -> Response:
     """Leave a note for other moderators. It is an audit entry, so it cannot be edited."""
-    actions.add_note(access.moderator(), user_id, read_body(Note).note)
-    return respond(None, status=204, redirect=f"/admin/users/{user_id}", message="Noted.")
+    actions.add_note(caller, user_id, body.note)
+    return respond(
+        None, status=204, redirect=url_for("admin.accounts.show", user_id=user_id), message="Noted."
+    )
 
 
-def _impose(caller: Caller, user_id: int, sanction: sanctions.Sanction, message: str) -> Response:
-    job = sanctions.impose(caller, user_id, sanction, read_body(Reasoned).reason)
-    return respond_with_user(user_id, message, job)
+def _impose(
+    caller: Caller, user_id: int, sanction: Sanction, body: Reasoned, news: str
+) -> Response:
+    return respond_with_user(
+        user_id, news, sanctions.impose(caller, user_id, sanction, body.reason)
+    )

@@ -4,14 +4,14 @@ from typing import Annotated
 from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
+from follows.accounts.callers import Caller
 from follows.db import audit
 from follows.moderation import finder, records
 from follows.store import reads
 from follows.web.api import paging
 from follows.web.api.decorator import api
-from follows.web.parsing import read_query
 from follows.web.responses import respond
-from follows.web.views.admin import access, schemas
+from follows.web.views.admin import schemas
 
 bp = Blueprint("audit", __name__)
 
@@ -32,10 +32,9 @@ class AuditLog(Struct):
 
 
 @bp.get("/audit")
-@api("moderator", query=AuditQuery, replies={200: AuditLog})
-def index() -> Response:
+@api("moderator", replies={200: AuditLog})
+def index(caller: Caller, query: AuditQuery) -> Response:
     """Who did what to whom, why and when, newest first. Dates are in UTC, and inclusive."""
-    caller, query = access.moderator(), read_query(AuditQuery)
     only = records.AuditFilter(
         action=query.action,
         actor_id=finder.named(query.actor),
@@ -47,13 +46,11 @@ def index() -> Response:
     named = [i for entry in entries for i in (entry.actor_id, entry.user_id) if i is not None]
     return respond(
         AuditLog([schemas.audit_entry(entry) for entry in entries], paging.as_cursor(cursor)),
-        headers=paging.link_header(cursor),
         page="admin/audit.html",
         context=lambda: {
             "query": query,
             "entries": entries,
             "filtered": only != records.AuditFilter(),
             "people": reads.stored_profiles(named),
-            "more": paging.next_url(cursor),
         },
     )

@@ -1,10 +1,12 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct, field
 
+from follows.accounts.callers import Caller
 from follows.clock import as_datetime
+from follows.english import plural
 from follows.errors import Invalid
 from follows.moderation import bulk, finder, records
 from follows.moderation.sanctions import Sanction
@@ -13,19 +15,17 @@ from follows.store import jobs, reads
 from follows.web.api import paging, user_ids
 from follows.web.api.decorator import api
 from follows.web.api.schemas import Job, job
-from follows.web.pages.templating import plural
-from follows.web.parsing import read_body, read_query
 from follows.web.request import request
-from follows.web.responses import local_path, respond, way_back
-from follows.web.views.admin import access, schemas
-from follows.web.views.admin.accounts import UserFilters
+from follows.web.responses import respond
+from follows.web.urls import local_path, way_back
+from follows.web.views.admin import schemas
 
 bp = Blueprint("bulk", __name__, url_prefix="/bulk")
 
 Ids = Annotated[list[user_ids.UserRef], Meta(max_length=4000)]
 
 
-class NewBulkAction(UserFilters, kw_only=True):
+class NewBulkAction(finder.Filters, kw_only=True):
     """`scope` says which counts: the `user_ids`, or the filters of /admin/users."""
 
     action: Sanction
@@ -62,23 +62,21 @@ class BulkActionPage(Struct):
 
 
 @bp.post("")
-@api("moderator", body=NewBulkAction, replies={201: BulkAction})
-def preview() -> Response:
+@api("moderator", replies={201: BulkAction})
+def preview(caller: Caller, body: NewBulkAction) -> Response:
     """Prepare a bulk action. It fixes who is meant, and changes nothing yet."""
-    caller, new = access.moderator(), read_body(NewBulkAction)
-    whom = new.filters() if new.scope == "matching" else user_ids.resolve_all(new.user_ids)
-    if whom == finder.Filters():
+    whom = body if body.scope == "matching" else user_ids.resolve_all(body.user_ids)
+    if whom is body and not body.given():
         raise Invalid("scope", "no-filter", "Set a filter first. Without one, everyone matches.")
-    result = shaped(bulk.preview(caller, new.action, whom))
+    result = shaped(bulk.preview(caller, body.action, whom))
     return respond(result, status=201, headers=[("Location", result.url)], redirect=result.url)
 
 
 @bp.get("/<id:bulk_id>")
-@api("moderator", query=schemas.PageQuery, replies={200: BulkActionPage})
-def show(bulk_id: int) -> Response:
+@api("moderator", replies={200: BulkActionPage})
+def show(caller: Caller, bulk_id: int, query: schemas.PageQuery) -> Response:
     """A bulk action, with its progress and its accounts, oldest first."""
-    caller = access.moderator()
-    action, query = bulk.find(bulk_id), read_query(schemas.PageQuery)
+    action = bulk.find(bulk_id)
     users, cursor = bulk.members(bulk_id, query.position, query.limit)
     items = [schemas.managed(user) for user in users]
 
@@ -89,12 +87,10 @@ def show(bulk_id: int) -> Response:
             "evidence": board.evidence_for([user.id for user in users]),
             "entries": entries,
             "people": reads.stored_profiles([entry.actor_id or 0 for entry in entries]),
-            "more": paging.next_url(cursor),
         }
 
     return respond(
         BulkActionPage(shaped(action), items, paging.as_cursor(cursor)),
-        headers=paging.link_header(cursor),
         page="admin/bulk.html",
         partial="admin/_bulk_progress.html",
         context=context,
@@ -102,11 +98,10 @@ def show(bulk_id: int) -> Response:
 
 
 @bp.post("/<id:bulk_id>/exclusions")
-@api("moderator", body=Exclusions, replies={200: BulkAction})
-def exclude(bulk_id: int) -> Response:
+@api("moderator", replies={200: BulkAction})
+def exclude(bulk_id: int, body: Exclusions) -> Response:
     """Take accounts out of a preview."""
-    access.moderator()
-    spared = user_ids.resolve_all(read_body(Exclusions).exclude)
+    spared = user_ids.resolve_all(body.exclude)
     bulk.exclude(bulk_id, spared)
     result = shaped(bulk.find(bulk_id))
     message = f"The preview now holds {plural(result.accounts, 'account')}." if spared else ""
@@ -115,25 +110,24 @@ def exclude(bulk_id: int) -> Response:
 
 
 @bp.post("/<id:bulk_id>/run")
-@api("moderator", body=BulkRun, replies={200: BulkAction, 202: BulkAction})
-def run(bulk_id: int) -> Response:
+@api("moderator", replies={200: BulkAction, 202: BulkAction})
+def run(caller: Caller, bulk_id: int, body: BulkRun) -> Response:
     """Carry out a preview. It is 202 while the work goes on."""
-    caller, given = access.moderator(), read_body(BulkRun)
-    return _under_way(bulk.run(caller, bulk_id, given.reason, user_ids.resolve_all(given.exclude)))
+    return _under_way(bulk.run(caller, bulk_id, body.reason, user_ids.resolve_all(body.exclude)))
 
 
 @bp.post("/<id:bulk_id>/undo")
-@api("moderator", body=schemas.Reasoned, replies={200: BulkAction, 202: BulkAction})
-def undo(bulk_id: int) -> Response:
+@api("moderator", replies={200: BulkAction, 202: BulkAction})
+def undo(caller: Caller, bulk_id: int, body: schemas.Reasoned) -> Response:
     """Undo a bulk action, finished or not. Later decisions about its accounts stand."""
-    return _under_way(bulk.undo(access.moderator(), bulk_id, read_body(schemas.Reasoned).reason))
+    return _under_way(bulk.undo(caller, bulk_id, body.reason))
 
 
 def shaped(action: bulk.Bulk) -> BulkAction:
     under_way = action.job is not None and action.state in ("running", "undoing")
     return BulkAction(
         action.id,
-        f"/admin/bulk/{action.id}",
+        url_for("admin.bulk.show", bulk_id=action.id),
         action.action,
         action.state,
         action.members,

@@ -1,8 +1,9 @@
 from datetime import datetime
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
+from follows.accounts.callers import Caller
 from follows.clock import as_datetime
 from follows.db import site
 from follows.moderation import actions, bulk, reports, trends
@@ -10,9 +11,8 @@ from follows.moderation.signals import board
 from follows.moderation.signals.findings import Kind
 from follows.store import health, reads
 from follows.web.api.decorator import api
-from follows.web.parsing import read_body, read_query
 from follows.web.responses import respond
-from follows.web.views.admin import access, schemas
+from follows.web.views.admin import schemas
 from follows.web.views.admin.bulk import BulkAction, shaped
 
 bp = Blueprint("overview", __name__)
@@ -72,11 +72,10 @@ class SignUpsChange(schemas.Reasoned):
 
 
 @bp.get("")
-@api("moderator", query=OverviewQuery, replies={200: Overview})
-def show() -> Response:
+@api("moderator", replies={200: Overview})
+def show(caller: Caller, query: OverviewQuery) -> Response:
     """The state of the site: 48 hours or 30 days of totals, signals, and what needs attention."""
-    caller, span = access.moderator(), read_query(OverviewQuery).span
-    periods, signals, growing = trends.totals(span), board.current(), trends.fastest_growing()
+    periods, signals, growing = trends.totals(query.span), board.current(), trends.fastest_growing()
     latest = bulk.latest(BULK_ACTIONS_SHOWN)
     result = Overview(
         [Totals(as_datetime(period.start), *period[1:]) for period in periods],
@@ -92,7 +91,7 @@ def show() -> Response:
         result,
         page="admin/overview.html",
         context=lambda: {
-            "span": span,
+            "span": query.span,
             "periods": periods,
             "signals": signals,
             "growing": growing,
@@ -107,28 +106,30 @@ def show() -> Response:
 @api("moderator", replies={200: Signals})
 def signals() -> Response:
     """What the last scan found."""
-    access.moderator()
-    return respond(Signals([_shaped(signal) for signal in board.current()]), redirect="/admin")
+    return respond(
+        Signals([_shaped(signal) for signal in board.current()]),
+        redirect=url_for("admin.overview.show"),
+    )
 
 
 @bp.post("/signals/scan")
 @api("moderator", replies={200: Signals})
 def scan() -> Response:
     """Scan now, without waiting for the worker."""
-    access.moderator()
     board.scan()
     result = Signals([_shaped(signal) for signal in board.current()])
-    return respond(result, redirect="/admin", message="The signals are up to date.")
+    return respond(
+        result, redirect=url_for("admin.overview.show"), message="The signals are up to date."
+    )
 
 
 @bp.patch("/sign-ups")
-@api("moderator", body=SignUpsChange, replies={200: SignUps})
-def set_sign_ups() -> Response:
+@api("moderator", replies={200: SignUps})
+def set_sign_ups(caller: Caller, body: SignUpsChange) -> Response:
     """Close or reopen sign-ups. Services can still create users."""
-    caller, change = access.moderator(), read_body(SignUpsChange)
-    actions.set_sign_ups(caller, change.open, change.reason)
-    message = f"Sign-ups are {'open' if change.open else 'closed'}."
-    return respond(SignUps(change.open), redirect="/admin", message=message)
+    actions.set_sign_ups(caller, body.open, body.reason)
+    message = f"Sign-ups are {'open' if body.open else 'closed'}."
+    return respond(SignUps(body.open), redirect=url_for("admin.overview.show"), message=message)
 
 
 def _shaped(signal: board.Shown) -> Signal:
@@ -139,5 +140,5 @@ def _shaped(signal: board.Shown) -> Signal:
         signal.active_members,
         signal.evidence.target_ids,
         as_datetime(signal.found_at),
-        f"/admin/users?signal={signal.id}",
+        url_for("admin.accounts.index", signal=signal.id),
     )

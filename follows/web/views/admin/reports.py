@@ -1,17 +1,18 @@
 from typing import Annotated
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct
 
+from follows.accounts.callers import Caller
 from follows.db.records import LARGEST_ID
+from follows.english import plural
 from follows.moderation import reports
 from follows.store import reads
 from follows.web.api import paging
 from follows.web.api.decorator import api
-from follows.web.pages.templating import plural
-from follows.web.parsing import read_body, read_query
-from follows.web.responses import respond, way_back
-from follows.web.views.admin import access, schemas
+from follows.web.responses import respond
+from follows.web.urls import way_back
+from follows.web.views.admin import schemas
 
 bp = Blueprint("reports", __name__)
 
@@ -47,13 +48,12 @@ class Closed(Struct):
 
 
 @bp.get("/reports")
-@api("moderator", query=QueueQuery, replies={200: Queue})
-def index() -> Response:
+@api("moderator", replies={200: Queue})
+def index(caller: Caller, query: QueueQuery) -> Response:
     """Reports, grouped by account, the most reported first.
 
     Reports about moderators and admins are for admins.
     """
-    caller, query = access.moderator(), read_query(QueueQuery)
     start = query.position or 0
     cases = reports.queue(caller, query.status, start, query.limit)
     accounts = reports.totals(caller, query.status)[1]
@@ -64,30 +64,29 @@ def index() -> Response:
     ]
     return respond(
         Queue(items, accounts, paging.as_cursor(cursor)),
-        headers=paging.link_header(cursor),
         page="admin/reports.html",
         context=lambda: {
             "cases": cases,
             "status": query.status,
             "people": reads.stored_profiles([r.reporter_id for c in cases for r in c.reports]),
-            "more": paging.next_url(cursor),
         },
     )
 
 
 @bp.get("/reports/<id:report_id>/portrait")
 @api("moderator", replies={200: "image/webp"})
-def portrait(report_id: int) -> Response:
+def portrait(caller: Caller, report_id: int) -> Response:
     """The portrait that an account had when it was reported."""
-    image = reports.portrait(access.moderator(), report_id)
+    image = reports.portrait(caller, report_id)
     return Response(image, mimetype="image/webp", headers={"Cache-Control": "private, no-cache"})
 
 
 @bp.post("/users/<user:user_id>/verdict")
-@api("moderator", body=Verdict, replies={200: Closed})
-def close(user_id: int) -> Response:
+@api("moderator", replies={200: Closed})
+def close(caller: Caller, user_id: int, body: Verdict) -> Response:
     """Resolve or dismiss the open reports about an account."""
-    caller, verdict = access.moderator(), read_body(Verdict)
-    closed = reports.close(caller, user_id, verdict.outcome, verdict.reason, verdict.up_to)
-    message = f"{verdict.outcome.capitalize()} {plural(closed, 'report')}."
-    return respond(Closed(closed), redirect=way_back("/admin/reports"), message=message)
+    closed = reports.close(caller, user_id, body.outcome, body.reason, body.up_to)
+    message = f"{body.outcome.capitalize()} {plural(closed, 'report')}."
+    return respond(
+        Closed(closed), redirect=way_back(url_for("admin.reports.index")), message=message
+    )

@@ -3,17 +3,18 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from flask import Response
+from flask import Response, url_for
 from msgspec import Meta, Struct, structs
 
 from follows.clock import as_datetime
 from follows.db import audit
-from follows.db.records import LARGEST_ID, Profile
+from follows.db.records import Profile
 from follows.moderation import records, reports
 from follows.store import reads
 from follows.store.jobs import Progress
 from follows.web.api import paging, schemas
-from follows.web.responses import respond, way_back
+from follows.web.responses import respond
+from follows.web.urls import way_back
 
 ROWS_ON_A_PAGE = 50
 
@@ -24,13 +25,8 @@ class Reasoned(Struct):
     ]
 
 
-class PageQuery(Struct, kw_only=True):
+class PageQuery(paging.PageQuery, kw_only=True):
     limit: paging.Limit = ROWS_ON_A_PAGE
-    cursor: paging.Cursor | None = None
-
-    @property
-    def position(self) -> int | None:
-        return None if self.cursor is None else min(int(self.cursor), LARGEST_ID)
 
 
 class ManagedUser(schemas.User, kw_only=True):
@@ -80,8 +76,10 @@ def audit_entry(entry: records.Entry) -> AuditEntry:
 
 
 def report(filed: reports.Filed) -> Report:
-    portrait = f"/admin/reports/{filed.id}/portrait" if filed.has_portrait else None
-    profile = ProfileAsItWas(filed.handle, filed.name, filed.bio, portrait)
+    portrait = url_for("admin.reports.portrait", report_id=filed.id)
+    profile = ProfileAsItWas(
+        filed.handle, filed.name, filed.bio, portrait if filed.has_portrait else None
+    )
     return Report(*filed[:6], as_datetime(filed.created_at), profile)
 
 
@@ -90,4 +88,8 @@ def respond_with_user(user_id: int, message: str, job: Progress | None = None) -
     if job:
         return schemas.respond_with_job(job, message)
     user = reads.stored_profiles([user_id])[user_id]
-    return respond(managed(user), redirect=way_back(f"/admin/users/{user_id}"), message=message)
+    return respond(
+        managed(user),
+        redirect=way_back(url_for("admin.accounts.show", user_id=user_id)),
+        message=message,
+    )

@@ -1,0 +1,44 @@
+"""Addresses that `url_for` alone does not give. All keep to the path that the site is under."""
+
+from urllib.parse import quote, unquote, urlencode, urlsplit
+
+from flask import current_app, url_for
+
+from follows.web.request import request
+
+
+def absolute(path: str) -> str:
+    return request.site_origin + path
+
+
+def here() -> str:
+    """This request's path, as it stands in a link."""
+    return quote(request.script_root + request.path, safe="/:@")
+
+
+def here_with_query() -> str:
+    return here() + (f"?{urlencode(list(request.args.items(multi=True)))}" if request.args else "")
+
+
+def way_back(otherwise: str | None = None) -> str:
+    """The page on this site that the request came from, or `otherwise`, or the home page."""
+    otherwise = url_for("home.index") if otherwise is None else otherwise
+    try:
+        came_from = urlsplit(request.headers.get("HX-Current-URL") or request.referrer or "")
+    except ValueError:
+        return otherwise
+    path, root = unquote(came_from.path), request.script_root
+    if f"{came_from.scheme}://{came_from.netloc}" != request.site_origin:
+        return otherwise
+    # A refused form is shown again at the address that it was sent to, which may have no page.
+    if not (path.startswith(root) and current_app.url_map.bind("").test(path[len(root) :], "GET")):
+        return otherwise
+    return local_path(came_from.path + (came_from.query and f"?{came_from.query}"), otherwise)
+
+
+def local_path(given: str, otherwise: str | None = None) -> str:
+    """Browsers read //host and /\\host as other sites."""
+    is_local = given.startswith("/") and given[1:2] not in ("/", "\\") and given.isprintable()
+    if is_local and len(given) < 2000:
+        return given
+    return url_for("home.index") if otherwise is None else otherwise
