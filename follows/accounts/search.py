@@ -1,14 +1,18 @@
-"""Finding people by the start of any word of their name or handle."""
+"""Finding people by the start of any word of their name or handle, or by their address."""
 
+import re
 from typing import Any, Literal, NamedTuple
+from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Select, and_, select
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from follows import text
 from follows.accounts import handles
 from follows.db.connection import sql
 from follows.db.models import SearchTerm, User
+from follows.db.planner import found
+from follows.db.planner import is_active as is_active
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
 from follows.store import reads
 
@@ -17,9 +21,20 @@ MOST_WORDS = 5
 CANDIDATES = 300
 # Up to this many matches, a filter is a list of ids. Past it, they are dense enough to scan for.
 FEW_MATCHES = 2000
+LONGEST_ADDRESS = 300
 
 Order = Literal["popular", "newest", "oldest"]
 Position = tuple[int, int]
+Condition = ColumnElement[bool]
+# One way to read a query: words that a user must all have, the longest first.
+Reading = tuple[str, ...]
+
+_ADDRESS = re.compile(
+    r"@?(?P<handle>[\w.-]+)@[\w.:-]+"
+    r"|(?:https?://)?[\w.:\[\]-]*(?:/[^\s?#]*?)??/"
+    r"(?:users/(?P<id>[0-9]{1,18})(?![^/?#])|(?:@|users/|profile/|u/)(?P<in_path>[\w-]+))\S*"
+    r"|https?://[^\s/]+/(?P<whole_path>[\w.-]+)/?(?:[?#]\S*)?"
+)
 
 
 class Matches(NamedTuple):
@@ -28,35 +43,44 @@ class Matches(NamedTuple):
     more: bool = False
 
 
-def people(query: str) -> Matches:
-    """The exact handle first, then the most followed."""
-    words = words_of(query)
-    exact = handles.owner_id(query)
-    ids = [] if exact is None else [exact]
-    if words:
-        ids += sql.column(_matching_ids(words).limit(CANDIDATES))
-    if more := len(ids) >= CANDIDATES:
+def people(query: str, *conditions: Condition) -> Matches:
+    """Whom the query names exactly, and then matches who meet the conditions on `users`."""
+    readings, exact = words_of(query), named(query)
+    wanted = (is_active(), *conditions)
+    listed = found(select(User.id).where(User.id == SearchTerm.user_id, *wanted))
+    ids, more = _first_ids(readings, CANDIDATES, listed)
+    if more:
         popular = select(User.id).order_by(User.followers_count.desc(), User.id.desc())
         top = popular.limit(CANDIDATES).subquery()
-        ids += sql.column(select(top.c.id).where(has_words(top.c.id, words)))
-    found = reads.stored_profiles(list(set(ids))).values()
-    ranked = sorted(found, key=lambda user: (user.id != exact, -user.followers_count, user.id))
-    return Matches([user for user in ranked if user.active], more)
+        passes = found(select(User.id).where(User.id == top.c.id, *wanted))
+        ids.update(sql.column(select(top.c.id).where(has_words(top.c.id, readings), passes)))
+    if exact is not None:
+        ids.add(exact)
+    # Many Chinese characters fold to the same letters, and to the start of Latin names.
+    spelled = text.unspaced_characters(query)
+
+    def rank(user: Profile) -> tuple[bool, bool, int, int]:
+        return user.id != exact, not spelled.issubset(user.name), -user.followers_count, user.id
+
+    users = reads.stored_profiles(list(ids)).values()
+    return Matches(sorted((user for user in users if user.active), key=rank), more)
 
 
-def matches(user_id: InstrumentedAttribute[int], query: str) -> ColumnElement[bool]:
+def matches(user_id: InstrumentedAttribute[int], query: str) -> Condition:
     """A condition for another query: that the user in this column matches."""
-    words = words_of(query)
-    ids = sql.column(_matching_ids(words).limit(FEW_MATCHES)) if words else []
-    if len(ids) == FEW_MATCHES:
-        return has_words(user_id, words)
-    exact = handles.owner_id(query)
-    return user_id.in_(ids if exact is None else [exact, *ids])
+    readings, exact = words_of(query), named(query)
+    ids, more = _first_ids(readings, FEW_MATCHES)
+    exactly = [] if exact is None else [exact]
+    if not more:
+        return user_id.in_([*exactly, *ids])
+    return or_(has_words(user_id, readings), *((user_id + 0) == one for one in exactly))
 
 
-def directory(order: Order, after: Position | None, limit: int) -> list[Profile]:
-    """Active users. `after` is the follower count and id of the last one seen."""
-    query = select(*PROFILE_COLUMNS).where(is_active()).limit(limit)
+def directory(
+    order: Order, after: Position | None, limit: int, *conditions: Condition
+) -> list[Profile]:
+    """Active users who meet the conditions. `after` is the last one's follower count and id."""
+    query = select(*PROFILE_COLUMNS).where(is_active(), *conditions).limit(limit)
     followers, last_id = after or (LARGEST_ID, -1 if order == "oldest" else LARGEST_ID)
     if order == "oldest":
         rows = sql.rows(query.where(User.id > last_id).order_by(User.id))
@@ -74,37 +98,85 @@ def directory(order: Order, after: Position | None, limit: int) -> list[Profile]
     return [Profile(*row) for row in rows]
 
 
-def is_active() -> ColumnElement[bool]:
-    """Nearly everyone is. Put this way, no planner takes the status index for a short cut."""
-    return User.status.concat("") == "active"
+def named(query: str) -> int | None:
+    """The id in a profile's address, or that of the user with exactly this handle."""
+    address = _address(query)
+    if address and address["id"]:
+        return int(address["id"])
+    return handles.owner_id(_handle_in(address) or query)
 
 
-def words_of(query: str) -> list[str]:
-    return sorted(set(text.words(query)[:MOST_WORDS]), key=lambda word: (-len(word), word))
+def words_of(query: str) -> list[Reading]:
+    """Each way to read the query: as it stands, with its words joined, and as an address."""
+    readings = []
+    for spelling in (query, text.plainly(query)):
+        words = text.words(spelling)
+        readings += [words[:MOST_WORDS], ["".join(words)[: text.TERM_LENGTH]]]
+    readings.append(text.words(_handle_in(_address(query)))[:MOST_WORDS])
+    return list(dict.fromkeys(_reading(words) for words in readings if any(words)))
 
 
-def ids_with_words(words: list[str]) -> Select[int]:
-    """Walks the index for the longest word, which is likely the rarest. An id may come twice."""
-    query = select(SearchTerm.user_id).where(_starts_with(SearchTerm.term, words[0]))
-    return query.where(has_words(SearchTerm.user_id, words[1:])) if words[1:] else query
+def ids_with_words(readings: list[Reading]) -> Select[int]:
+    """From the index alone. An id comes twice if two of that user's words start alike."""
+    ways = (
+        and_(_in_index(reading), *(~has_words(SearchTerm.user_id, [r]) for r in readings[:n]))
+        for n, reading in enumerate(readings)
+    )
+    return select(SearchTerm.user_id).where(or_(*ways))
 
 
-def _matching_ids(words: list[str]) -> Select[int]:
-    return ids_with_words(words).order_by(SearchTerm.term, SearchTerm.user_id)
+def has_words(user_id: Any, readings: list[Reading]) -> Condition:
+    """A test of one user, by a probe of the index for each word."""
+    return or_(*(and_(*(_has(user_id, word) for word in reading)) for reading in readings))
 
 
-def has_words(user_id: Any, words: list[str]) -> ColumnElement[bool]:
-    """Scalar subqueries, which every planner runs as one index probe for each outer row."""
-    conditions = []
-    for word in words:
-        other = aliased(SearchTerm)
-        probe = select(other.user_id).where(
-            other.user_id == user_id, _starts_with(other.term, word)
-        )
-        conditions.append(probe.limit(1).scalar_subquery().is_not(None))
-    return and_(*conditions)
+def _address(query: str) -> re.Match[str] | None:
+    return _ADDRESS.fullmatch(unquote(query.strip()[:LONGEST_ADDRESS]))
 
 
-def _starts_with(term: InstrumentedAttribute[str], word: str) -> ColumnElement[bool]:
-    # Terms are digits and small letters, all of which sort before "~".
+def _handle_in(address: re.Match[str] | None) -> str:
+    return (address and (address["handle"] or address["in_path"] or address["whole_path"])) or ""
+
+
+def _reading(words: list[str]) -> Reading:
+    return tuple(sorted(set(words), key=lambda word: (-len(word), word)))
+
+
+def _first_ids(readings: list[Reading], most: int, *conditions: Condition) -> tuple[set[int], bool]:
+    """Up to `most` for each reading, and whether there may be others."""
+    in_order = select(SearchTerm.user_id).order_by(SearchTerm.term, SearchTerm.user_id).limit(most)
+    each = [sql.column(in_order.where(_in_index(reading), *conditions)) for reading in readings]
+    return set().union(*each), any(len(ids) == most for ids in each)
+
+
+def _in_index(reading: Reading) -> Condition:
+    """Walks the terms of the rarest word. Their hints spare nearly all probes for the others."""
+    walked = min(reading, key=_commonness) if reading[1:] else reading[0]
+    others = [word for word in reading if word != walked]
+    return and_(
+        _starts_with(SearchTerm.term, walked),
+        *(SearchTerm.term.like(f"% {word[: text.HINT_LENGTH]}%") for word in others),
+        *(_has(SearchTerm.user_id, word) for word in others),
+    )
+
+
+def _commonness(word: str) -> int:
+    terms = select(SearchTerm.user_id).where(_in_range(SearchTerm.term, word)).limit(FEW_MATCHES)
+    return int(sql.scalar(select(func.count()).select_from(terms.subquery())))
+
+
+def _has(user_id: Any, word: str) -> Condition:
+    other = aliased(SearchTerm)
+    probe = select(other.user_id).where(other.user_id == user_id, _starts_with(other.term, word))
+    return found(probe.limit(1))
+
+
+def _starts_with(term: InstrumentedAttribute[str], word: str) -> Condition:
+    """One or two letters past the end of a word are chance: "anna" does not mean Ann Adams."""
+    by_chance = (term.not_like(f"%#{len(word) - past} %") for past in (1, 2) if past < len(word))
+    return and_(_in_range(term, word), *by_chance)
+
+
+def _in_range(term: InstrumentedAttribute[str], word: str) -> Condition:
+    # All that a term can hold sorts before "~".
     return (term >= word) & (term < word + "~")

@@ -77,6 +77,8 @@ def test_this_release_has_one_with_every_table_in_use(database):
 @every_release
 def test_migrating_keeps_every_value(database, open_site):
     columns = columns_by_table(database)
+    # It is made from the users' names, and may be made anew.
+    del columns["search_terms"]
     before = rows(database, columns)
 
     open_site()
@@ -100,7 +102,8 @@ def test_its_users_sign_in_and_find_everything_as_they_left_it(open_site, secret
     assert alice.ids(f"/users/{ALICE}/followers") == [CAROL, BOB]
     assert alice.ids(f"/users/{ALICE}/mutuals") == [BOB]
     assert alice.ids(f"/users/{ALICE}/requests?direction=sent") == [CAROL]
-    assert alice.ids("/users?q=franklin") == [FRANK]
+    for query, user_id in {"franklin": FRANK, "oneil": BOB, "neil": BOB, "李": BOB}.items():
+        assert alice.ids(f"/users?q={query}") == [user_id]
     assert alice.get(f"/users/{ALICE}/portrait").mimetype == "image/webp"
     assert [alice.get(f"/users/{gone}").status_code for gone in (DAN, GRACE)] == [404, 404]
     assert service.read("/events")["items"][0]["type"] == "user.created"

@@ -1,5 +1,6 @@
 from sqlalchemy import ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.types import TypeEngine
 
 from follows.db.models.base import (
     Base,
@@ -13,6 +14,16 @@ from follows.db.models.base import (
     bytewise,
     table,
 )
+
+
+def widened(kind: TypeEngine[str], *, sqlite: int) -> TypeEngine[str]:
+    """SQLite ignores lengths, and would have to copy a whole table to declare a new one."""
+    return kind.with_variant(String(sqlite), "sqlite")
+
+
+# With room for `text.CODE_POINTS_EACH` code points in each character.
+NAME = widened(String(1000), sqlite=100)
+BIO = widened(String(3000), sqlite=500)
 
 
 class User(Base):
@@ -30,8 +41,8 @@ class User(Base):
 
     id: Mapped[Key]
     handle: Mapped[str | None] = mapped_column(bytewise(30), unique=True)
-    name: Mapped[str] = mapped_column(String(100))
-    bio: Mapped[str] = mapped_column(String(500), server_default="")
+    name: Mapped[str] = mapped_column(NAME)
+    bio: Mapped[str] = mapped_column(BIO, server_default="")
     portrait_url: Mapped[str | None] = mapped_column(String(500))
     external_id: Mapped[str | None] = mapped_column(String(255), unique=True)
     private: Mapped[Flag]
@@ -50,10 +61,12 @@ class User(Base):
 
 
 class SearchTerm(Base):
+    """`text.search_terms` says what a term holds."""
+
     __tablename__ = "search_terms"
     __table_args__ = table(Index(None, "user_id", "term"), numbered=False)
 
-    term: Mapped[str] = mapped_column(bytewise(30), primary_key=True)
+    term: Mapped[str] = mapped_column(bytewise(500), primary_key=True)
     user_id: Mapped[UserKey]
 
 
@@ -84,7 +97,7 @@ class ApiKey(Base):
 
     id: Mapped[Key]
     digest: Mapped[Digest] = mapped_column(unique=True)
-    name: Mapped[str] = mapped_column(String(100))
+    name: Mapped[str] = mapped_column(NAME)
     user_id: Mapped[UserId | None]
     created_at: Mapped[int]
 

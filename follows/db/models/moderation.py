@@ -1,7 +1,10 @@
 from sqlalchemy import ForeignKey, Index, String, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
+from follows.db.models.accounts import BIO, NAME, widened
 from follows.db.models.base import Base, Count, Key, UserId, Word, table
+
+REMARK = widened(Text(), sqlite=1000)
 
 
 class Report(Base):
@@ -16,13 +19,13 @@ class Report(Base):
     reporter_id: Mapped[UserId]
     user_id: Mapped[UserId]
     category: Mapped[Word]
-    comment: Mapped[str] = mapped_column(String(1000))
+    comment: Mapped[str] = mapped_column(REMARK)
     status: Mapped[Word] = mapped_column(server_default="open")
     created_at: Mapped[int]
     # The profile as it was.
     handle: Mapped[str] = mapped_column(String(30))
-    name: Mapped[str] = mapped_column(String(100))
-    bio: Mapped[str] = mapped_column(String(500))
+    name: Mapped[str] = mapped_column(NAME)
+    bio: Mapped[str] = mapped_column(BIO)
     portrait: Mapped[bytes | None]
 
 
@@ -39,12 +42,12 @@ class AuditEntry(Base):
 
     id: Mapped[Key]
     actor_id: Mapped[int | None]
-    actor: Mapped[str] = mapped_column(String(120))
+    actor: Mapped[str] = mapped_column(widened(String(1020), sqlite=120))
     action: Mapped[Word]
     user_id: Mapped[int | None]
     bulk_id: Mapped[int | None]
-    detail: Mapped[str] = mapped_column(String(500))
-    reason: Mapped[str] = mapped_column(String(1000))
+    detail: Mapped[str] = mapped_column(widened(String(1000), sqlite=500))
+    reason: Mapped[str] = mapped_column(REMARK)
     created_at: Mapped[int]
 
 
