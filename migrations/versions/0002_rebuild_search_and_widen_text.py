@@ -6,7 +6,7 @@ from itertools import islice
 
 import regex
 import sqlalchemy as sa
-from alembic import op
+from alembic import context, op
 from anyascii import anyascii
 
 revision = "0002"
@@ -25,6 +25,8 @@ WIDER = {
 
 def upgrade() -> None:
     """Each step can be run again, as MySQL keeps those before an interruption."""
+    if context.is_offline_mode() and context.get_starting_revision_argument():
+        raise NotImplementedError("Rebuilding search reads the users, so run this without --sql.")
     # SQLite ignores lengths.
     if op.get_context().dialect.name != "sqlite":
         widen()
@@ -39,7 +41,8 @@ def upgrade() -> None:
         mysql_charset="utf8mb4",
         mysql_collate="utf8mb4_bin",
     )
-    fill(terms)
+    if not context.is_offline_mode():
+        fill(terms)
 
 
 def downgrade() -> None:

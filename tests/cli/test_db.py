@@ -31,10 +31,22 @@ def test_with_no_migrate_a_site_is_served_only_after_an_upgrade(tmp_path):
 @pytest.mark.slow
 def test_going_back_from_the_first_revision_is_refused(tmp_path):
     env = {"FOLLOWS_DATA_DIR": tmp_path}
-    run_follows("user", "create", "ada", env=env, check=True)
+    run_follows("db", "upgrade", "0001", env=env, check=True)
 
     refused = run_follows("db", "downgrade", "base", env=env)
 
     assert refused.returncode == 1
     assert "would delete all data" in refused.stderr
-    assert "/links/" in run_follows("user", "link", "ada", env=env).stdout
+    assert run_follows("db", "current", env=env).stdout.strip() == "0001"
+
+
+@pytest.mark.slow
+def test_a_script_can_create_the_tables_but_not_rebuild_search(tmp_path):
+    env = {"FOLLOWS_DATA_DIR": tmp_path}
+
+    script = run_follows("db", "upgrade", "0002", "--sql", env=env, check=True)
+    refused = run_follows("db", "upgrade", "0001:0002", "--sql", env=env)
+
+    assert "term VARCHAR(500)" in script.stdout
+    assert refused.returncode == 1
+    assert "without --sql" in refused.stderr
