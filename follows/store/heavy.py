@@ -1,0 +1,37 @@
+"""Bounds work that takes much memory or time, so that it leaves room for everything else."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from follows.errors import Unavailable
+
+WAIT_SECONDS = 5
+
+
+class HeavyWork:
+    """One kind of it. Memory and threads belong to a process, so all its sites share the bound.
+
+    Only `in_line` callers may wait, because each of them keeps one of the server's threads.
+    """
+
+    def __init__(self, what: str, *, at_once: int, in_line: int = 4) -> None:
+        self._what = what
+        self._working = threading.Semaphore(at_once)
+        self._admitted = threading.Semaphore(at_once + in_line)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Take it outside any transaction. It is not re-entrant."""
+        with self._holding(self._admitted, 0), self._holding(self._working, WAIT_SECONDS):
+            yield
+
+    @contextmanager
+    def _holding(self, places: threading.Semaphore, patience: float) -> Iterator[None]:
+        if not places.acquire(timeout=patience):
+            message = f"The site is busy with other {self._what}. Try again in a moment."
+            raise Unavailable("busy", message)
+        try:
+            yield
+        finally:
+            places.release()
