@@ -8,16 +8,18 @@ from typing import Any
 
 import click
 from flask import Flask, Response, request
+from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import func, select
 
 from follows.cli.address import Address
 from follows.cli.processes import Processes
 from follows.clock import as_datetime
 from follows.db import engines
-from follows.db.models import Follow, User, db
+from follows.db.models import Follow, User
 from follows.settings import Settings
 
 app = Flask(__name__)
+db = SQLAlchemy()
 
 
 @app.get("/constant")

@@ -1,8 +1,9 @@
 """What all tables share. Defaults are the server's, because statements run without the ORM."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 from flask_sqlalchemy import SQLAlchemy
+from flask_sqlalchemy.session import Session
 from sqlalchemy import BigInteger, ForeignKey, Integer, LargeBinary, MetaData, String, false, text
 from sqlalchemy.dialects import mysql
 from sqlalchemy.orm import DeclarativeBase, mapped_column, registry
@@ -26,7 +27,18 @@ class Base(DeclarativeBase):
     registry = registry(metadata=metadata, type_annotation_map={int: BIG, bytes: IMAGE})
 
 
-db = SQLAlchemy(model_class=Base)
+class _RefusingSession(Session):
+    """The engine commits each statement, and a change made here would miss counters and cache."""
+
+    def get_bind(self, *_: Any, **__: Any) -> NoReturn:
+        raise RuntimeError(
+            "Follows does not use db.session or Model.query. Read with `sql` from "
+            "follows.db.connection, and write in a function marked `@transactional` from "
+            "follows.store.transaction. See docs/contributing.md."
+        )
+
+
+db = SQLAlchemy(model_class=Base, session_options={"class_": _RefusingSession})
 
 Key = Annotated[int, mapped_column(primary_key=True)]
 GivenKey = Annotated[int, mapped_column(primary_key=True, autoincrement=False)]
