@@ -9,7 +9,7 @@ from follows import clock, logs
 from follows.cache import private_server
 from follows.cache.client import Client
 from follows.cache.helper import Cache
-from follows.db import engines, schema, site
+from follows.db import engines, schema, site, wal
 from follows.db.connection import Database
 from follows.db.models import db
 from follows.graph import requests, settling
@@ -24,6 +24,7 @@ from follows.web import site as web
 JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO)
 CHORES = (
     Chore(1, tallies.catch_up),
+    Chore(1, wal.keep_short),
     Chore(5, board.scan_if_due),
     Chore(10 * clock.MINUTE, housekeeping.sweep),
 )
@@ -57,13 +58,11 @@ def create_bare_app(settings: Settings) -> Flask:
         instance_path=str(settings.data_dir),
     )
     app.config["SQLALCHEMY_DATABASE_URI"] = url
-    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
     try:
+        app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
         db.init_app(app)
     except (TypeError, ValueError) as error:
         raise engines.refused_option(error) from error
-    # No request uses the ORM's session, so none has one to close.
-    app.teardown_appcontext_funcs.clear()
     Migrate(app, db, directory=str(bundled("migrations")))
     app.extensions["follows.settings"] = settings
     with app.app_context():

@@ -9,6 +9,7 @@ needed=(
   rsync:rsync
   postgresql:initdb
   postgresql-client:pg_dump
+  pgbouncer:pgbouncer
   chromium:chromium
   fonts-noto-color-emoji:/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf
   nginx-light:nginx

@@ -55,13 +55,12 @@ class Client:
 
     def read_each(self, script: str, args: Mapping[int, Command]) -> dict[int, Any]:
         """For what SQL can stand in for. Skipped while Redis is slow, so waits cannot add up."""
-        started, context = time.monotonic(), g.__dict__
-        waited = context.get("waited_for_redis", 0)
+        started, waited = time.monotonic(), g.get("waited_for_redis", 0)
         if waited > READING_SECONDS or started < self._slow_until:
             return {}
         answers = self.call_each(script, args)
         took = time.monotonic() - started
-        context["waited_for_redis"] = waited + took
+        g.waited_for_redis = waited + took
         self._slow_calls = self._slow_calls + 1 if took > READING_SECONDS / 2 else 0
         if self._slow_calls > 2:
             self._slow_until = started + took + REST_SECONDS

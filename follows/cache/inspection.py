@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
+from more_itertools import chunked
 
 from follows.cache.client import FAILED
 from follows.cache.helper import Cache, Member
@@ -27,8 +28,8 @@ class CachedUser(NamedTuple):
 
 def believed(cache: Cache, user_ids: Sequence[int]) -> Iterator[CachedUser]:
     for part, ids in cache.by_part(user_ids).items():
-        for start in range(0, len(ids), _AT_ONCE):
-            answer = cache.client.call("inspect", part, *ids[start : start + _AT_ONCE])
+        for some in chunked(ids, _AT_ONCE):
+            answer = cache.client.call("inspect", part, *some)
             if answer is FAILED:
                 raise Unavailable("redis-unavailable", "Redis does not answer.")
             for profile, *lists in filter(None, answer):

@@ -5,19 +5,19 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from flask import current_app
 from sqlalchemy import ClauseElement, Engine, event, exc
 
-from follows.db import engines
+from follows.db import engines, faults
 from follows.db.compiler import Compiler
 from follows.db.hosts import Hosts
 from follows.db.watchdog import Watchdog
-from follows.db.writer_queue import WriterQueue, database_busy
+from follows.db.writer_queue import QueueStuck, WriterQueue, database_busy
 from follows.errors import Unavailable
-from follows.logs import Outage
+from follows.logs import Outage, root_cause
 
 Row = tuple[Any, ...]
 T = TypeVar("T")
@@ -26,6 +26,10 @@ RETRY_SECONDS = 5
 # After a failure to connect, requests fail at once for this long instead of each waiting.
 FAIL_FAST_SECONDS = 0.5
 MOST_SPARE = 4
+# The database counts as unwritable for this long after it has refused a write.
+REFUSAL_SECONDS = 5
+# The statements of a long transaction can be large, so the watchdog leaves them alone this long.
+LONG_GRACE_SECONDS = 60
 
 
 class Collision(Exception):
@@ -34,6 +38,14 @@ class Collision(Exception):
 
 class Disconnected(Unavailable):
     """The connection had died, as pooled ones do when the server restarts."""
+
+
+class Refused(Unavailable):
+    """The database answers, but cannot do its work: its disk is full, for example."""
+
+
+class ReadOnly(Refused):
+    """The server takes no writes. Its address may lead to a new primary by now."""
 
 
 class Reader(ABC):
@@ -62,6 +74,7 @@ class Connection(Reader):
         self.pool = database.engine.pool
         self.pooled = database.check_out()
         self.cursor = self.pooled.cursor()
+        self._grace_seconds = 0
 
     @property
     def dialect(self) -> str:
@@ -69,6 +82,11 @@ class Connection(Reader):
 
     def close(self) -> None:
         self.pooled.close()
+
+    def discard(self) -> None:
+        """For one whose settings or locks must not go back into the pool."""
+        if self.pooled.is_valid:
+            self.pooled.invalidate()
 
     def rows(self, statement: ClauseElement, /, **params: Any) -> Sequence[Row]:
         return self.execute(*self.database.compiler.bind(statement, params))
@@ -88,7 +106,7 @@ class Connection(Reader):
             return
         text, constants, _ = self.database.compiler.compile(statement, rows[0], many=True)
         waiting = self.database.waiting
-        waiting[self.pooled] = time.monotonic()
+        waiting[self.pooled] = time.monotonic() + self._grace_seconds
         try:
             self.cursor.executemany(
                 text, [{**constants, **row} for row in rows] if constants else rows
@@ -101,7 +119,7 @@ class Connection(Reader):
     def execute(self, text: str, params: Mapping[str, Any] | None = None) -> Sequence[Row]:
         """Runs the driver's own SQL."""
         cursor, waiting = self.cursor, self.database.waiting
-        waiting[self.pooled] = time.monotonic()
+        waiting[self.pooled] = time.monotonic() + self._grace_seconds
         try:
             cursor.execute(text) if params is None else cursor.execute(text, params)
             return cursor.fetchall() if cursor.description else []
@@ -112,24 +130,32 @@ class Connection(Reader):
 
     def translate(self, error: Exception) -> Exception:
         database = self.database
-        if engines.is_conflict(error):
+        kind = faults.kind_of(error, database.driver.OperationalError)
+        if kind == "conflict":
             return Collision()
         dialect: Any = database.engine.dialect
-        if engines.is_leaving(error) or dialect.is_disconnect(error, self.pooled, self.cursor):
-            database.disconnections += 1
-            self.pooled.invalidate()
+        lost = kind == "leaving" or dialect.is_disconnect(error, self.pooled, self.cursor)
+        if lost or kind == "read-only":
+            # The others in the pool lead to the same server.
+            self.discard()
             database.engine.dispose()
+        if lost:
             return Disconnected(*_UNAVAILABLE)
-        if isinstance(error, database.driver.OperationalError):
-            database.outage.begin(error)
-            return Unavailable(*_UNAVAILABLE)
-        return RuntimeError(f"The database refused a statement: {type(error).__name__}")
+        if kind == "bug":
+            return RuntimeError(f"The database refused a statement: {type(error).__name__}")
+        database.outage.begin(error)
+        return (ReadOnly if kind == "read-only" else Refused)(*_UNAVAILABLE)
 
     @contextmanager
-    def transaction(self, begin: dict[str, list[str]]) -> Iterator[None]:
+    def transaction(self, begin: dict[str, list[str]], *, long: bool = False) -> Iterator[None]:
+        """A `long` one has no time limits. On MySQL they stay off, so discard the connection."""
         try:
             for statement in begin[self.dialect]:
                 self.execute(statement)
+            if long:
+                for statement in engines.NO_TIME_LIMITS[self.dialect]:
+                    self.execute(statement)
+                self._grace_seconds = LONG_GRACE_SECONDS
             yield
             try:
                 self.execute("COMMIT")
@@ -160,12 +186,16 @@ class Database:
         self.outage = Outage("The database")
         path = engines.sqlite_path(engine.url)
         self.writer_turn = WriterQueue(path).turn if path else nullcontext
+        # The size at which SQLite's log last could not be emptied.
+        self.wal_stuck_at = 0
         # After each one, the database may be another copy than before.
-        self.disconnections = 0
+        self.changes_of_server = 0
+        self._server: Row | None = None
+        self._unwritable_until = 0.0
         self._down_until = 0.0
         self._trying_again = threading.Lock()
 
-        hosts = Hosts(engine)
+        self._hosts = hosts = Hosts(engine)
         event.listen(engine, "do_connect", hosts.connect)
         self.watchdog = Watchdog(hosts, lambda: self._went_down(TimeoutError("It does not answer")))
         self.waiting = self.watchdog.waiting
@@ -173,6 +203,32 @@ class Database:
         # A trip through SQLAlchemy's pool costs as much as an indexed read.
         self._spare: list[Connection] = []
         event.listen(engine, "engine_disposed", lambda _: self._drop_spare_connections())
+
+    @property
+    def writable(self) -> bool:
+        """As far as this process has seen lately."""
+        return time.monotonic() >= self._unwritable_until
+
+    def note_refused_write(self, cause: BaseException) -> None:
+        self._unwritable_until = time.monotonic() + REFUSAL_SECONDS
+        self.outage.begin(cause)
+
+    def check_server(self, reader: Reader) -> None:
+        """Notices a restart or a fail-over, which need not break a connection, and leaves it."""
+        if self.dialect == "sqlite":
+            return
+        read_only, *name = reader.rows(engines.WHICH_SERVER[self.dialect])[0]
+        if read_only not in (False, "OFF"):
+            self.engine.dispose()
+            self.note_refused_write(RuntimeError("The server is read-only"))
+            raise ReadOnly(*_UNAVAILABLE)
+        # Galera's nodes are all one copy.
+        server = () if self._hosts.galera else tuple(name)
+        if server != self._server:
+            if self._server is not None:
+                self.engine.dispose()
+            self._server = server
+            self.changes_of_server += 1
 
     def spare_connection(self) -> Connection | None:
         try:
@@ -202,7 +258,8 @@ class Database:
             self._down_until = 0.0
         finally:
             self._trying_again.release()
-        self.outage.end()
+        if self.writable:
+            self.outage.end()
         return pooled
 
     def _pooled_connection(self) -> Any:
@@ -253,13 +310,22 @@ sql: Reader = _EachOnItsOwn()
 
 
 @contextmanager
-def snapshot() -> Iterator[Connection]:
-    """Several reads that see one moment."""
+def snapshot(*, long: bool = False) -> Iterator[Connection]:
+    """Several reads that see one moment. Say `long` if seconds can pass between them."""
+
+    def begin(held: ExitStack) -> Connection:
+        connection = held.enter_context(closing(Connection(current_database())))
+        if long:
+            held.callback(connection.discard)
+        held.enter_context(connection.transaction(engines.BEGIN_SNAPSHOT, long=long))
+        return connection
+
     try:
-        with (
-            closing(Connection(current_database())) as connection,
-            connection.transaction(engines.BEGIN_SNAPSHOT),
-        ):
+        with ExitStack() as held:
+            try:
+                connection = begin(held)
+            except Disconnected:
+                connection = begin(held)
             yield connection
     except Collision:
         raise database_busy() from None
@@ -275,21 +341,33 @@ def write(work: Callable[[Connection], T]) -> T:
 def write_as(kind: type[C], work: Callable[[C], T]) -> T:
     """Runs `work` in one transaction, and again from the start if that collides with another."""
     database = current_database()
+    try:
+        try:
+            result = _write_until_settled(database, kind, work)
+        except ReadOnly:
+            result = _write_until_settled(database, kind, work)
+    except (Refused, QueueStuck) as error:
+        database.note_refused_write(root_cause(error))
+        raise
+    if database.outage.ongoing and database.writable:
+        database.outage.end()
+    return result
+
+
+def _write_until_settled(database: Database, kind: type[C], work: Callable[[C], T]) -> T:
     deadline = time.monotonic() + RETRY_SECONDS
     longest_pause = 0.002
     while True:
         try:
             with (
-                closing(kind(database)) as connection,
+                # The turn comes first, so that those who wait for it hold no connection.
                 database.writer_turn(),
+                closing(kind(database)) as connection,
                 connection.transaction(engines.BEGIN_WRITE),
             ):
-                result = work(connection)
+                return work(connection)
         except (Collision, Disconnected) as error:
             if time.monotonic() > deadline:
                 raise database_busy() from error
             time.sleep(random.uniform(0, longest_pause))
             longest_pause = min(longest_pause * 2, 0.05)
-        else:
-            database.outage.end()
-            return result

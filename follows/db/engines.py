@@ -1,19 +1,23 @@
 """How each kind of database is reached and set up."""
 
 import re
-import sqlite3
 from pathlib import Path
 from typing import Any
 
+import sqlalchemy
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from follows.db import url_options
 from follows.errors import SetupError
 from follows.logs import first_line
 from follows.settings import Address, Settings, addresses
 
 LOCK_WAIT_SECONDS = 5
-CONNECT_SECONDS = 2
+# A server ends the transaction of a process that has said nothing for this long, and so frees
+# the locks of one that was stopped or cut off. MySQL has no such setting; MariaDB has.
+IDLE_TRANSACTION_SECONDS = 10
+WAL_BYTES = 32 << 20
 
 _DRIVERS = {
     "sqlite": "sqlite",
@@ -44,9 +48,9 @@ def parse_url(text: str, name: str) -> URL:
     try:
         if cluster_nodes(url) and url.get_backend_name() != "mysql":
             raise ValueError("can name several hosts only for a MariaDB Galera cluster")
+        return url_options.translated(url)
     except ValueError as error:
         raise SetupError(f"{name} {error}.") from None
-    return url
 
 
 def refused_option(error: Exception) -> SetupError:
@@ -89,33 +93,31 @@ def engine_options(url: URL) -> dict[str, Any]:
         "hide_parameters": True,
         "paramstyle": "pyformat",
     }
-    match url.get_backend_name():
-        case "sqlite":
-            options["paramstyle"] = "named"
-            options["connect_args"] = {"timeout": LOCK_WAIT_SECONDS, "cached_statements": 512}
-        case "mysql":
-            options["connect_args"] = {"connect_timeout": CONNECT_SECONDS, "charset": "utf8mb4"}
-        case _:
-            options["connect_args"] = {
-                "connect_timeout": CONNECT_SECONDS,
-                "client_encoding": "utf8",
-            }
+    if sqlite_path(url):
+        options["paramstyle"] = "named"
+        options["connect_args"] = {"timeout": LOCK_WAIT_SECONDS, "cached_statements": 512}
+    else:
+        options["connect_args"] = url_options.connect_arguments(url)
     return options
 
 
+# MySQL takes /*M! ... */ for a comment, and MariaDB runs it.
 ON_CONNECT = {
     "sqlite": [
         "PRAGMA journal_mode = WAL",
         # NORMAL would lose the last commits in a power cut.
         "PRAGMA synchronous = FULL",
         "PRAGMA foreign_keys = ON",
-        "PRAGMA journal_size_limit = 67108864",
+        f"PRAGMA journal_size_limit = {WAL_BYTES}",
     ],
     "mysql": [
         "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-        f"SET SESSION innodb_lock_wait_timeout = {LOCK_WAIT_SECONDS}",
+        f"SET innodb_lock_wait_timeout = {LOCK_WAIT_SECONDS},"
+        # The wait for a whole table, which is otherwise a day or a year.
+        f" lock_wait_timeout = {LOCK_WAIT_SECONDS},"
+        f" /*M! idle_transaction_timeout = {IDLE_TRANSACTION_SECONDS}, */"
         # Trying each id of a list on each index takes five times as long as the query.
-        "SET SESSION eq_range_index_dive_limit = 10",
+        " eq_range_index_dive_limit = 10",
     ],
     "postgresql": [
         f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'",
@@ -125,10 +127,14 @@ ON_CONNECT = {
     ],
 }
 
+# A pooler keeps settings only for a transaction. Sent with its BEGIN, they cost no round trip.
+_LOCK_WAIT = f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'"
+_IDLE_LIMIT = f"SET LOCAL idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s'"
+
 BEGIN_WRITE = {
     "sqlite": ["BEGIN IMMEDIATE"],
     "mysql": ["START TRANSACTION"],
-    "postgresql": ["BEGIN ISOLATION LEVEL READ COMMITTED"],
+    "postgresql": [f"BEGIN ISOLATION LEVEL READ COMMITTED; {_LOCK_WAIT}; {_IDLE_LIMIT}"],
 }
 
 BEGIN_SNAPSHOT = {
@@ -137,34 +143,28 @@ BEGIN_SNAPSHOT = {
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
         "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
     ],
-    "postgresql": ["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"],
+    "postgresql": [f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_LOCK_WAIT}"],
 }
 
-_MYSQL_CONFLICTS = (1020, 1062, 1205, 1213)
-_POSTGRESQL_CONFLICTS = ("23505", "40001", "40P01", "55P03")
-_SQLITE_CONFLICTS = ("SQLITE_BUSY", "SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY")
-# A Galera node that is out of its cluster, and a server that is shutting down.
-_MYSQL_LEAVING = (1047, 1053)
+# Run inside a transaction that may rightly take hours, and pause between its statements.
+NO_TIME_LIMITS = {
+    "sqlite": [],
+    "mysql": ["SET /*M! idle_transaction_timeout = 0, */ wait_timeout = 86400"],
+    "postgresql": [
+        "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"
+    ],
+}
 
-
-def is_conflict(error: Exception) -> bool:
-    """A deadlock, a lock timeout or a lost race for a unique value: running again settles it."""
-    if isinstance(error, sqlite3.Error):
-        return getattr(error, "sqlite_errorname", "").startswith(_SQLITE_CONFLICTS)
-    code = error.args[0] if error.args else None
-    return code in _MYSQL_CONFLICTS or getattr(error, "sqlstate", None) in _POSTGRESQL_CONFLICTS
-
-
-def is_leaving(error: Exception) -> bool:
-    """The connection is still open, but of no more use."""
-    return bool(error.args) and error.args[0] in _MYSQL_LEAVING
-
-
-def is_timeout(error: Exception) -> bool:
-    """Of a failure to connect. PyMySQL wraps the socket's error, and psycopg has a class."""
-    causes = (error.__context__, getattr(error, "original_exception", None))
-    timed_out = any(isinstance(cause, TimeoutError) for cause in causes)
-    return timed_out or type(error).__name__ == "ConnectionTimeout"
+# Whether it is read-only, and then what tells this run of this server from any other.
+WHICH_SERVER = {
+    # The upper bits of a short UUID are the server's id and the time of its start.
+    "mysql": sqlalchemy.text("SELECT @@read_only, @@hostname, @@port, UUID_SHORT() >> 24"),
+    "postgresql": sqlalchemy.text(
+        "SELECT pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean,"
+        " extract(epoch FROM pg_postmaster_start_time()), oid"
+        " FROM pg_database WHERE datname = current_database()"
+    ),
+}
 
 
 def is_damage(error: BaseException) -> bool:

@@ -1,13 +1,26 @@
-"""Opens connections to a database server, or to the first node of a Galera cluster that works."""
+"""Opens connections: to SQLite, a server, or the first node of a Galera cluster that works."""
 
-from collections.abc import Sequence
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from typing import Any
 
 from sqlalchemy import Engine
 
-from follows.db import engines
+from follows.db import engines, sockets
 from follows.errors import SetupError
 from follows.settings import Address
+
+# What the server calls a connection: MySQL by a number, and PostgreSQL by a name of our choice,
+# which PgBouncer passes on to whichever of its own connections is doing the work.
+Session = int | str
+
+_AT_WORK = {
+    "mysql": "SELECT id FROM information_schema.processlist"
+    " WHERE command <> 'Sleep' OR time < {seconds}",
+    "postgresql": "SELECT application_name FROM pg_stat_activity WHERE state NOT LIKE 'idle%'"
+    " OR state_change > now() - interval '{seconds} s'",
+}
 
 
 class Hosts:
@@ -19,6 +32,7 @@ class Hosts:
         # In the order in which they are tried. None stands for the only one.
         self._order: list[Address | None] = [*engines.cluster_nodes(engine.url)] or [None]
         self.several = len(self._order) > 1
+        self.galera = False
 
     def connect(self, _dialect: object, record: Any, arguments: Any, options: Any) -> Any:
         """SQLAlchemy's `do_connect` hook."""
@@ -34,46 +48,72 @@ class Hosts:
     def try_last(self, address: Address | None) -> None:
         self._order = [*(other for other in self._order if other != address), address]
 
-    def is_silent(self, address: Address | None) -> bool:
-        """Whether a new connection times out. A refusal, for whatever reason, is an answer."""
-        try:
-            self._open(address).close()
-        except self._driver.Error as error:
-            return engines.is_timeout(error)
-        return False
+    def sessions_at_work(self, address: Address | None, seconds: int) -> set[Session] | None:
+        """Those that have run a statement in the last `seconds`, asked over a new connection.
+
+        None if a proxy gives them other names, which shows in the one that asks.
+        """
+        connection, own = self._open(address)
+        with closing(connection), self._answering(connection) as cursor:
+            cursor.execute(_AT_WORK[self._dialect.name].format(seconds=seconds))
+            found = {row[0] for row in cursor.fetchall()}
+            if self._dialect.name == "mysql":
+                cursor.execute("SELECT CONNECTION_ID()")
+                return found if cursor.fetchone() == (own,) else None
+        return found if own in found else None
 
     def _connect_to(self, address: Address | None, record: Any) -> Any:
-        connection = self._open(address)
+        connection, session = self._open(address)
         try:
-            if self._dialect.name == "postgresql":
-                # Or the settings below would go with the first rollback.
-                connection.autocommit = True
-            cursor = connection.cursor()
-            for statement in engines.ON_CONNECT[self._dialect.name]:
-                cursor.execute(statement)
-            if self._dialect.name == "mysql":
-                self._prepare_for_galera(cursor)
-                # Only for the greeting: after it, a statement may rightly take hours.
-                connection._read_timeout = self._options.get("read_timeout")
-            cursor.close()
+            with self._answering(connection) as cursor:
+                if self._dialect.name == "postgresql" and _is_pooled(connection):
+                    # Both would stay behind on a connection that the pooler lends to others.
+                    connection.prepare_threshold = None
+                else:
+                    for statement in engines.ON_CONNECT[self._dialect.name]:
+                        cursor.execute(statement)
+                if self._dialect.name == "mysql":
+                    self._prepare_for_galera(cursor)
         except BaseException:
             connection.close()
             raise
-        record.info["address"] = address
+        record.info.update(address=address, session=session)
         return connection
 
-    def _open(self, address: Address | None) -> Any:
+    def _open(self, address: Address | None) -> tuple[Any, Session]:
         options = dict(self._options)
         if address:
             options["host"], options["port"] = address
+        if self._dialect.name == "sqlite":
+            return self._dialect.connect(*self._arguments, **options), ""
+        options["autocommit"] = True
         if self._dialect.name == "mysql":
-            # PyMySQL's connect_timeout ends with the TCP handshake, which a frozen server passes.
-            options["read_timeout"] = engines.CONNECT_SECONDS
-        return self._dialect.connect(*self._arguments, **options)
+            connection = sockets.MySQLConnection(**options)
+            return connection, connection.thread_id()
+        # The server keeps 63 bytes of a name.
+        name = f"{options.get('application_name', 'follows')[:48]}-{secrets.token_hex(5)}"
+        keep_alive = {option: value for option, (_, value) in sockets.KEEP_ALIVE.items()}
+        options = keep_alive | options | {"application_name": name}
+        return self._dialect.connect(*self._arguments, **options), name
+
+    @contextmanager
+    def _answering(self, connection: Any) -> Iterator[Any]:
+        """A cursor for the first statements. A pooler greets by itself, whatever is behind it."""
+        limit = (
+            nullcontext()
+            if self._dialect.name == "sqlite"
+            else sockets.time_limit(connection.fileno(), self._options["connect_timeout"])
+        )
+        try:
+            with limit, closing(connection.cursor()) as cursor:
+                yield cursor
+        except TimeoutError as error:
+            raise self._driver.OperationalError(str(error)) from error
 
     def _prepare_for_galera(self, cursor: Any) -> None:
         cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
-        if cursor.fetchone() == ("wsrep_on", "ON"):
+        self.galera = cursor.fetchone() == ("wsrep_on", "ON")
+        if self.galera:
             # Fails on a node that is cut off from the others, or has not caught up yet.
             cursor.execute("DO 1")
             # Otherwise a read could miss a write that another node has acknowledged.
@@ -82,3 +122,9 @@ class Hosts:
             raise SetupError(
                 "DATABASE_URL names several hosts, but one is not a node of a Galera cluster."
             )
+
+
+def _is_pooled(connection: Any) -> bool:
+    """A pooler greets with a process id of its own making."""
+    [answering] = connection.execute("SELECT pg_backend_pid()").fetchone()
+    return bool(answering != connection.info.backend_pid)

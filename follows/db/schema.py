@@ -17,7 +17,14 @@ from follows.db.writer_queue import file_lock
 from follows.errors import SetupError, Unavailable
 from follows.logs import first_line, root_cause
 
-_ADVISORY_LOCK = 0x666F6C6C6F7773
+# How long to wait for another process's migration.
+LOCK_WAIT_SECONDS = 600
+
+_TRY_LOCK = {
+    "mysql": "SELECT GET_LOCK(CONCAT('follows.', SHA2(DATABASE(), 224)), 0)",
+    # A transaction's lock, since one of the session would stay behind in a pooler.
+    "postgresql": f"SELECT pg_try_advisory_xact_lock({int.from_bytes(b'follows')})",
+}
 _REVISION = select(column("version_num", String)).select_from(table("alembic_version"))
 
 
@@ -45,6 +52,11 @@ def locked(*, create: bool) -> Iterator[None]:
         try:
             _require_sqlite_file(create)
             held.enter_context(_migration_lock())
+        except TimeoutError:
+            raise SetupError(
+                f"Another process has held the migration lock of the database ({_where()}) for "
+                f"{LOCK_WAIT_SECONDS} s. Let it finish, or end it if it is stuck."
+            ) from None
         except (Unavailable, OSError) as error:
             raise _cannot_open(root_cause(error)) from error
         except (TypeError, ValueError) as error:
@@ -112,19 +124,20 @@ def _require_sqlite_file(create: bool) -> None:
 def _migration_lock() -> Iterator[None]:
     database = current_database()
     if path := engines.sqlite_path(database.engine.url):
-        with file_lock(path.with_name(path.name + "-migration")):
+        with file_lock(path.with_name(path.name + "-migration"), LOCK_WAIT_SECONDS):
             Connection(database).close()
             yield
         return
-    try_lock = {
-        "mysql": "SELECT GET_LOCK(CONCAT('follows.', SHA2(DATABASE(), 224)), 0)",
-        "postgresql": f"SELECT pg_try_advisory_lock({_ADVISORY_LOCK})",
-    }[database.dialect]
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
     with closing(Connection(database)) as connection:
         try:
-            while not connection.execute(try_lock)[0][0]:
+            while time.monotonic() < deadline:
+                with connection.transaction(engines.BEGIN_WRITE, long=True):
+                    if connection.execute(_TRY_LOCK[database.dialect])[0][0]:
+                        yield
+                        return
                 time.sleep(0.1)
-            yield
+            raise TimeoutError
         finally:
-            # Closing the connection frees the lock.
-            connection.pooled.invalidate()
+            # This frees MySQL's lock.
+            connection.discard()

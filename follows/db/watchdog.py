@@ -1,20 +1,29 @@
-"""Frees the threads that wait for a database server which has stopped answering.
+"""Frees the threads that wait for an answer which will never come.
 
 A time limit on statements would also end the slow ones, such as an import's. So when one has
-waited a while, a new connection tells a busy server from a frozen one.
+waited a while, the server is asked about it over a new connection. If that gets no answer
+either, the server is frozen. If the server is not at work on it, the connection is dead.
 """
 
-import os
-import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from follows.db.hosts import Hosts
+from follows.db import faults, sockets
+from follows.db.hosts import Hosts, Session
+from follows.logs import log
 from follows.settings import Address
 
 PATIENCE_SECONDS = 0.75
+# Time enough for a statement to reach the server, and for its rows to be read.
+TRANSIT_SECONDS = 2
+
+
+class _Wait(NamedTuple):
+    pooled: Any
+    since: float
+    session: Session
 
 
 class Watchdog:
@@ -29,37 +38,43 @@ class Watchdog:
         """To be called a few times a second, by a thread that runs no statements."""
         if time.monotonic() < self._next_look:
             return
-        for address in set(self._overdue(PATIENCE_SECONDS).values()):
-            if self._hosts.is_silent(address):
-                self._give_up_on(address)
-            else:
-                self._next_look = time.monotonic() + PATIENCE_SECONDS
+        for address in self._overdue(PATIENCE_SECONDS):
+            suspects = self._overdue(TRANSIT_SECONDS).get(address, [])
+            try:
+                at_work = self._hosts.sessions_at_work(address, TRANSIT_SECONDS)
+            except Exception as error:
+                if faults.is_timeout(error):
+                    self._give_up_on(address)
+                    continue
+                # A refusal, for whatever reason, is an answer.
+                at_work = None
+            self._next_look = time.monotonic() + PATIENCE_SECONDS
+            if at_work is not None and self._cut(w for w in suspects if w.session not in at_work):
+                log.warning("A connection to the database died without a word, and is replaced")
 
     def _give_up_on(self, address: Address | None) -> None:
         # A server that was only slow to greet has finished these meanwhile.
-        if address not in self._overdue(PATIENCE_SECONDS).values():
+        if address not in self._overdue(PATIENCE_SECONDS):
             return
         self._hosts.try_last(address)
         if not self._hosts.several:
             self._on_silence()
-        for pooled, its_address in self._overdue(0).items():
-            if its_address == address:
-                _cut(pooled)
+        self._cut(self._overdue(0).get(address, []))
 
-    def _overdue(self, seconds: float) -> dict[Any, Address | None]:
-        overdue = {}
+    def _overdue(self, seconds: float) -> dict[Address | None, list[_Wait]]:
+        overdue: dict[Address | None, list[_Wait]] = {}
         for pooled, since in self.waiting.copy().items():
             # Its own thread may give it back at any moment.
             with suppress(Exception):
                 if since <= time.monotonic() - seconds:
-                    overdue[pooled] = pooled.info["address"]
+                    address, session = pooled.info["address"], pooled.info["session"]
+                    overdue.setdefault(address, []).append(_Wait(pooled, since, session))
         return overdue
 
-
-def _cut(pooled: Any) -> None:
-    """The waiting thread wakes as if the server had hung up."""
-    with suppress(Exception):
-        connection = pooled.dbapi_connection
-        descriptor = getattr(connection, "_sock", connection).fileno()
-        with socket.socket(fileno=os.dup(descriptor)) as copy:
-            copy.shutdown(socket.SHUT_RDWR)
+    def _cut(self, waits: Iterable[_Wait]) -> bool:
+        """Returns whether any was still waiting."""
+        waits = [wait for wait in waits if self.waiting.get(wait.pooled) == wait.since]
+        for wait in waits:
+            with suppress(Exception):
+                sockets.cut(wait.pooled.dbapi_connection.fileno())
+        return bool(waits)

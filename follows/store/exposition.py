@@ -15,6 +15,7 @@ class _SiteGauges(Collector):
     def collect(self) -> list[GaugeMetricFamily]:
         now = health()
         gauges = [
+            ("database_writable", "Whether the database takes writes", now.database_writable),
             ("worker_lag_seconds", "How long the oldest event has waited", now.worker_lag_seconds),
             ("worker_running", "Whether a worker holds the lease", now.worker_running),
             ("unfinished_jobs", "Background jobs not finished", now.unfinished_jobs),

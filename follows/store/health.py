@@ -8,7 +8,9 @@ from follows.cache import markers
 from follows.cache.helper import current_cache
 from follows.db import events
 from follows.db.connection import current_database
+from follows.errors import Unavailable
 from follows.store import jobs, lease
+from follows.store.worker import current_worker
 
 
 class Health(Struct):
@@ -17,6 +19,7 @@ class Health(Struct):
     worker_running: bool
     worker_lag_seconds: int
     unfinished_jobs: int
+    database_writable: bool
 
 
 def health() -> Health:
@@ -24,10 +27,21 @@ def health() -> Health:
     redis: Literal["up", "down", "off"] = "off"
     if cache := current_cache():
         redis = "up" if markers.read(cache.client, 0) else "down"
+    database = current_database()
     return Health(
-        database=current_database().dialect,
+        database=database.dialect,
         redis=redis,
         worker_running=lease.current().live,
         worker_lag_seconds=events.lag_seconds(),
         unfinished_jobs=len(jobs.unfinished()),
+        # The lease is renewed by a write, so a worker that is stuck shows writes that hang.
+        database_writable=database.writable and not current_worker().stalled,
     )
+
+
+def readiness() -> Health:
+    """Also raises `Unavailable` if the database can be read but not written."""
+    now = health()
+    if not now.database_writable:
+        raise Unavailable("database-unwritable", "The database can be read, but takes no writes.")
+    return now

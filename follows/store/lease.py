@@ -5,51 +5,65 @@ import secrets
 import socket
 from typing import NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, literal_column, select, update
 
 from follows import clock
-from follows.db.connection import Connection, Reader, sql, write
+from follows.db.compiler import number
+from follows.db.connection import current_database, sql, write
 from follows.db.models import WorkerLease
 
 SECONDS = 4
+# After a claim, the lease is the holder's for at least this long.
+SURE_SECONDS = SECONDS // 2
 
 _READ = select(WorkerLease.holder, WorkerLease.expires_at, WorkerLease.reaches_redis)
+# A database server's clock is the same for all who ask, however wrong their own are.
+_READ_WITH_TIME = {
+    "sqlite": _READ.add_columns(number("now")),
+    "mysql": _READ.add_columns(literal_column("UNIX_TIMESTAMP()")),
+    "postgresql": _READ.add_columns(literal_column("floor(extract(epoch FROM now()))::bigint")),
+}
+_TAKE = (
+    update(WorkerLease)
+    .where(WorkerLease.holder == bindparam("seen"), WorkerLease.expires_at == number("seen_until"))
+    .values(holder=bindparam("taker"), expires_at=number("until"), reaches_redis=bindparam("redis"))
+)
 
 
 class Lease(NamedTuple):
     holder: str
     expires_at: int
     reaches_redis: bool
+    read_at: int
+
+    @property
+    def seconds_left(self) -> int:
+        return self.expires_at - self.read_at
 
     @property
     def live(self) -> bool:
-        return self.expires_at > clock.now()
+        # One that runs longer than any is given for was taken before the clock was set back.
+        return 0 < self.seconds_left <= SECONDS + 1
 
 
 def new_holder() -> str:
     return f"{socket.gethostname()[:40]}:{os.getpid()}:{secrets.token_hex(3)}"
 
 
-def current(reader: Reader = sql) -> Lease:
-    return Lease(*reader.rows(_READ)[0])
+def current() -> Lease:
+    dialect = current_database().dialect
+    own_time = {"now": clock.now()} if dialect == "sqlite" else {}
+    return Lease(*sql.rows(_READ_WITH_TIME[dialect], **own_time)[0])
 
 
 def claim(holder: str, reaches_redis: bool) -> bool:
     """Takes or renews the lease. One who reaches Redis takes it from one who does not."""
-
-    def available(lease: Lease) -> bool:
-        better = reaches_redis and not lease.reaches_redis
-        return lease.holder == holder or not lease.live or better
-
-    def take(connection: Connection) -> bool:
-        if not available(Lease(*connection.rows(_READ.with_for_update())[0])):
-            return False
-        lease = Lease(holder, clock.now() + SECONDS, reaches_redis)
-        connection.run(update(WorkerLease).values(lease._asdict()))
-        return True
-
     seen = current()
-    fresh = seen.expires_at - clock.now() > SECONDS // 2
-    if fresh and (seen.holder, seen.reaches_redis) == (holder, reaches_redis):
+    if seen.live and seen.holder != holder and (seen.reaches_redis or not reaches_redis):
+        return False
+    unchanged = (seen.holder, seen.reaches_redis) == (holder, reaches_redis)
+    if unchanged and seen.live and seen.seconds_left > SURE_SECONDS:
         return True
-    return available(seen) and write(take)
+    before = {"seen": seen.holder, "seen_until": seen.expires_at}
+    after = {"taker": holder, "until": seen.read_at + SECONDS, "redis": reaches_redis}
+    return bool(write(lambda connection: connection.run(_TAKE, **before, **after)))

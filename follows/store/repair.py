@@ -1,5 +1,6 @@
 """Replays the event log against Redis, which makes up for every write that did not reach it."""
 
+from more_itertools import chunked
 from sqlalchemy import select
 
 from follows.cache import markers
@@ -22,7 +23,7 @@ class Repairer:
         self.cache = cache
         # By part, and by its clock: since when this process has not lost sight of the database.
         self._watching_since: dict[int, int] = {}
-        self._disconnections = 0
+        self._changes_of_server = 0
 
     def start_afresh(self) -> None:
         """For when the database may be another copy now, so that older markers say nothing.
@@ -48,7 +49,9 @@ class Repairer:
             stamp = _stamp_at(reader, head)
             places = {(marker.position, marker.stamp) for marker in seen}
             replays = {place: _versions_since(reader, *place, oldest, head) for place in places}
-        self._notice_disconnections()
+            # Over this connection, as another may lead to another server.
+            current_database().check_server(reader)
+        self._notice_another_server()
 
         advances = []
         for marker in seen:
@@ -61,7 +64,7 @@ class Repairer:
         return markers.advance(self.cache.client, advances) == self.cache.client.parts
 
     def _read_markers(self) -> list[Marker]:
-        self._notice_disconnections()
+        self._notice_another_server()
         self.cache.client.look_around()
         seen = markers.read_all(self.cache.client)
         for marker in seen:
@@ -70,9 +73,9 @@ class Repairer:
             self._watching_since[marker.part] = min(since, marker.read_at)
         return seen
 
-    def _notice_disconnections(self) -> None:
-        if self._disconnections != (count := current_database().disconnections):
-            self._disconnections = count
+    def _notice_another_server(self) -> None:
+        if self._changes_of_server != (count := current_database().changes_of_server):
+            self._changes_of_server = count
             self.start_afresh()
 
     def _was_watching(self, marker: Marker) -> bool:
@@ -88,10 +91,10 @@ def _versions_since(
     if not replayable or _stamp_at(reader, position) != stamp:
         return None
     logged = events.after(position, LONGEST_REPLAY, reader) if position < head else []
-    named = list({i for event in logged for i in (event.user_id, event.other_id) if i is not None})
+    named = {i for event in logged for i in (event.user_id, event.other_id) if i is not None}
     versions: dict[int, int] = {}
-    for start in range(0, len(named), _IDS_AT_ONCE):
-        versions |= reader.mapping(_VERSIONS, ids=named[start : start + _IDS_AT_ONCE])
+    for ids in chunked(named, _IDS_AT_ONCE):
+        versions |= reader.mapping(_VERSIONS, ids=ids)
     return versions
 
 

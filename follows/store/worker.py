@@ -1,7 +1,7 @@
 """The background worker. One thread keeps the lease and repairs Redis; one runs jobs and chores.
 
 They are apart so that a long batch cannot let the cache's marker grow old. A third frees
-every thread of the process that waits for a frozen database.
+every thread of the process that waits for a frozen database or a dead connection.
 """
 
 import os
@@ -15,7 +15,7 @@ from flask import Flask, current_app
 
 from follows.cache.helper import Cache
 from follows.db import events
-from follows.db.connection import current_database
+from follows.db.connection import current_database, sql
 from follows.errors import Unavailable
 from follows.logs import log
 from follows.store import jobs, lease
@@ -23,6 +23,7 @@ from follows.store.repair import Repairer
 
 PASS_SECONDS = 0.2
 PAUSE_AFTER_FAILURE_SECONDS = 10
+STALLED_SECONDS = lease.SECONDS + 1
 
 
 class Chore(NamedTuple):
@@ -42,11 +43,24 @@ class Worker:
         self._not_before: dict[object, float] = {}
         self._holder = lease.new_holder()
         self._leading = False
+        self._lease_sure_until = 0.0
+        self._last_pass_at = 0.0
         self._reaches_redis = False
         self._started_in: int | None = None
         self._starting = threading.Lock()
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
+
+    @property
+    def holds_lease(self) -> bool:
+        """For any thread to ask before a step that one process alone should take. Runs no SQL."""
+        return self._leading and time.monotonic() < self._lease_sure_until
+
+    @property
+    def stalled(self) -> bool:
+        """It has for some time neither done the work nor seen that another process does."""
+        started = self._started_in == os.getpid()
+        return started and time.monotonic() > self._last_pass_at + STALLED_SECONDS
 
     def start(self) -> None:
         """Cheap to call again. Threads do not survive a fork, so each process starts its own."""
@@ -54,6 +68,8 @@ class Worker:
             return
         with self._starting:
             if self._started_in != os.getpid():
+                self._leading = False
+                self._last_pass_at = time.monotonic()
                 self._started_in = os.getpid()
                 self._holder = lease.new_holder()
                 for task in (self.keep_up, self._work_if_leading, _watch_database):
@@ -66,14 +82,18 @@ class Worker:
         self._stopping.set()
         for thread in self._threads:
             thread.join()
+        self._leading = False
 
     def keep_up(self) -> None:
         """One pass: hold the lease, number new events and repair Redis."""
         repairer = self._repairer
-        if repairer and not self._leading:
-            self._reaches_redis = repairer.reaches_redis()
         try:
+            current_database().check_server(sql)
+            if repairer and not self._leading:
+                self._reaches_redis = repairer.reaches_redis()
+            asked_at = time.monotonic()
             self._leading = lease.claim(self._holder, self._reaches_redis)
+            self._lease_sure_until = asked_at + lease.SURE_SECONDS
             if self._leading and repairer:
                 self._reaches_redis = repairer.run_pass()
             elif self._leading:
@@ -83,6 +103,7 @@ class Worker:
             if repairer:
                 repairer.start_afresh()
             raise
+        self._last_pass_at = time.monotonic()
 
     def work(self) -> bool:
         """One batch of each job, and the chores that are due. Returns whether there is more."""

@@ -144,13 +144,13 @@ def test_a_new_worker_does_not_trust_a_marker_from_before_its_time(rig, redis):
     assert rig.followers(1) == []
 
 
-def test_a_worker_that_lost_its_connection_does_not_trust_the_marker(rig, redis):
+def test_a_worker_that_meets_another_database_server_does_not_trust_the_marker(rig, redis):
     rig.warm(1)
     with _database_put_back(rig):
         rig.follow(2, 1)
     redis.call("HINCRBY", MARKER, "began", -1)
 
-    rig.run(current_database).disconnections += 1
+    rig.run(current_database).changes_of_server += 1
     rig.keep_up()
 
     assert rig.followers(1) == []

@@ -82,13 +82,13 @@ def test_serve_names_a_metrics_folder_that_is_missing(command, monkeypatch, tmp_
 
 @pytest.mark.parametrize("scheme", ["mysql", "postgresql"])
 def test_an_unknown_option_of_the_database_url_is_named(command, monkeypatch, scheme):
-    monkeypatch.setenv("DATABASE_URL", f"{scheme}://me@127.0.0.1:{free_port()}/x?ssl-mode=on")
+    monkeypatch.setenv("DATABASE_URL", f"{scheme}://me@127.0.0.1:{free_port()}/x?ssl-mood=on")
 
     status, _, err = command("check")
 
     assert status == 1
     assert "DATABASE_URL" in err
-    assert "ssl-mode" in err
+    assert "ssl-mood" in err
 
 
 def test_a_file_that_is_no_database_is_left_as_it_is(command, tmp_path):

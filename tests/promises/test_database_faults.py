@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import func, select
 
 from follows import clock
-from follows.db import engines, events, watchdog
+from follows.db import events, url_options, watchdog
 from follows.db.connection import Connection, Disconnected, sql, write
 from follows.db.models import Event
 from follows.errors import Unavailable
@@ -22,7 +22,7 @@ from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.slow
 
-NOTICED_SECONDS = watchdog.PATIENCE_SECONDS + engines.CONNECT_SECONDS
+NOTICED_SECONDS = watchdog.PATIENCE_SECONDS + url_options.CONNECT_SECONDS
 SLACK_SECONDS = 3
 
 
@@ -47,7 +47,7 @@ def timed(call, *args):
 
 
 def poll(server, path):
-    answers, end = [], time.monotonic() + engines.CONNECT_SECONDS + 1
+    answers, end = [], time.monotonic() + url_options.CONNECT_SECONDS + 1
     while time.monotonic() < end:
         reply, seconds = timed(server.call, "GET", path)
         answers.append((reply.status, "quick" if seconds < 1 else "slow"))
@@ -113,7 +113,7 @@ def test_a_slow_statement_is_not_taken_for_a_frozen_database(site):
     def sleep(connection):
         name = "sleep" if connection.dialect == "mysql" else "pg_sleep"
         tries.append(name)
-        connection.execute(f"SELECT {name}({engines.CONNECT_SECONDS + 0.5})")
+        connection.execute(f"SELECT {name}({url_options.CONNECT_SECONDS + 0.5})")
 
     tries = []
     # Clears the pool of connections from before another test's restart.

@@ -1,0 +1,45 @@
+"""What a driver's error means. Each driver has its own codes, and none has classes that tell."""
+
+import sqlite3
+from typing import Literal
+
+Kind = Literal["conflict", "leaving", "read-only", "unavailable", "bug"]
+
+_SQLITE: dict[Kind, tuple[str, ...]] = {
+    "conflict": ("SQLITE_BUSY", "SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY"),
+    "bug": ("SQLITE_ERROR",),
+}
+# MySQL's error numbers, and PostgreSQL's SQLSTATEs.
+_SERVERS: dict[Kind, tuple[int | str, ...]] = {
+    # A deadlock, a lock timeout or a lost race for a unique value: running again settles it.
+    "conflict": (1020, 1062, 1205, 1213, "23505", "40001", "40P01", "55P03"),
+    # A Galera node that is out of its cluster, and a server that is shutting down.
+    "leaving": (1047, 1053),
+    "read-only": (1290, 1836, "25006"),
+    # A missing right. Some providers take the right to write from a database that is too large.
+    "unavailable": (1044, 1142, "42501"),
+}
+# The classes of SQLSTATE that blame the statement. PyMySQL calls many of these operational.
+_WRONG_STATEMENT = ("21", "22", "23", "42")
+
+
+def kind_of(error: Exception, operational: type[Exception]) -> Kind:
+    """`operational` is the driver's OperationalError."""
+    name = getattr(error, "sqlite_errorname", "")
+    state = getattr(error, "sqlstate", None) or ""
+    number = error.args[0] if error.args else None
+    if isinstance(error, sqlite3.Error):
+        known = [kind for kind, names in _SQLITE.items() if name.startswith(names)]
+    else:
+        known = [kind for kind, codes in _SERVERS.items() if number in codes or state in codes]
+    if known:
+        return known[0]
+    if isinstance(error, operational) and not state.startswith(_WRONG_STATEMENT):
+        return "unavailable"
+    return "bug"
+
+
+def is_timeout(error: BaseException) -> bool:
+    """Of a failure to connect. PyMySQL wraps the socket's error, and psycopg has a class."""
+    timed_out = isinstance(error.__cause__ or error.__context__, TimeoutError)
+    return timed_out or type(error).__name__ == "ConnectionTimeout"
