@@ -19,7 +19,7 @@ from follows.paths import bundled
 from follows.settings import Settings
 from follows.store import housekeeping, tallies
 from follows.store.worker import Chore, Worker
-from follows.web import site as web
+from follows.web import setup as web
 
 JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO)
 CHORES = (

@@ -1,3 +1,0 @@
-from follows.web.setup import install
-
-__all__ = ["install"]
