@@ -35,6 +35,11 @@ _BYTES = {
 }
 
 
+def typed(chance: random.Random) -> str:
+    """As far as someone has typed a name, without its accents."""
+    return graphs.word(chance).replace("é", "e")[: chance.randint(1, 7)]
+
+
 class Scene:
     """Made inside the site: a small account, and an admin who follows 7,500."""
 
@@ -57,8 +62,7 @@ class Scene:
         return graphs.skewed_id(self.chance, self.people)
 
     def typed(self) -> str:
-        """As far as someone has typed a name, without its accents."""
-        return graphs.word(self.chance).replace("é", "e")[: self.chance.randint(1, 7)]
+        return typed(self.chance)
 
     def pages(self) -> dict[str, Callable[[], str]]:
         admin = "/admin/users"
