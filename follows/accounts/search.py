@@ -11,10 +11,11 @@ from follows import text
 from follows.accounts import handles
 from follows.db.connection import sql
 from follows.db.models import SearchTerm, User
-from follows.db.planner import found
+from follows.db.planner import found, unindexed
 from follows.db.planner import is_active as is_active
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
 from follows.store import reads
+from follows.store.heavy import HeavyWork
 
 MOST_WORDS = 5
 # A search ranks this many index matches, and as many of the most followed accounts.
@@ -22,6 +23,8 @@ CANDIDATES = 300
 # Up to this many matches, a filter is a list of ids. Past it, they are dense enough to scan for.
 FEW_MATCHES = 2000
 LONGEST_ADDRESS = 300
+# Moderators take no turn, so that a flood of searches does not keep them from its source.
+SEARCHES = HeavyWork("searches", at_once=2, in_line=6)
 
 Order = Literal["popular", "newest", "oldest"]
 Position = tuple[int, int]
@@ -43,6 +46,7 @@ class Matches(NamedTuple):
     more: bool = False
 
 
+@SEARCHES.turn()
 def people(query: str, *conditions: Condition) -> Matches:
     """Whom the query names exactly, and then matches who meet the conditions on `users`."""
     readings, exact = words_of(query), named(query)
@@ -67,13 +71,13 @@ def people(query: str, *conditions: Condition) -> Matches:
 
 
 def matches(user_id: InstrumentedAttribute[int], query: str) -> Condition:
-    """A condition for another query: that the user in this column matches."""
+    """That the user in this column matches. Hold a turn of SEARCHES until the query has run."""
     readings, exact = words_of(query), named(query)
     ids, more = _first_ids(readings, FEW_MATCHES)
     exactly = [] if exact is None else [exact]
     if not more:
         return user_id.in_([*exactly, *ids])
-    return or_(has_words(user_id, readings), *((user_id + 0) == one for one in exactly))
+    return or_(has_words(user_id, readings), *(unindexed(user_id) == one for one in exactly))
 
 
 def directory(

@@ -14,6 +14,7 @@ from follows.db import schema
 from follows.db.connection import sql, write
 from follows.db.models import SearchTerm, User, db
 from follows.settings import Settings
+from follows.store import heavy
 from follows.store.transaction import transactional
 from tests.support.clients import refusal
 
@@ -139,6 +140,16 @@ def test_those_who_are_left_out_take_no_place_among_the_candidates(site, moderat
         real,
         moderator.id,
     ]
+
+
+def test_too_many_searches_at_once_are_told_to_try_again(site, moderator, monkeypatch):
+    monkeypatch.setattr(heavy, "WAIT_SECONDS", 0)
+
+    with search.SEARCHES.turn(), search.SEARCHES.turn():
+        assert refusal(site.visitor.get("/users?q=alice")) == (503, "busy")
+        assert site.visitor.ids("/users?handle=alice") == [1]
+        assert moderator.ids("/admin/users?q=alice") == [1]
+    assert site.visitor.ids("/users?q=alice") == [1]
 
 
 def test_a_name_needs_no_handle_and_makes_few_terms():
