@@ -1,4 +1,4 @@
-"""The ways to name a user: 2, "2", and for services "ext:VALUE"."""
+"""The ways to name a user: 2, "2", "me" in a path, and for services "ext:VALUE"."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -23,23 +23,24 @@ UserRef = Annotated[
 ]
 
 
-class _External(str):
+class _Name(str):
     """Left for the gate to look up, which knows by then who is asking."""
 
 
 class UserConverter(BaseConverter):
-    regex = r"-?[0-9]+|ext:[^/]+"
+    regex = r"-?[0-9]+|me|ext:[^/]+"
     # Werkzeug takes that slash to mean several segments, and would try each route in turn.
     part_isolating = True
 
     def to_python(self, value: str) -> int | str:
-        return _External(value) if value.startswith("ext:") else _number(value)
+        return _Name(value) if value[0].isalpha() else _number(value)
 
 
 def resolve_in_path(arguments: dict[str, Any]) -> None:
     for name, value in arguments.items():
-        if isinstance(value, _External):
-            arguments[name] = resolve(value)
+        if isinstance(value, _Name):
+            is_me = value == "me"
+            arguments[name] = callers.require_user(request.caller).id if is_me else resolve(value)
 
 
 def resolve(ref: int | str) -> int:

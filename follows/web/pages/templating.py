@@ -16,7 +16,7 @@ from follows.paths import bundled
 from follows.settings import current_settings
 from follows.web import urls
 from follows.web.auth import csrf
-from follows.web.pages import charts, filters, flash, forms
+from follows.web.pages import charts, filters, flash, forms, rows
 from follows.web.request import request
 
 _STYLESHEETS = sorted(path.name for path in (bundled("static") / "css").glob("*.css"))
@@ -50,6 +50,7 @@ def install(app: Flask) -> None:
         here=urls.here,
         settings=current_settings,
         chart=charts.chart,
+        plain_rows=rows.people,
         zip=zip,
         RANK=RANK,
         MOST_UNREAD_COUNTED=MOST_UNREAD_COUNTED,
