@@ -26,8 +26,8 @@ def alive() -> Response:
 @bp.get("/readyz")
 @api("anyone", replies={200: health.Health})
 def ready() -> Response:
-    """The site can serve. 503 without its database; Redis is never needed."""
-    return json_response(health.health())
+    """The site can serve. 503 without a database that takes writes. Redis is never needed."""
+    return json_response(health.readiness())
 
 
 @bp.get("/metrics")
