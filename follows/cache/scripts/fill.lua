@@ -10,9 +10,9 @@ for _, fill in ipairs(cjson.decode(ARGV[2])) do
       -- Sets stored at another version would disagree with these counts.
       redis.call('UNLINK', key)
     end
-    redis.call('HSET', key, 'epoch', found[2], 'version', fill.version, 'profile', fill.profile)
+    redis.call('HSET', key, 'epoch', found[2], 'version', fill.version, 'card', fill.profile)
     redis.call('PEXPIRE', key, KEPT_MS)
-    redis.call('HDEL', key, 'lease')
+    redis.call('HDEL', key, 'lease', 'profile')
 
     if fill.side then
       local set = set_key(fill.side, fill.id)

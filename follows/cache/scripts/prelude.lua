@@ -29,9 +29,12 @@ local function believed_epoch()
   end
 end
 
+-- Release 1.0 may share this Redis during an upgrade, and keeps a user in another layout, under
+-- `profile`. It knows nothing of `card`, so that counts only while no `profile` stands beside it,
+-- and whatever stores a `card` deletes `profile`. A change of layout needs a new field again.
 local function cached_profile(id, epoch)
-  local found = redis.call('HMGET', user_key(id), 'epoch', 'profile')
-  return found[1] == epoch and found[2]
+  local found = redis.call('HMGET', user_key(id), 'epoch', 'card', 'profile', 'version')
+  return found[1] == epoch and not found[3] and found[4] and found[2]
 end
 
 -- Whether the set is there as it was stored, and whether it holds the whole list.

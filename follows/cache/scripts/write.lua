@@ -37,11 +37,11 @@ for _, change in ipairs(cjson.decode(ARGV[2])) do
 
   if cached == version - 1 and change.profile then
     -- Without its profile the entry is unknown, as it must stay if a command below fails.
-    redis.call('HDEL', key, 'version', 'profile')
+    redis.call('HDEL', key, 'version', 'card', 'profile')
     for _, edit in ipairs(change.edits or {}) do
       apply(change.id, edit)
     end
-    redis.call('HSET', key, 'version', change.version, 'profile', change.profile)
+    redis.call('HSET', key, 'version', change.version, 'card', change.profile)
   elseif cached and cached < version then
     redis.call('UNLINK', key)
   end
