@@ -82,6 +82,8 @@ class Connection(Reader):
 
     def close(self) -> None:
         self.pooled.close()
+        if self.pool is not self.database.engine.pool:
+            self.pool.dispose()
 
     def discard(self) -> None:
         """For one whose settings or locks must not go back into the pool."""
@@ -138,7 +140,7 @@ class Connection(Reader):
         if lost or kind == "read-only":
             # The others in the pool lead to the same server.
             self.discard()
-            database.engine.dispose()
+            database.drop_idle_connections()
         if lost:
             return Disconnected(*_UNAVAILABLE)
         if kind == "bug":
@@ -219,16 +221,23 @@ class Database:
             return
         read_only, *name = reader.rows(engines.WHICH_SERVER[self.dialect])[0]
         if read_only not in (False, "OFF"):
-            self.engine.dispose()
+            self.drop_idle_connections()
             self.note_refused_write(RuntimeError("The server is read-only"))
             raise ReadOnly(*_UNAVAILABLE)
         # Galera's nodes are all one copy.
         server = () if self._hosts.galera else tuple(name)
         if server != self._server:
             if self._server is not None:
-                self.engine.dispose()
+                self.drop_idle_connections()
             self._server = server
             self.changes_of_server += 1
+
+    def drop_idle_connections(self) -> None:
+        """Those in use are dropped as they are closed."""
+        pool = self.engine.pool
+        self.engine.dispose()
+        # One may have come back just before the pool was replaced.
+        pool.dispose()
 
     def spare_connection(self) -> Connection | None:
         try:

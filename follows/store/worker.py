@@ -7,7 +7,7 @@ every thread of the process that waits for a frozen database or a dead connectio
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -30,6 +30,8 @@ class Chore(NamedTuple):
     every_seconds: float
     # Returns a true value when there is more to do at once.
     run: Callable[[], object]
+    # Otherwise only in the one that holds the lease.
+    in_every_process: bool = False
 
 
 class Worker:
@@ -72,7 +74,7 @@ class Worker:
                 self._last_pass_at = time.monotonic()
                 self._started_in = os.getpid()
                 self._holder = lease.new_holder()
-                for task in (self.keep_up, self._work_if_leading, _watch_database):
+                for task in (self.keep_up, self._do_own_share, _watch_database):
                     self._threads.append(
                         threading.Thread(target=self._repeat, args=[task], daemon=True)
                     )
@@ -112,7 +114,11 @@ class Worker:
             if self._is_due(job.token):
                 with self._set_aside_on_failure(job.token, f"The job {job.kind}"):
                     more |= jobs.advance(self._kinds[job.kind], job.token)
-        for chore in self._chores:
+        return self._do_chores(self._chores) or more
+
+    def _do_chores(self, chores: Iterable[Chore]) -> bool:
+        more = False
+        for chore in chores:
             if self._is_due(chore):
                 with self._set_aside_on_failure(chore, "A chore"):
                     if chore.run():
@@ -121,8 +127,10 @@ class Worker:
                         self._not_before[chore] = time.monotonic() + chore.every_seconds
         return more
 
-    def _work_if_leading(self) -> bool:
-        return self._leading and self.work()
+    def _do_own_share(self) -> bool:
+        if self._leading:
+            return self.work()
+        return self._do_chores(chore for chore in self._chores if chore.in_every_process)
 
     def _is_due(self, task: object) -> bool:
         return self._not_before.get(task, 0) <= time.monotonic()

@@ -47,6 +47,8 @@ class Server:
     """Use as a context manager. `start` may be called again after `stop` or `kill`."""
 
     run_as = None
+    # A command that stands before each of the server's own.
+    prefix = ()
     stop_signal = signal.SIGTERM
 
     def __init__(self, *options):
@@ -76,14 +78,18 @@ class Server:
 
     def run(self, *command):
         done = subprocess.run(
-            command, capture_output=True, text=True, user=self.run_as, cwd=self.directory
+            [*self.prefix, *command],
+            capture_output=True,
+            text=True,
+            user=self.run_as,
+            cwd=self.directory,
         )
         assert done.returncode == 0, done.stdout + done.stderr
 
     def start(self):
         with (self.directory / "log").open("a") as log:
             self.process = subprocess.Popen(
-                self.command(),
+                [*self.prefix, *self.command()],
                 stdout=log,
                 stderr=log,
                 user=self.run_as,
