@@ -4,7 +4,7 @@ import re
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, and_, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from follows import text
@@ -23,6 +23,8 @@ CANDIDATES = 300
 # Up to this many matches, a filter is a list of ids. Past it, they are dense enough to scan for.
 FEW_MATCHES = 2000
 LONGEST_ADDRESS = 300
+# For a word of up to this many letters, the start of any term will do, and so a hint is proof.
+SHORT_WORD = 2
 # Moderators take no turn, so that a flood of searches does not keep them from its source.
 SEARCHES = HeavyWork("searches", at_once=2, in_line=6)
 
@@ -122,6 +124,8 @@ def words_of(query: str) -> list[Reading]:
 
 def ids_with_words(readings: list[Reading]) -> Select[int]:
     """From the index alone. An id comes twice if two of that user's words start alike."""
+    # One range is read faster than several, and most other readings match nobody.
+    readings = [readings[0], *(other for other in readings[1:] if _commonness(other[0]))]
     ways = (
         and_(_in_index(reading), *(~has_words(SearchTerm.user_id, [r]) for r in readings[:n]))
         for n, reading in enumerate(readings)
@@ -160,7 +164,7 @@ def _in_index(reading: Reading) -> Condition:
     return and_(
         _starts_with(SearchTerm.term, walked),
         *(SearchTerm.term.like(f"% {word[: text.HINT_LENGTH]}%") for word in others),
-        *(_has(SearchTerm.user_id, word) for word in others),
+        *(_has(SearchTerm.user_id, word) for word in others if len(word) > SHORT_WORD),
     )
 
 
@@ -171,16 +175,17 @@ def _commonness(word: str) -> int:
 
 def _has(user_id: Any, word: str) -> Condition:
     other = aliased(SearchTerm)
-    probe = select(other.user_id).where(other.user_id == user_id, _starts_with(other.term, word))
-    return found(probe.limit(1))
+    # Or PostgreSQL, taking the word for rare, would walk all of its terms for each user.
+    starts = _starts_with(unindexed(other.term), word)
+    return found(select(other.user_id).where(other.user_id == user_id, starts).limit(1))
 
 
-def _starts_with(term: InstrumentedAttribute[str], word: str) -> Condition:
+def _starts_with(term: SQLColumnExpression[str], word: str) -> Condition:
     """One or two letters past the end of a word are chance: "anna" does not mean Ann Adams."""
-    by_chance = (term.not_like(f"%#{len(word) - past} %") for past in (1, 2) if past < len(word))
-    return and_(_in_range(term, word), *by_chance)
+    by_chance = (len(word) - 1, len(word) - 2) if len(word) > SHORT_WORD else ()
+    return and_(_in_range(term, word), *(term.not_like(f"%#{length} %") for length in by_chance))
 
 
-def _in_range(term: InstrumentedAttribute[str], word: str) -> Condition:
+def _in_range(term: SQLColumnExpression[str], word: str) -> Condition:
     # All that a term can hold sorts before "~".
-    return (term >= word) & (term < word + "~")
+    return and_(term >= word, term < word + "~")
