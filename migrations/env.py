@@ -9,7 +9,10 @@ BEGIN = {
     "sqlite": ["PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE"],
     "postgresql": ["BEGIN", *engines.NO_TIME_LIMITS["postgresql"]],
     # A step that gave up on a busy table would leave the migration half done.
-    "mysql": [f"SET lock_wait_timeout = {schema.LOCK_WAIT_SECONDS}"],
+    "mysql": [
+        f"SET lock_wait_timeout = {schema.LOCK_WAIT_SECONDS}",
+        *engines.NO_TIME_LIMITS["mysql"],
+    ],
 }
 
 if context.is_offline_mode():

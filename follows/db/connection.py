@@ -5,7 +5,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from flask import current_app
@@ -71,10 +71,13 @@ class Reader(ABC):
 class Connection(Reader):
     def __init__(self, database: "Database") -> None:
         self.database = database
-        self.pool = database.engine.pool
-        self.pooled = database.check_out()
-        self.cursor = self.pooled.cursor()
         self._grace_seconds = 0
+        self._check_out()
+
+    def _check_out(self) -> None:
+        self.pool = self.database.engine.pool
+        self.pooled = self.database.check_out()
+        self.cursor = self.pooled.cursor()
 
     @property
     def dialect(self) -> str:
@@ -152,11 +155,14 @@ class Connection(Reader):
     def transaction(self, begin: dict[str, list[str]], *, long: bool = False) -> Iterator[None]:
         """A `long` one has no time limits. On MySQL they stay off, so discard the connection."""
         try:
-            for statement in begin[self.dialect]:
-                self.execute(statement)
+            try:
+                self._execute_each(begin)
+            except Disconnected:
+                # Servers close connections that are idle, and nothing has been done yet.
+                self._check_out()
+                self._execute_each(begin)
             if long:
-                for statement in engines.NO_TIME_LIMITS[self.dialect]:
-                    self.execute(statement)
+                self._execute_each(engines.NO_TIME_LIMITS)
                 self._grace_seconds = LONG_GRACE_SECONDS
             yield
             try:
@@ -167,6 +173,10 @@ class Connection(Reader):
         except BaseException:
             self._roll_back()
             raise
+
+    def _execute_each(self, by_dialect: dict[str, list[str]]) -> None:
+        for statement in by_dialect[self.dialect]:
+            self.execute(statement)
 
     def _roll_back(self) -> None:
         if self.pooled.is_valid:
@@ -321,21 +331,14 @@ sql: Reader = _EachOnItsOwn()
 @contextmanager
 def snapshot(*, long: bool = False) -> Iterator[Connection]:
     """Several reads that see one moment. Say `long` if seconds can pass between them."""
-
-    def begin(held: ExitStack) -> Connection:
-        connection = held.enter_context(closing(Connection(current_database())))
-        if long:
-            held.callback(connection.discard)
-        held.enter_context(connection.transaction(engines.BEGIN_SNAPSHOT, long=long))
-        return connection
-
     try:
-        with ExitStack() as held:
+        with closing(Connection(current_database())) as connection:
             try:
-                connection = begin(held)
-            except Disconnected:
-                connection = begin(held)
-            yield connection
+                with connection.transaction(engines.BEGIN_SNAPSHOT, long=long):
+                    yield connection
+            finally:
+                if long:
+                    connection.discard()
     except Collision:
         raise database_busy() from None
 

@@ -15,8 +15,10 @@ from follows.settings import Address, Settings, addresses
 
 LOCK_WAIT_SECONDS = 5
 # A server ends the transaction of a process that has said nothing for this long, and so frees
-# the locks of one that was stopped or cut off. MySQL has no such setting; MariaDB has.
+# the locks of one that was stopped or cut off.
 IDLE_TRANSACTION_SECONDS = 10
+# MySQL, unlike MariaDB, can only end a silent connection, in a transaction or not.
+IDLE_CONNECTION_SECONDS = 60
 WAL_BYTES = 32 << 20
 
 _DRIVERS = {
@@ -115,7 +117,8 @@ ON_CONNECT = {
         f"SET innodb_lock_wait_timeout = {LOCK_WAIT_SECONDS},"
         # The wait for a whole table, which is otherwise a day or a year.
         f" lock_wait_timeout = {LOCK_WAIT_SECONDS},"
-        f" /*M! idle_transaction_timeout = {IDLE_TRANSACTION_SECONDS}, */"
+        f" wait_timeout = {IDLE_CONNECTION_SECONDS},"
+        f" /*M! wait_timeout = DEFAULT, idle_transaction_timeout = {IDLE_TRANSACTION_SECONDS}, */"
         # Trying each id of a list on each index takes five times as long as the query.
         " eq_range_index_dive_limit = 10",
     ],

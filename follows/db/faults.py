@@ -20,7 +20,7 @@ _SERVERS: dict[Kind, tuple[int | str, ...]] = {
     "unavailable": (1044, 1142, "42501"),
 }
 # The classes of SQLSTATE that blame the statement. PyMySQL calls many of these operational.
-_WRONG_STATEMENT = ("21", "22", "23", "42")
+_WRONG_STATEMENT = ("21", "22", "23", "42", "54")
 
 
 def kind_of(error: Exception, operational: type[Exception]) -> Kind:

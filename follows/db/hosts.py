@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from typing import Any
 
 from sqlalchemy import Engine
@@ -33,6 +33,7 @@ class Hosts:
         self._order: list[Address | None] = [*engines.cluster_nodes(engine.url)] or [None]
         self.several = len(self._order) > 1
         self.galera = False
+        self.remote = self._dialect.name != "sqlite"
 
     def connect(self, _dialect: object, record: Any, arguments: Any, options: Any) -> Any:
         """SQLAlchemy's `do_connect` hook."""
@@ -84,7 +85,7 @@ class Hosts:
         options = dict(self._options)
         if address:
             options["host"], options["port"] = address
-        if self._dialect.name == "sqlite":
+        if not self.remote:
             return self._dialect.connect(*self._arguments, **options), ""
         options["autocommit"] = True
         if self._dialect.name == "mysql":
@@ -99,11 +100,9 @@ class Hosts:
     @contextmanager
     def _answering(self, connection: Any) -> Iterator[Any]:
         """A cursor for the first statements. A pooler greets by itself, whatever is behind it."""
-        limit = (
-            nullcontext()
-            if self._dialect.name == "sqlite"
-            else sockets.time_limit(connection.fileno(), self._options["connect_timeout"])
-        )
+        limit: AbstractContextManager[None] = nullcontext()
+        if self.remote:
+            limit = sockets.time_limit(connection.fileno(), self._options["connect_timeout"])
         try:
             with limit, closing(connection.cursor()) as cursor:
                 yield cursor

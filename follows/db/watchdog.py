@@ -5,9 +5,10 @@ waited a while, the server is asked about it over a new connection. If that gets
 either, the server is frozen. If the server is not at work on it, the connection is dead.
 """
 
+import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from follows.db import faults, sockets
@@ -34,9 +35,26 @@ class Watchdog:
         self._on_silence = on_silence
         self._next_look = 0.0
 
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """For a command. In a server, a thread of the worker's does the looking."""
+
+        def watch() -> None:
+            while not done.wait(PATIENCE_SECONDS):
+                self.look()
+
+        done = threading.Event()
+        thread = threading.Thread(target=watch, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+
     def look(self) -> None:
         """To be called a few times a second, by a thread that runs no statements."""
-        if time.monotonic() < self._next_look:
+        if not self._hosts.remote or time.monotonic() < self._next_look:
             return
         for address in self._overdue(PATIENCE_SECONDS):
             suspects = self._overdue(TRANSIT_SECONDS).get(address, [])

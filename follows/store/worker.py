@@ -161,9 +161,7 @@ class Worker:
 
 
 def _watch_database() -> None:
-    database = current_database()
-    if database.dialect != "sqlite":
-        database.watchdog.look()
+    current_database().watchdog.look()
 
 
 def current_worker() -> Worker:

@@ -7,8 +7,10 @@ from contextlib import ExitStack, closing
 
 import psycopg
 import pytest
+from sqlalchemy import select
 
-from follows.db.connection import write
+from follows.cli.context import opened_site
+from follows.db.connection import sql, write
 from follows.db.models import db
 from follows.factory import create_app
 from follows.settings import Settings
@@ -16,7 +18,7 @@ from tests.support import servers
 from tests.support.hosted import PgBouncer
 from tests.support.proxy import Proxy
 from tests.support.rig import be_patient
-from tests.support.running import Running
+from tests.support.running import HANGS_SECONDS, Running, in_background
 from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.slow
@@ -95,6 +97,24 @@ def test_connections_that_a_nat_forgot_are_replaced(relayed, tmp_path, caplog):
         assert time.monotonic() - started < RECOVERY_SECONDS
         wait_until(site.is_ready, what="the worker")
         assert "died without a word" in caplog.text
+
+
+def test_a_command_outlives_a_connection_that_a_nat_forgot(postgresql_server, monkeypatch):
+    def read_twice():
+        with opened_site():
+            first = sql.scalar(select(1))
+            relay.forget_connections()
+            second = sql.scalar(select(2))
+            db.engine.dispose()
+            return first, second
+
+    with Proxy(postgresql_server.port) as relay:
+        url = postgresql_server.url(new_name(postgresql_server))
+        url = url.replace(f":{postgresql_server.port}/", f":{relay.port}/")
+        monkeypatch.setenv("DATABASE_URL", url)
+        monkeypatch.setenv("REDIS_URL", "")
+
+        assert in_background(read_twice).result(HANGS_SECONDS) == (1, 2)
 
 
 def test_a_slow_statement_is_not_taken_for_a_lost_one(relayed, tmp_path):
