@@ -6,6 +6,7 @@ from flask import Flask
 from flask_migrate import Migrate
 
 from follows import clock, logs
+from follows.accounts import keys
 from follows.cache import private_server
 from follows.cache.client import Client
 from follows.cache.helper import Cache
@@ -26,6 +27,7 @@ CHORES = (
     Chore(1, tallies.catch_up),
     Chore(1, wal.keep_short),
     Chore(5, board.scan_if_due),
+    Chore(20, keys.save_last_uses, in_every_process=True),
     Chore(10 * clock.MINUTE, housekeeping.sweep),
 )
 

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from follows.accounts import scopes
+from follows.accounts.scopes import Need
 from follows.db import audit
 from follows.db.records import RANK, Profile
 from follows.errors import Forbidden, Unauthenticated
@@ -20,6 +22,16 @@ class Caller(Struct, frozen=True):
     key_name: str = ""
     session_id: int | None = None
     unread_notices: int = 0
+    # What the service key allows, which also bounds a user whom it acts as. None if not limited.
+    allowed: frozenset[Need] | None = None
+
+    @property
+    def by_service(self) -> bool:
+        """Itself, acting as a user, or through a token that it made."""
+        return self.service or self.allowed is not None
+
+    def may(self, need: Need) -> bool:
+        return need != "staff" if self.allowed is None else need in self.allowed
 
     @property
     def user_id(self) -> int | None:
@@ -74,6 +86,21 @@ def acting_as(caller: Caller, user_id: int, *, open_api: bool = False) -> Actor:
     return Actor(user_id, limited=False)
 
 
+def delegated(user: Profile, key_id: int | None, allowed: frozenset[Need] | None) -> Caller:
+    """The user, without their role."""
+    allowed = scopes.needs_met_by(scopes.DEFAULT) if allowed is None else allowed
+    return Caller(structs.replace(user, role="user"), key_id=key_id, allowed=allowed)
+
+
+def require_scope(caller: Caller, need: Need) -> None:
+    if not caller.may(need):
+        named = {"reports": "users", "own": None}.get(need, need)
+        message = (
+            f"This needs a key with the scope {named}." if named else "Only the user can do this."
+        )
+        raise Forbidden("scope", message)
+
+
 def require_credentials(caller: Caller) -> None:
     if caller.user is None and not caller.service:
         raise sign_in_needed()
@@ -116,16 +143,17 @@ def require_admin(caller: Caller) -> None:
 
 def require_authority_over(caller: Caller, user: Profile) -> None:
     """Moderators and admins act on those of a lower role, and services on those with none."""
-    rank = RANK["moderator"] if caller.service else caller.rank
+    rank = RANK["moderator"] if caller.by_service else caller.rank
     if RANK[user.role] >= rank:
         raise Forbidden("forbidden", "You can only do this to users of a lower role than yours.")
 
 
 def require_account_control(caller: Caller, user: Profile) -> None:
-    if caller.service:
-        require_authority_over(caller, user)
-    elif caller.user_id != user.id:
+    """To edit an account, or to sign it in."""
+    if not caller.speaks_for(user.id):
         raise Forbidden("forbidden", "You can only do this for your own account.")
+    if caller.by_service and not caller.may("staff"):
+        require_authority_over(caller, user)
 
 
 def sign_in_needed() -> Unauthenticated:

@@ -39,16 +39,24 @@ def with_suffix(handle: str, suffix: object) -> str:
     return handle[: LONGEST - len(ending)] + ending
 
 
-def derived(reader: Reader, name: str) -> str:
+def derived(reader: Reader, name: str, user_id: int | None = None) -> str:
     handle = base = stem(name)
     tries = 1
-    while not _is_free(reader, handle, None):
+    while not _is_free(reader, handle, user_id):
         tries += 1
         # Counting on would be slow for the thousandth John.
         handle = with_suffix(
             base, tries if tries < 5 else secrets.randbelow(10 ** min(tries - 1, 9))
         )
     return handle
+
+
+def wished(reader: Reader, wish: str, name: str, user_id: int | None = None) -> str:
+    """The handle if it is valid and free, and otherwise one like it."""
+    handle = normalised(wish)
+    if handle and _is_free(reader, handle, user_id):
+        return handle
+    return derived(reader, wish if text.words(wish) else name, user_id)
 
 
 def requested(reader: Reader, typed: str, user_id: int | None = None) -> str:

@@ -1,16 +1,20 @@
 """Service keys and personal keys. A key is shown once, and only its hash is stored."""
 
 import time
+from collections.abc import Collection
 from typing import NamedTuple
 
 from flask import current_app
-from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
-from follows import text
+from follows import clock, text
+from follows.accounts import scopes
 from follows.accounts.callers import Caller
+from follows.accounts.scopes import Scope
 from follows.accounts.tokens import digest, new_secret
 from follows.db import audit
-from follows.db.connection import sql
+from follows.db.compiler import number
+from follows.db.connection import sql, write
 from follows.db.models import ApiKey, User
 from follows.db.records import PROFILE_COLUMNS, Profile
 from follows.errors import Invalid, NotFound
@@ -20,9 +24,15 @@ MOST_PERSONAL_KEYS = 20
 REMEMBERED_SECONDS = 1.0
 
 FIND = (
-    select(ApiKey.id, ApiKey.name, *PROFILE_COLUMNS)
+    select(ApiKey.id, ApiKey.name, ApiKey.scopes, *PROFILE_COLUMNS)
     .outerjoin(User, User.id == ApiKey.user_id)
     .where(ApiKey.digest == bindparam("given"))
+)
+_LISTED = select(ApiKey.id, ApiKey.name, ApiKey.created_at, ApiKey.scopes, ApiKey.last_used_at)
+_SAVE_USE = (
+    update(ApiKey)
+    .where(ApiKey.id == number("key"), func.coalesce(ApiKey.last_used_at, 0) < number("at"))
+    .values(last_used_at=number("at"))
 )
 
 
@@ -30,6 +40,8 @@ class Key(NamedTuple):
     id: int
     name: str
     created_at: int
+    scopes: tuple[Scope, ...] = ()
+    last_used_at: int | None = None
 
 
 def caller_for(secret: str, *, for_reading: bool) -> Caller | None:
@@ -42,12 +54,14 @@ def caller_for(secret: str, *, for_reading: bool) -> Caller | None:
     if row is None:
         remembered.pop(given, None)
         return None
-    key_id, name, user_id = row[:3]
+    key_id, name, its_scopes, user_id = row[:4]
     if user_id is None:
-        service = Caller(service=True, key_id=key_id, key_name=name)
+        allowed = scopes.needs_met_by(scopes.parsed(its_scopes))
+        service = Caller(service=True, key_id=key_id, key_name=name, allowed=allowed)
+        _last_uses()[key_id] = clock.now()
         remembered[given] = (until, service)
         return service
-    user = Profile(*row[2:])
+    user = Profile(*row[3:])
     return Caller(user, key_id=key_id) if user.active else None
 
 
@@ -62,9 +76,13 @@ def create_personal(tx: Transaction, user_id: int, name: str) -> tuple[Key, str]
 
 @transactional
 def create_service(
-    tx: Transaction, author: audit.Author, name: str, reason: str = ""
+    tx: Transaction,
+    author: audit.Author,
+    name: str,
+    reason: str = "",
+    limited_to: Collection[Scope] = (),
 ) -> tuple[Key, str]:
-    key, secret = _create(tx, None, name)
+    key, secret = _create(tx, None, name, scopes.stored(limited_to))
     audit.append(tx, author, "create-key", reason, detail=key.name)
     return key, secret
 
@@ -83,17 +101,36 @@ def revoke_service(tx: Transaction, author: audit.Author, key_id: int, reason: s
 
 def owned_by(user_id: int | None) -> list[Key]:
     """With None, the service keys."""
-    query = select(ApiKey.id, ApiKey.name, ApiKey.created_at).where(ApiKey.user_id == user_id)
-    return [Key(*row) for row in sql.rows(query.order_by(ApiKey.id.desc()))]
+    query = _LISTED.where(ApiKey.user_id == user_id).order_by(ApiKey.id.desc())
+    return [
+        Key(key_id, name, made, () if user_id is not None else scopes.parsed(its_scopes), used)
+        for key_id, name, made, its_scopes, used in sql.rows(query)
+    ]
 
 
-def _create(tx: Transaction, user_id: int | None, name: str) -> tuple[Key, str]:
+def save_last_uses() -> None:
+    """A chore of every process, so that no read has to wait for a write."""
+    uses = _last_uses()
+    if rows := [{"key": key_id, "at": uses.pop(key_id)} for key_id in sorted(uses)]:
+        write(lambda connection: connection.run_many(_SAVE_USE, rows))
+
+
+def _create(
+    tx: Transaction, user_id: int | None, name: str, its_scopes: str | None = None
+) -> tuple[Key, str]:
     name = text.required_line("name", name, 100)
     secret = new_secret("fs_" if user_id is None else "fp_")
     key_id = tx.insert(
-        insert(ApiKey), digest=digest(secret), name=name, user_id=user_id, created_at=tx.now
+        insert(ApiKey),
+        digest=digest(secret),
+        name=name,
+        user_id=user_id,
+        scopes=its_scopes,
+        created_at=tx.now,
     )
-    return Key(key_id, name, tx.now), secret
+    return Key(
+        key_id, name, tx.now, () if user_id is not None else scopes.parsed(its_scopes)
+    ), secret
 
 
 def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:
@@ -111,3 +148,8 @@ def _remembered() -> dict[str, tuple[float, Caller]]:
         "follows.keys", {}
     )
     return remembered
+
+
+def _last_uses() -> dict[int, int]:
+    uses: dict[int, int] = current_app.extensions.setdefault("follows.key_uses", {})
+    return uses

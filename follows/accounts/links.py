@@ -63,7 +63,7 @@ def for_operator(tx: Transaction, purpose: Purpose, user_id: int | None) -> Issu
 def for_service(tx: Transaction, service: callers.Caller, user_id: int) -> Issued:
     user = tx.active_user(user_id)
     callers.require_service(service)
-    callers.require_authority_over(service, user)
+    callers.require_account_control(service, user)
     return issue(tx, "sign-in", user_id, service.key_id)
 
 

@@ -1,8 +1,8 @@
 """What the person at the command line may do to accounts."""
 
 from follows.accounts import links, roles, users
-from follows.db import audit
-from follows.db.records import Profile
+from follows.db import audit, site
+from follows.db.records import Profile, Role
 from follows.errors import Conflict
 from follows.store.transaction import Transaction, transactional
 
@@ -13,6 +13,13 @@ def create_user(tx: Transaction, new: users.NewUser) -> Profile:
     if new.role != "user":
         audit.append(tx, audit.COMMAND_LINE, "grant-role", "", user_id=user.id, detail=new.role)
     return user
+
+
+@transactional
+def change_role(tx: Transaction, user_id: int, role: Role) -> bool:
+    """Returns whether it was another."""
+    site.take_turn(tx)
+    return roles.grant(tx, audit.COMMAND_LINE, tx.user(user_id), role, "")
 
 
 @transactional

@@ -1,6 +1,7 @@
 """Uploaded portraits, which are kept in SQL."""
 
 import hashlib
+import re
 
 from sqlalchemy import delete, insert, select
 
@@ -8,7 +9,11 @@ from follows.accounts import callers, pictures
 from follows.db.connection import Reader, sql
 from follows.db.models import Portrait
 from follows.db.records import Profile
+from follows.errors import Invalid
 from follows.store.transaction import Transaction, transactional
+
+LONGEST_URL = 500
+_URL = re.compile(r"(https?:/)?/[^/\\\s]\S*", re.IGNORECASE)
 
 
 def upload(caller: callers.Caller, user_id: int, data: bytes) -> Profile:
@@ -27,13 +32,25 @@ def _replace(tx: Transaction, caller: callers.Caller, user_id: int, image: bytes
     return user
 
 
-def store(tx: Transaction, user: Profile, image: bytes | None) -> None:
+def store(tx: Transaction, user: Profile, image: bytes | None, url: str | None = None) -> None:
+    """An upload, or the address of a picture elsewhere, or neither."""
     tx.run(delete(Portrait).where(Portrait.user_id == user.id))
-    url = None
+    version = None
     if image is not None:
         tx.run(insert(Portrait), user_id=user.id, image=image)
-        url = f"/users/{user.id}/portrait?v={hashlib.sha256(image).hexdigest()[:12]}"
-    tx.edit(user, portrait_url=url)
+        version = hashlib.sha256(image).hexdigest()[:12]
+    tx.edit(user, portrait_url=url, portrait_version=version)
+
+
+def checked_url(given: str) -> str | None:
+    """It is stored and never fetched. The empty string means no portrait."""
+    if given and not (len(given) <= LONGEST_URL and given.isprintable() and _URL.fullmatch(given)):
+        message = (
+            f"A portrait's address starts with https://, http:// or /, and has at most "
+            f"{LONGEST_URL} characters, with no space."
+        )
+        raise Invalid("portrait_url", "invalid", message)
+    return given or None
 
 
 def image_of(user_id: int, reader: Reader = sql) -> bytes | None:

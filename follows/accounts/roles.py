@@ -1,9 +1,12 @@
 from sqlalchemy import select
 
+from follows.accounts import sessions
+from follows.db import audit
 from follows.db.connection import Reader, sql
 from follows.db.models import User
-from follows.db.records import Profile
+from follows.db.records import Profile, Role
 from follows.errors import Conflict
+from follows.store.transaction import Transaction
 
 _ADMINS = select(User.id).where(User.role == "admin", User.status == "active").limit(2)
 
@@ -16,3 +19,22 @@ def refuse_if_last_admin(reader: Reader, user: Profile) -> None:
     """The caller holds the site-wide lock, or two admins could remove each other at once."""
     if user.role == "admin" and reader.column(_ADMINS) == [user.id]:
         raise Conflict("last-admin", "This is the last admin. Make someone else an admin first.")
+
+
+def grant(tx: Transaction, author: audit.Author, user: Profile, role: Role, reason: str) -> bool:
+    """Returns whether the role was another. The caller holds the site-wide lock."""
+    if user.role == role:
+        return False
+    if role != "user":
+        refuse_if_suspended(user)
+    refuse_if_last_admin(tx, user)
+    tx.edit(user, role=role)
+    # Some may have come from a service, which must not gain a role's powers by this.
+    sessions.end_all_and_revoke_keys(tx, user.id)
+    audit.append(tx, author, "grant-role", reason, user_id=user.id, detail=role)
+    return True
+
+
+def refuse_if_suspended(user: Profile) -> None:
+    if not user.active:
+        raise Conflict("suspended", "This account is suspended. Lift the suspension first.")

@@ -48,7 +48,11 @@ def begin(connection: Connection, user_id: int, key_id: int | None = None) -> st
 
 
 def caller_for(token: str) -> Caller | None:
-    row = sql.first(FIND, given=digest(token), now=clock.now())
+    return find(digest(token))
+
+
+def find(its_digest: str) -> Caller | None:
+    row = sql.first(FIND, given=its_digest, now=clock.now())
     if row is None:
         return None
     session_id, key_id, has_news, seen, *columns = row
@@ -63,8 +67,12 @@ def end(token: str) -> None:
     write(lambda connection: connection.run(delete(Session).where(Session.digest == digest(token))))
 
 
+def end_everywhere(user_id: int) -> None:
+    write(lambda connection: end_all(connection, [user_id]))
+
+
 def end_all(connection: Connection, user_ids: list[int], keep: int | None = None) -> None:
-    """Unused links go too, as each is a session in waiting."""
+    """Tokens go too, and unused links, as each is a session in waiting."""
     connection.run(delete(Session).where(Session.user_id.in_(user_ids), Session.id != (keep or 0)))
     connection.run(delete(Link).where(Link.user_id.in_(user_ids)))
 

@@ -7,7 +7,7 @@ from more_itertools import chunked
 from sqlalchemy import delete, insert, select, union_all
 
 from follows import text
-from follows.accounts import handles
+from follows.accounts import handles, portraits
 from follows.db.compiler import IDS
 from follows.db.connection import Reader, sql
 from follows.db.models import HeldHandle, SearchTerm, User
@@ -42,6 +42,7 @@ class NewUser:
     role: Role = "user"
     password_hash: str | None = None
     recovery_digest: str | None = None
+    portrait_url: str | None = None
 
 
 @transactional
@@ -65,6 +66,7 @@ def add(tx: Transaction, new: NewUser) -> Profile:
         "name": name,
         "handle": handle,
         "bio": text.paragraphs("bio", new.bio, LONGEST_BIO),
+        "portrait_url": portraits.checked_url(new.portrait_url or ""),
         "created_at": tx.now,
     }
     if new.id is None:

@@ -1,24 +1,55 @@
+from typing import get_args
+
 import click
 
+from follows import clock
 from follows.accounts import keys
+from follows.accounts.scopes import Scope
 from follows.cli.arguments import user_id_of
 from follows.cli.context import opened_site
 from follows.db import audit
+from follows.db.records import LARGEST_ID
 
 
 @click.group("key")
 def key_commands() -> None:
-    """Make API keys."""
+    """Make, list and revoke API keys."""
 
 
 @key_commands.command()
 @click.argument("name")
 @click.option("--user", "handle", metavar="HANDLE", help="Make a personal key for this user.")
-def create(name: str, handle: str | None) -> None:
+@click.option(
+    "--scope",
+    "scopes",
+    multiple=True,
+    type=click.Choice(get_args(Scope)),
+    help="Limit a service key to this. Repeatable.  [default: all but staff]",
+)
+def create(name: str, handle: str | None, scopes: tuple[Scope, ...]) -> None:
     """Print a new service key. It is shown only this once."""
+    if scopes and handle is not None:
+        raise click.UsageError("A personal key has no scopes. Give --scope or --user, not both.")
     with opened_site():
         if handle is None:
-            _, secret = keys.create_service(audit.COMMAND_LINE, name)
+            _, secret = keys.create_service(audit.COMMAND_LINE, name, limited_to=scopes)
         else:
             _, secret = keys.create_personal(user_id_of(handle), name)
     click.echo(secret)
+
+
+@key_commands.command("list")
+def list_keys() -> None:
+    """Print each service key's id, name, scopes and when it was made, separated by tabs."""
+    with opened_site():
+        for key in reversed(keys.owned_by(None)):
+            click.echo(f"{key.id}\t{key.name}\t{','.join(key.scopes)}\t{clock.iso(key.created_at)}")
+
+
+@key_commands.command()
+@click.argument("key_id", metavar="ID", type=click.IntRange(0, LARGEST_ID))
+def revoke(key_id: int) -> None:
+    """Revoke a service key, with the tokens, links and sessions that came from it."""
+    with opened_site():
+        keys.revoke_service(audit.COMMAND_LINE, key_id, "")
+    click.echo(f"Revoked key {key_id}.", err=True)

@@ -1,4 +1,5 @@
 import sys
+from typing import get_args
 
 import click
 
@@ -13,7 +14,7 @@ from follows.settings import current_settings
 
 @click.group("user")
 def user_commands() -> None:
-    """Make users and sign-in links."""
+    """Make users and sign-in links, and change roles."""
 
 
 @user_commands.command()
@@ -41,6 +42,16 @@ def link(handle: str, reset: bool) -> None:
     with opened_site():
         user_id = user_id_of(handle)
         _print(operator.reset_link(user_id) if reset else links.for_operator("sign-in", user_id))
+
+
+@user_commands.command("role")
+@click.argument("handle")
+@click.argument("role", type=click.Choice(get_args(Role)))
+def change_role(handle: str, role: Role) -> None:
+    """Change a user's role. It ends their sessions, links and keys."""
+    with opened_site():
+        changed = operator.change_role(user_id_of(handle), role)
+    click.echo(f"The role is now {role}." if changed else f"The role was {role} already.", err=True)
 
 
 @user_commands.command("first-admin")

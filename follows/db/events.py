@@ -39,6 +39,7 @@ class Logged(NamedTuple):
     other_id: int | None
     reason: Reason | None
     created_at: int
+    notified_id: int | None
 
 
 class Bounds(NamedTuple):

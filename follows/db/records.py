@@ -9,6 +9,7 @@ from follows.db.models import User
 Side = Literal["followers", "following", "mutuals"]
 Role = Literal["user", "moderator", "admin"]
 Status = Literal["active", "suspended", "deleted"]
+Suspender = Literal["service", "moderator"]
 
 SIDES: Final[tuple[Side, ...]] = ("followers", "following", "mutuals")
 RANK: Final[dict[str, int]] = {"user": 0, "moderator": 1, "admin": 2}
@@ -30,6 +31,7 @@ class Card(Struct, array_like=True, gc=False):
     private: bool = False
     status: Status = "deleted"
     external_id: str | None = None
+    portrait_version: str | None = None
 
     @property
     def active(self) -> bool:
@@ -47,6 +49,7 @@ class Profile(Card, array_like=True, gc=False):
     following_count: int = 0
     mutuals_count: int = 0
     version: int = 0
+    suspended_by: Suspender | None = None
 
     def count(self, side: Side) -> int:
         count: int = getattr(self, f"{side}_count")

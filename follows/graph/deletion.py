@@ -5,11 +5,16 @@ from sqlalchemy import delete, update
 from follows.accounts import callers, handles, roles, sessions
 from follows.accounts.callers import Caller
 from follows.db import site
-from follows.db.models import Portrait, Report, SearchTerm, SignalMember, UserDay
+from follows.db.models import Portrait, Report, SearchTerm, SignalMember, UserDay, WithheldValue
 from follows.db.records import Profile
 from follows.graph import settling
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
+
+_ERASED = (
+    "handle", "portrait_url", "portrait_version", "external_id", "password_hash",
+    "recovery_digest", "suspended_by",
+)  # fmt: skip
 
 
 def delete_account(caller: Caller, user_id: int) -> jobs.Progress | None:
@@ -22,6 +27,8 @@ def _delete_account(tx: Transaction, caller: Caller, user_id: int) -> jobs.Progr
     site.take_turn(tx)
     user = tx.user(user_id) if caller.service else tx.active_user(user_id)
     callers.require_account_control(caller, user)
+    if caller.by_service:
+        callers.require_authority_over(caller, user)
     return erase(tx, user)
 
 
@@ -30,7 +37,7 @@ def erase(tx: Transaction, user: Profile) -> jobs.Progress:
     roles.refuse_if_last_admin(tx, user)
     handles.hold(tx, user.handle or "", user.id, user.external_id)
     sessions.end_all_and_revoke_keys(tx, user.id)
-    for model in (Portrait, SearchTerm, SignalMember, UserDay):
+    for model in (Portrait, SearchTerm, SignalMember, UserDay, WithheldValue):
         tx.run(delete(model).where(model.user_id == user.id))
     about = update(Report).where(Report.user_id == user.id)
     tx.run(about.values(handle="", name="", bio="", portrait=None))
@@ -43,8 +50,6 @@ def erase(tx: Transaction, user: Profile) -> jobs.Progress:
         role="user",
         name="",
         bio="",
-        **dict.fromkeys(
-            ("handle", "portrait_url", "external_id", "password_hash", "recovery_digest")
-        ),
+        **dict.fromkeys(_ERASED),
     )
     return settling.start(tx, user)

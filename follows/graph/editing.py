@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from follows import clock, text
-from follows.accounts import callers, throttle, users
+from follows.accounts import callers, portraits, throttle, users
 from follows.accounts.callers import Caller
 from follows.db.records import Profile
 from follows.graph import requests
@@ -24,6 +24,8 @@ class Edit(NamedTuple):
     bio: str | None = None
     private: bool | None = None
     hide_lists: bool | None = None
+    # The empty string removes the portrait.
+    portrait_url: str | None = None
 
 
 def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Progress | None]:
@@ -36,11 +38,19 @@ def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Prog
 def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.Progress | None:
     user = tx.active_user(user_id)
     callers.require_account_control(caller, user)
-    was_private, old_handle = user.private, user.handle
-    users.rename(tx, user, wanted.name, wanted.handle)
+    old_handle = user.handle
+    job = apply(tx, user, wanted)
     if user.handle != old_handle and not caller.service:
         throttle.spend(tx, HANDLE_CHANGES, user_id)
+    return job
+
+
+def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
+    """To a locked user. Only what differs is written, and a refusal comes before any write."""
     bio = None if wanted.bio is None else text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
+    portrait = portraits.checked_url(wanted.portrait_url or "")
+    was_private = user.private
+    users.rename(tx, user, wanted.name, wanted.handle)
     columns: dict[str, Any] = {
         "bio": bio,
         "private": wanted.private,
@@ -49,4 +59,6 @@ def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.
     changed = {k: v for k, v in columns.items() if v is not None and v != getattr(user, k)}
     if changed:
         tx.edit(user, **changed)
-    return requests.start_accepting(tx, user_id) if was_private and not user.private else None
+    if wanted.portrait_url is not None and (user.portrait_url != portrait or user.portrait_version):
+        portraits.store(tx, user, None, portrait)
+    return requests.start_accepting(tx, user.id) if was_private and not user.private else None

@@ -32,7 +32,8 @@ def page(
 ) -> tuple[Profile, Page]:
     if only != UNFILTERED:
         owner = reads.active_profile(callers.acting_as(viewer, user_id).id)
-        return owner, filtered(owner, side, window, only)
+        with search.SEARCHES.turn():
+            return owner, filtered(owner, side, window, only)
     owner, found = reads.page(user_id, side, window)
     visibility.require_lists(viewer, owner)
     return owner, found

@@ -33,7 +33,7 @@ _MARK_SEEN = (
 
 
 def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
-    """Within a week, a repeat only brings the earlier notice back, in its old place."""
+    """For the event that was last recorded. A repeat within a week only brings the earlier back."""
     for notice_id, was, hidden, at in tx.rows(_EARLIER, user=user_id, actor=actor_id):
         if (was == "accepted") != (kind == "accepted"):
             continue
@@ -44,6 +44,7 @@ def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
             tx.run(_REVIVE, notice=notice_id, now=kind)
         return
     tx.run(_INSERT, user_id=user_id, actor_id=actor_id, kind=kind, created_at=tx.now)
+    tx.record_notice(user_id)
 
 
 def mark_accepted(tx: Transaction, followee_id: int, follower_id: int) -> None:

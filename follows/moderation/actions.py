@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from follows.accounts import callers, handles, portraits, users
+from follows.accounts import callers, handles, portraits, users, withheld
 from follows.accounts.callers import Caller
 from follows.db import audit, site
 from follows.errors import Invalid
@@ -38,6 +38,10 @@ def clear_profile(
     reason = reasons.required(reason)
     if not parts:
         raise Invalid("parts", "required", "Choose what to clear.")
+    was = {"name": user.name, "handle": user.handle, "bio": user.bio, "portrait": user.portrait_url}
+    for part in parts:
+        if was[part]:
+            withheld.keep(tx, user_id, part, was[part])
     neutral, old_handle = f"User {user_id}", user.handle or ""
     users.rename(
         tx,

@@ -1,10 +1,9 @@
 """What only an admin does to an account: give it a role, reset it or delete it."""
 
-from follows.accounts import callers, links, roles, sessions
+from follows.accounts import callers, links, roles
 from follows.accounts.callers import Caller
 from follows.db import audit, site
-from follows.db.records import Profile, Role
-from follows.errors import Conflict
+from follows.db.records import Role
 from follows.graph import deletion, settling
 from follows.moderation import reasons
 from follows.store import jobs
@@ -12,20 +11,10 @@ from follows.store.transaction import Transaction, transactional
 
 
 @transactional
-def grant_role(tx: Transaction, caller: Caller, user_id: int, role: Role, reason: str) -> None:
+def grant_role(tx: Transaction, caller: Caller, user_id: int, role: Role, reason: str) -> bool:
     """An admin's role can be changed too, or one who has left could never be removed."""
     site.take_turn(tx)
-    user = tx.user(user_id)
-    reason = reasons.required(reason)
-    if user.role == role:
-        return
-    if role != "user":
-        _refuse_if_suspended(user)
-    roles.refuse_if_last_admin(tx, user)
-    tx.edit(user, role=role)
-    # Some may have come from a service, which must never hold a role's powers.
-    sessions.end_all_and_revoke_keys(tx, user_id)
-    audit.append(tx, caller.author, "grant-role", reason, user_id=user_id, detail=role)
+    return roles.grant(tx, caller.author, tx.user(user_id), role, reasons.required(reason))
 
 
 @transactional
@@ -35,7 +24,7 @@ def reset_link(tx: Transaction, caller: Caller, user_id: int, reason: str) -> li
     if user.has_password:
         callers.require_authority_over(caller, user)
     reason = reasons.required(reason)
-    _refuse_if_suspended(user)
+    roles.refuse_if_suspended(user)
     audit.append(tx, caller.author, "reset-link", reason, user_id=user_id)
     return links.issue(tx, "reset", user_id)
 
@@ -53,8 +42,3 @@ def _delete_account(tx: Transaction, caller: Caller, user_id: int, reason: str) 
     callers.require_authority_over(caller, user)
     audit.append(tx, caller.author, "delete", reasons.required(reason), user_id=user_id)
     return deletion.erase(tx, user)
-
-
-def _refuse_if_suspended(user: Profile) -> None:
-    if not user.active:
-        raise Conflict("suspended", "This account is suspended. Lift the suspension first.")

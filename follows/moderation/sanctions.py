@@ -9,7 +9,7 @@ from follows.accounts import callers, sessions
 from follows.accounts.callers import Caller
 from follows.db import audit
 from follows.db.models import BulkAction, BulkMember
-from follows.db.records import Profile
+from follows.db.records import Profile, Suspender
 from follows.graph import settling
 from follows.moderation import reasons
 from follows.store import jobs
@@ -33,19 +33,37 @@ def impose(caller: Caller, user_id: int, sanction: Sanction, reason: str) -> job
     return settling.finish(_impose(caller, user_id, sanction, reason))
 
 
-@transactional
-def _impose(
+def _carry_out(
     tx: Transaction, caller: Caller, user_id: int, sanction: Sanction, reason: str
 ) -> jobs.Progress | None:
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
     reason = reasons.required(reason)
     if would_change(user, sanction):
-        apply(tx, [user], sanction)
+        apply(tx, [user], sanction, "service" if caller.service else "moderator")
     elif not _supersede(tx, [user_id], sanction):
         return None
     audit.append(tx, caller.author, sanction, reason, user_id=user_id)
     return settling.start(tx, user) if moves_follows(sanction) else None
+
+
+_impose = transactional(_carry_out)
+
+
+def set_by_service(service: Caller, user_id: int, suspended: bool, reason: str) -> bool:
+    """Suspends, or lifts a service's suspension but not a moderator's. Returns whether it did."""
+    job = _set_by_service(service, user_id, suspended, reason)
+    settling.finish(job)
+    return job is not None
+
+
+@transactional
+def _set_by_service(
+    tx: Transaction, service: Caller, user_id: int, suspended: bool, reason: str
+) -> jobs.Progress | None:
+    if tx.user(user_id).suspended_by != (None if suspended else "service"):
+        return None
+    return _carry_out(tx, service, user_id, "suspend" if suspended else "lift-suspension", reason)
 
 
 def would_change(user: Profile, sanction: Sanction) -> bool:
@@ -58,13 +76,15 @@ def moves_follows(sanction: Sanction) -> bool:
     return sanction in ("suspend", "lift-suspension")
 
 
-def apply(tx: Transaction, users: Sequence[Profile], sanction: Sanction) -> None:
+def apply(
+    tx: Transaction, users: Sequence[Profile], sanction: Sanction, by: Suspender = "moderator"
+) -> None:
     """To locked users whom it would change. Settling their follows is left to the caller."""
     for user in users:
         if sanction == "suspend":
-            tx.edit(user, "user.suspended", status="suspended")
+            tx.edit(user, "user.suspended", status="suspended", suspended_by=by)
         elif sanction == "lift-suspension":
-            tx.edit(user, "user.restored", status="active")
+            tx.edit(user, "user.restored", status="active", suspended_by=None)
         else:
             tx.edit(user, restricted=sanction == "restrict")
     user_ids = [user.id for user in users]

@@ -97,12 +97,17 @@ class Transaction(Connection):
                 "user_id": user_id,
                 "other_id": other_id,
                 "reason": reason,
+                "notified_id": None,
                 "created_at": self.now,
             }
         )
         self._changed.add(user_id)
         if other_id is not None:
             self._changed.add(other_id)
+
+    def record_notice(self, user_id: int) -> None:
+        """Says that the last event gave this user a notice."""
+        self._events[-1]["notified_id"] = user_id
 
     def flush(self) -> None:
         changed = [self.users[user_id] for user_id in sorted(self._changed)]

@@ -34,7 +34,7 @@ def read_body(shape: type[S]) -> S:
 
 
 def read_query(shape: type[S]) -> S:
-    return _from_strings(shape, request.args, commas=True)
+    return _from_strings(shape, request.args)
 
 
 def json_body() -> dict[str, Any]:
@@ -58,14 +58,14 @@ def json_body() -> dict[str, Any]:
     return body
 
 
-def _from_strings(shape: type[S], given: MultiDict[str, str], commas: bool = False) -> S:
+def _from_strings(shape: type[S], given: MultiDict[str, str]) -> S:
     values: dict[str, Any] = {}
     for field, info in _fields(shape) if given else ():
         if not (texts := given.getlist(field.encode_name)):
             continue
         if _is_list(info):
             # Repeating the parameter keeps a comma inside an external id.
-            parts = texts[0].split(",") if commas and len(texts) == 1 else texts
+            parts = texts[0].split(",") if len(texts) == 1 and field.name == "ids" else texts
             values[field.encode_name] = [part.strip() for part in parts if part.strip()]
         elif texts[-1] or _is_free_text(info):
             # The last wins: a ticked box follows the hidden field that stands for an unticked one.

@@ -16,7 +16,7 @@ from follows.web.urls import way_back
 Context = Mapping[str, Any]
 Headers = Iterable[tuple[str, str]]
 
-_VARY = ("Vary", "Accept, Authorization, Cookie, HX-Request, HX-Request-Type")
+_VARY = ("Vary", "Accept, Authorization, Cookie, Follows-Act-As, HX-Request, HX-Request-Type")
 _ENCODER = msgspec.json.Encoder()
 
 

@@ -7,17 +7,19 @@ from werkzeug.routing import BaseConverter
 from follows import clock
 from follows.settings import Settings
 from follows.web import errors
-from follows.web.api.user_ids import UserConverter
+from follows.web.api.user_ids import ExternalIdConverter, UserConverter
 from follows.web.auth import gate
 from follows.web.bodies import MOST_BODY_BYTES
 from follows.web.middleware import Middleware
 from follows.web.pages import templating
+from follows.web.paths import Paths
 from follows.web.request import Request
 from follows.web.views import (
     admin,
     batches,
     blocks,
     credentials,
+    delegation,
     docs,
     events,
     follows,
@@ -33,13 +35,15 @@ from follows.web.views import (
     sessions,
     suggestions,
     transfer,
+    upserts,
     users,
 )
 
 # In the order of /docs.
 _VIEWS = (
-    users, follows, lists, relationships, batches, people, requests, blocks, suggestions, home,
-    portraits, transfer, events, jobs, reports, sessions, credentials, admin, operations, docs,
+    users, follows, lists, relationships, batches, people, upserts, delegation, requests, blocks,
+    suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials, admin,
+    operations, docs,
 )  # fmt: skip
 
 
@@ -60,7 +64,9 @@ def install(app: Flask, settings: Settings, secret_key: str) -> None:
         MAX_FORM_PARTS=5000,
         SEND_FILE_MAX_AGE_DEFAULT=365 * clock.DAY,
     )
-    app.url_map.converters.update(user=UserConverter, id=RowIdConverter)
+    app.url_map.converters.update(
+        user=UserConverter, id=RowIdConverter, external=ExternalIdConverter
+    )
     app.url_map.merge_slashes = False
     app.url_map.redirect_defaults = False
     templating.install(app)
@@ -69,6 +75,8 @@ def install(app: Flask, settings: Settings, secret_key: str) -> None:
     for views in _VIEWS:
         app.register_blueprint(views.bp)
 
-    wsgi_app = Middleware(app.wsgi_app, settings, lambda: app.extensions["follows.worker"].start())
+    wsgi_app = Middleware(
+        Paths(app.wsgi_app, app.url_map), settings, lambda: app.extensions["follows.worker"].start()
+    )
     hops = settings.trusted_proxies
     app.wsgi_app = ProxyFix(wsgi_app, x_for=hops, x_proto=hops) if hops else wsgi_app  # type: ignore[method-assign]

@@ -4,6 +4,8 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from flask import current_app, url_for
 
+from follows.db.records import Card
+from follows.web.paths import SLASH
 from follows.web.request import request
 
 
@@ -11,9 +13,15 @@ def absolute(path: str) -> str:
     return request.site_origin + path
 
 
+def portrait(card: Card) -> str | None:
+    if card.portrait_version:
+        return url_for("portraits.image", user_id=card.id, v=card.portrait_version)
+    return card.portrait_url
+
+
 def here() -> str:
     """This request's path, as it stands in a link."""
-    return quote(request.script_root + request.path, safe="/:@")
+    return quote(request.script_root + request.path, safe="/:@").replace(quote(SLASH), "%2F")
 
 
 def here_with_query() -> str:

@@ -68,6 +68,10 @@ ROWS = [
     Row("POST /users/1/portrait", SELF, 422),
     Row("DELETE /users/1/portrait", SELF, 204),
     Row("POST /users/1/sign-in-link", SERVICE, 201),
+    Row("POST /users/1/tokens", SERVICE, 201),
+    Row("DELETE /users/1/sessions", SELF, 204),
+    Row("PUT /users/ext:new", SERVICE, 201, {"name": "New"}),
+    Row("POST /users/batch", SERVICE, 200, {"items": []}),
     lists("GET /users/1/followers"),
     lists("GET /users/1/following"),
     lists("GET /users/1/mutuals"),
@@ -160,3 +164,34 @@ ROWS = [
     Row("GET /openapi.json", ANYONE),
     Row("GET /docs", ANYONE),
 ]
+
+
+# The columns for limited callers. Each gets what the caller that it stands for gets, except on
+# routes that need a scope which it lacks.
+EVERY_SCOPE = "read graph users reports events metrics"
+LIMITED = {
+    "scope read": ("service", "read"),
+    "scope graph": ("service", "read graph"),
+    "scope users": ("service", "read users reports"),
+    "scope events": ("service", "events"),
+    "scope metrics": ("service", "metrics"),
+    "acting as the owner": ("owner's key", EVERY_SCOPE),
+    "acting as the owner, with scope read": ("owner's key", "read"),
+    "the owner's token": ("owner's key", "read graph reports"),
+    # Without their role, an admin is a stranger to the owner.
+    "acting as the admin": ("stranger's key", EVERY_SCOPE),
+    "the admin's token": ("stranger's key", "read graph reports"),
+}
+# The first pattern that matches a call gives the scopes that it needs.
+NEEDS = {
+    r"GET /($|static|docs|openapi|healthz|readyz|jobs|sign-|recover|links)|POST /sign-out": "",
+    r"POST /(sign-|recover|links)": "",
+    r"GET /events": "events",
+    r"GET /metrics": "metrics",
+    r"\w+ /settings/": "own",
+    r"GET ": "read",
+    r"POST /reports": "reports",
+    r"POST /users/1/tokens": "users graph",
+    r"\w+ /users/\d+/(follow|requests|blocks|mutes|suggestions|activity)": "graph",
+    r"": "users",
+}

@@ -7,7 +7,9 @@ from string import Template
 
 import pytest
 
-from tests.api.routes import HANDED_OVER, LISTS, ROWS
+from follows.accounts import keys
+from follows.db import audit
+from tests.api.routes import HANDED_OVER, LIMITED, LISTS, NEEDS, ROWS
 from tests.support import described, world
 from tests.support.clients import HTML, HTMX
 
@@ -52,7 +54,26 @@ def credentials_of_everyone(site, people):
         cookie = browser.http.get_cookie("session") or browser.http.get_cookie("visitor")
         headers[name] = {"Cookie": f"{cookie.key}={cookie.value}", "X-CSRF-Token": token}
     holders = {"service": site.service} | {f"{role}'s key": one for role, one in people.items()}
-    return headers | {name: {"Authorization": f"Bearer {c.key}"} for name, c in holders.items()}
+    headers |= {name: bearer(client.key) for name, client in holders.items()}
+    for scope in ("read", "graph", "users", "events", "metrics"):
+        _, key = site.run(keys.create_service, audit.COMMAND_LINE, scope, limited_to=[scope])
+        headers[f"scope {scope}"] = bearer(key)
+    for role in ("owner", "admin"):
+        acting = {"Follows-Act-As": str(people[role].id)}
+        headers[f"acting as the {role}"] = headers["service"] | acting
+        token = site.service.post(f"{people[role].url}/tokens").json["token"]
+        headers[f"the {role}'s token"] = bearer(token)
+    reading = headers["scope read"] | {"Follows-Act-As": "1"}
+    return headers | {"acting as the owner, with scope read": reading}
+
+
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"}
+
+
+def is_in_scope(caller, row):
+    needed = next(scopes for pattern, scopes in NEEDS.items() if re.match(pattern, row.call))
+    return caller not in LIMITED or set(needed.split()) <= set(LIMITED[caller][1].split())
 
 
 def as_json_status(reply):
@@ -81,9 +102,12 @@ def test_each_caller_gets_what_the_table_says_and_a_refusal_changes_nothing(
     ):
         live.execute("PRAGMA synchronous = OFF")
         live.backup(saved)
-        for row, caller, answer in cases(everyone):
+        for row, name, answer in cases(everyone):
+            caller = LIMITED.get(name, [name])[0]
             allowed = caller in (row.allowed[privacy] if row.allowed is LISTS else row.allowed)
             refused = row.refused.get(caller, 401 if caller == "visitor" else 403)
+            if not is_in_scope(name, row):
+                allowed, refused = False, 403
             expected = row.status if allowed else refused
             method, path = fill(row.call).split()
             body = row.body and {name: fill(value) for name, value in row.body.items()}
@@ -92,7 +116,7 @@ def test_each_caller_gets_what_the_table_says_and_a_refusal_changes_nothing(
             reply = site.visitor.http.open(
                 path,
                 method=method,
-                headers=everyone[caller] | ANSWERS[answer],
+                headers=everyone[name] | ANSWERS[answer],
                 buffered=True,
                 **{"json" if answer == "json" else "data": body},
             )
@@ -105,7 +129,7 @@ def test_each_caller_gets_what_the_table_says_and_a_refusal_changes_nothing(
             on_profile = re.match("/users/1|/@owner", path)
             leaked = on_profile and caller not in LISTS[privacy] and b"Confidant" in reply.data
             if status != expected or leaked or (changed and not allowed):
-                wrong.append((row.call, caller, answer, status, expected, bool(leaked), changed))
+                wrong.append((row.call, name, answer, status, expected, bool(leaked), changed))
             if changed:
                 saved.backup(live)
 

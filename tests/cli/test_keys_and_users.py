@@ -103,3 +103,28 @@ def test_there_is_a_first_admin_link_only_until_there_is_an_admin(follows, site)
 
     assert site.run(sign_in.with_link, token, "Ada", None, "long enough").user.role == "admin"
     assert "This site has an admin" in follows("user", "first-admin").err
+
+
+def test_keys_are_limited_listed_and_revoked(follows, site):
+    whole = follows("key", "create", "app").out.strip()
+    limited = follows("key", "create", "mail", "--scope", "events", "--scope", "read").out.strip()
+
+    listed = follows("key", "list").out
+
+    assert [line.split("\t")[:3] for line in listed.splitlines()] == [
+        ["1", "app", "read,graph,users,events,metrics"],
+        ["2", "mail", "read,events"],
+    ]
+    assert Client(site, limited).get("/metrics").json["code"] == "scope"
+    assert follows("key", "revoke", 1).status == 0
+    assert Client(site, whole).get("/events").status_code == 401
+    assert "no such key" in follows("key", "revoke", 1).err
+
+
+def test_user_role_changes_a_role_once_and_keeps_the_last_admin(follows, site, alice):
+    assert "is now admin" in follows("user", "role", "alice", "admin").err
+    assert "already" in follows("user", "role", "alice", "admin").err
+    assert "last admin" in follows("user", "role", "alice", "user").err
+
+    assert audit_log(site) == [("command line", "grant-role", 1, "admin")]
+    assert alice.get("/").status_code == 401

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
@@ -79,6 +80,8 @@ def test_migrating_keeps_every_value(database, open_site):
     columns = columns_by_table(database)
     # It is made from the users' names, and may be made anew.
     del columns["search_terms"]
+    # An upload's address now comes from its route, as the next test sees.
+    columns["users"] = columns["users"].replace('"portrait_url",', "")
     before = rows(database, columns)
 
     open_site()
@@ -104,7 +107,11 @@ def test_its_users_sign_in_and_find_everything_as_they_left_it(open_site, secret
     assert alice.ids(f"/users/{ALICE}/requests?direction=sent") == [CAROL]
     for query, user_id in {"franklin": FRANK, "oneil": BOB, "neil": BOB, "李": BOB}.items():
         assert alice.ids(f"/users?q={query}") == [user_id]
-    assert alice.get(f"/users/{ALICE}/portrait").mimetype == "image/webp"
+    portrait = alice.get(f"/users/{ALICE}/portrait")
+    assert portrait.mimetype == "image/webp"
+    assert alice.read(f"/users/{ALICE}")["portrait_url"] == (
+        f"http://localhost/users/{ALICE}/portrait?v={sha256(portrait.data).hexdigest()[:12]}"
+    )
     assert [alice.get(f"/users/{gone}").status_code for gone in (DAN, GRACE)] == [404, 404]
     assert service.read("/events")["items"][0]["type"] == "user.created"
     assert site.differences() == []

@@ -7,6 +7,7 @@ from follows.db.models.accounts import (
     SearchTerm,
     Session,
     User,
+    WithheldValue,
 )
 from follows.db.models.base import Base, db
 from follows.db.models.graph import (
@@ -69,6 +70,7 @@ __all__ = [
     "UnfinishedImport",
     "User",
     "UserDay",
+    "WithheldValue",
     "WorkerLease",
     "db",
 ]

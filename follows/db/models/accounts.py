@@ -43,12 +43,15 @@ class User(Base):
     handle: Mapped[str | None] = mapped_column(bytewise(30), unique=True)
     name: Mapped[str] = mapped_column(NAME)
     bio: Mapped[str] = mapped_column(BIO, server_default="")
+    # A host's or an import's. An upload has a version instead, which its address is made from.
     portrait_url: Mapped[str | None] = mapped_column(String(500))
+    portrait_version: Mapped[Word | None]
     external_id: Mapped[str | None] = mapped_column(String(255), unique=True)
     private: Mapped[Flag]
     hide_lists: Mapped[Flag]
     role: Mapped[Word] = mapped_column(server_default="user")
     status: Mapped[Word] = mapped_column(server_default="active")
+    suspended_by: Mapped[Word | None]
     restricted: Mapped[Flag]
     password_hash: Mapped[str | None] = mapped_column(String(255))
     recovery_digest: Mapped[Digest | None]
@@ -81,6 +84,17 @@ class HeldHandle(Base):
     expires_at: Mapped[int]
 
 
+class WithheldValue(Base):
+    """What a host may go on sending for a part of a profile, to no effect."""
+
+    __tablename__ = "withheld_values"
+    __table_args__ = table(numbered=False)
+
+    user_id: Mapped[UserKey]
+    part: Mapped[Word] = mapped_column(primary_key=True)
+    digest: Mapped[Digest]
+
+
 class Portrait(Base):
     __tablename__ = "portraits"
     __table_args__ = table(numbered=False)
@@ -99,10 +113,15 @@ class ApiKey(Base):
     digest: Mapped[Digest] = mapped_column(unique=True)
     name: Mapped[str] = mapped_column(NAME)
     user_id: Mapped[UserId | None]
+    # Separated by spaces. A service key with none has all but `staff`.
+    scopes: Mapped[str | None] = mapped_column(String(100))
     created_at: Mapped[int]
+    last_used_at: Mapped[int | None]
 
 
 class Session(Base):
+    """Also a token, which a service made for a user's browser or phone."""
+
     __tablename__ = "sessions"
     __table_args__ = table(Index(None, "user_id"), Index(None, "key_id"), Index(None, "expires_at"))
 

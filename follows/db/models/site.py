@@ -30,6 +30,7 @@ class Event(Base):
     user_id: Mapped[int | None]
     other_id: Mapped[int | None]
     reason: Mapped[Word | None]
+    notified_id: Mapped[int | None]
     created_at: Mapped[int]
 
 

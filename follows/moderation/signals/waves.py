@@ -13,7 +13,6 @@ from more_itertools import chunked
 from sqlalchemy import select
 
 from follows import clock
-from follows.accounts import search
 from follows.db import planner
 from follows.db.compiler import IDS
 from follows.db.connection import sql
@@ -91,7 +90,7 @@ def _popularity(lists: Iterable[list[int]]) -> Counter[int]:
 def _newcomers() -> Following:
     newest = (
         select(User.id, User.following_count)
-        .where(User.created_at > clock.now() - NEW_FOR_SECONDS, search.is_active())
+        .where(User.created_at > clock.now() - NEW_FOR_SECONDS, planner.is_active())
         .where(planner.unindexed(User.following_count) >= FEWEST_TARGETS)
         .order_by(User.created_at.desc(), User.id.desc())
         .limit(MOST_ACCOUNTS)

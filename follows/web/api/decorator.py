@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, get_type_hints
 from flask import Response
 from msgspec import Struct
 
+from follows.accounts.scopes import Need
 from follows.errors import Problem
 from follows.web import parsing
 from follows.web.auth.access import Access, admit
@@ -36,18 +37,22 @@ class Endpoint(NamedTuple):
     body: type[Struct] | None
     query: type[Struct] | None
     uploads: tuple[str, ...]
+    scope: Need | None
 
 
 def api(
     access: Access,
     *,
     replies: Mapping[int, Content],
+    scope: Need | None = None,
     uploads: tuple[str, ...] = (),
     form: str = "",
     open_api: bool = False,
 ) -> Callable[[View], View]:
-    """`uploads` are media types of bodies that the view reads itself. `form` is the view whose
-    page shows a browser's refused form again. With `open_api`, that mode lifts the need for a key.
+    """`scope` is what a service key needs, if not what the access usually does.
+
+    `uploads` are media types of bodies that the view reads itself. `form` is the view whose page
+    shows a browser's refused form again. With `open_api`, that mode lifts the need for a key.
     """
 
     def decorate(view: View) -> View:
@@ -58,7 +63,7 @@ def api(
         @wraps(view)
         def guarded(**path: Any) -> Response:
             try:
-                given = dict(path, actor=admit(access, path.get("user_id"), open_api))
+                given = dict(path, actor=admit(access, scope, path.get("user_id"), open_api))
                 if "caller" in types or "me" in types:
                     given.update(caller=request.caller, me=request.caller.user)
                 if query:
@@ -72,7 +77,7 @@ def api(
                     raise
                 return forms.show_again(form, path, problem)
 
-        vars(guarded)["endpoint"] = Endpoint(access, replies, body, query, uploads)
+        vars(guarded)["endpoint"] = Endpoint(access, replies, body, query, uploads, scope)
         return guarded
 
     return decorate

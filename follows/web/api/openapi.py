@@ -133,5 +133,5 @@ def _query_parameters(query: type[Struct] | None) -> list[Json]:
             "required": name in schema["required"],
             "schema": field,
         }
-        parameters.append(parameter | ({"explode": False} if field.get("type") == "array" else {}))
+        parameters.append(parameter | ({"explode": False} if name == "ids" else {}))
     return parameters

@@ -27,9 +27,12 @@ PageNumber = Annotated[
 ]
 
 
-class PageQuery(Struct, kw_only=True):
-    limit: Limit | None = None
-    cursor: Cursor | None = None
+class Paged:
+    """For a query that has these two fields."""
+
+    __slots__ = ()
+    limit: int | None
+    cursor: str | None
 
     @property
     def size(self) -> int:
@@ -45,6 +48,11 @@ class PageQuery(Struct, kw_only=True):
     @property
     def position(self) -> int | None:
         return self.positions[0] if self.cursor else None
+
+
+class PageQuery(Struct, Paged, kw_only=True):
+    limit: Limit | None = None
+    cursor: Cursor | None = None
 
 
 class ListQuery(PageQuery, kw_only=True):

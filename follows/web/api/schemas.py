@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from follows.accounts import links
 from follows.clock import as_datetime
-from follows.db.records import Card, Page, Profile, Role
+from follows.db.records import Card, Page, Profile, Role, Suspender
 from follows.store.jobs import Progress
 from follows.web import urls
 from follows.web.api.paging import as_cursor
@@ -26,7 +26,9 @@ def one_of(*shapes: type[Struct]) -> Meta:
     return Meta(extra_json_schema={"anyOf": refs})
 
 
-ExternalId = Annotated[str | None, Meta(description="Only services see it.")]
+_FOR_SERVICES = Meta(description="Only services see it.")
+
+ExternalId = Annotated[str | None, _FOR_SERVICES]
 Name = Annotated[str, Meta(examples=["Alice"])]
 Handle = Annotated[str, Meta(examples=["alice"])]
 
@@ -50,7 +52,9 @@ class User(Person, kw_only=True, gc=False):
     role: (
         Annotated[Role, Meta(description="For the user, services and moderators.")] | UnsetType
     ) = UNSET
-    suspended: Annotated[bool, Meta(description="Only services see it.")] | UnsetType = UNSET
+    suspended: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
+    suspended_by: Annotated[Suspender | None, _FOR_SERVICES] | UnsetType = UNSET
+    restricted: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
 
 
 class ListItem(Person, kw_only=True, gc=False):
@@ -92,9 +96,9 @@ P = TypeVar("P", bound=Person)
 
 
 def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
-    portrait = card.portrait_url
+    portrait = urls.portrait(card)
     if portrait and portrait.startswith("/"):
-        portrait = urls.absolute(request.script_root + portrait)
+        portrait = urls.absolute(portrait)
     external_id = card.external_id if for_service else UNSET
     joined = as_datetime(card.created_at)
     return shape(card.id, card.name, card.handle or "", portrait, joined, external_id, **more)
@@ -114,6 +118,8 @@ def user(profile: Profile) -> User:
         mutuals_count=profile.mutuals_count,
         role=profile.role if caller.speaks_for(profile.id) or caller.is_moderator else UNSET,
         suspended=profile.status == "suspended" if caller.service else UNSET,
+        suspended_by=profile.suspended_by if caller.service else UNSET,
+        restricted=bool(profile.restricted) if caller.service else UNSET,
     )
 
 

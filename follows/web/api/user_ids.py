@@ -1,26 +1,54 @@
 """The ways to name a user: 2, "2", "me" in a path, and for services "ext:VALUE"."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any
+from urllib.parse import unquote
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 from werkzeug.routing import BaseConverter
 
 from follows.accounts import callers, users
 from follows.db.records import LARGEST_ID
+from follows.errors import Invalid, Malformed
+from follows.graph.relationships import MOST_AT_ONCE
+from follows.web.paths import SLASH
 from follows.web.request import request
 
 # No user has it, so the unknown and the impossible get their 404 at the same step.
 NOBODY = -1
 
+_REF = r"^(-?[0-9]+|ext:[\s\S]+)$"
+
 UserRef = Annotated[
-    int | Annotated[str, Meta(pattern=r"^(-?[0-9]+|ext:[\s\S]+)$")],
+    int | Annotated[str, Meta(pattern=_REF)],
     Meta(
         description="A user's id. A service may write `ext:VALUE`.",
         examples=[2],
         extra={"expected": "a whole number"},
     ),
 ]
+
+
+class UsersQuery(Struct, kw_only=True):
+    ids: (
+        Annotated[
+            list[UserRef],
+            Meta(max_length=MOST_AT_ONCE, description="Separated by commas."),
+        ]
+        | None
+    ) = None
+    id: Annotated[
+        list[UserRef],
+        Meta(max_length=MOST_AT_ONCE, description="Repeated, for external ids that hold a comma."),
+    ] = []
+
+    def refs(self) -> list[int | str] | None:
+        """None if neither is given."""
+        refs = [*(self.ids or ()), *self.id]
+        if len(refs) > MOST_AT_ONCE:
+            raise Invalid("id", "too-many", f"One call can name {MOST_AT_ONCE} users in all.")
+        return refs if refs or self.ids is not None else None
 
 
 class _Name(str):
@@ -33,7 +61,12 @@ class UserConverter(BaseConverter):
     part_isolating = True
 
     def to_python(self, value: str) -> int | str:
-        return _Name(value) if value[0].isalpha() else _number(value)
+        return _Name(value.replace(SLASH, "/")) if value[0].isalpha() else _number(value)
+
+
+class ExternalIdConverter(BaseConverter):
+    def to_python(self, value: str) -> str:
+        return value.replace(SLASH, "/")
 
 
 def resolve_in_path(arguments: dict[str, Any]) -> None:
@@ -41,6 +74,14 @@ def resolve_in_path(arguments: dict[str, Any]) -> None:
         if isinstance(value, _Name):
             is_me = value == "me"
             arguments[name] = callers.require_user(request.caller).id if is_me else resolve(value)
+
+
+def in_header(name: str) -> int:
+    """A header holds only ASCII, so an external id is percent-encoded there, as in a path."""
+    ref = unquote(request.headers[name].strip())
+    if not re.fullmatch(_REF, ref):
+        raise Malformed("malformed-header", f"{name} must be a user's id, or ext:VALUE.")
+    return resolve(ref)
 
 
 def resolve(ref: int | str) -> int:
@@ -51,7 +92,8 @@ def resolve_all(refs: Sequence[int | str]) -> list[int]:
     external = {ref: ref[4:] for ref in refs if isinstance(ref, str) and ref.startswith("ext:")}
     known = {}
     if external:
-        callers.require_service(request.caller)
+        if "HTTP_FOLLOWS_ACT_AS" not in request.environ:
+            callers.require_service(request.caller)
         known = users.ids_by_external_id(list(external.values()))
     return [
         known.get(external[ref], NOBODY)

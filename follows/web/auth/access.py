@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from follows.accounts import callers
 from follows.accounts.callers import VISITOR, Actor, Caller
+from follows.accounts.scopes import Need
 from follows.errors import Forbidden, NotFound, no_such_user
 from follows.settings import current_settings
 from follows.store import reads
@@ -20,18 +21,27 @@ Access = Literal[
 class Rule(NamedTuple):
     words: str
     check: Callable[[Caller], object]
+    # The scope that a service key needs to read and to write, unless the view names another.
+    reading: Need = "own"
+    writing: Need = "own"
 
 
-def admit(access: Access, user_id: int | None, open_api: bool) -> Actor | None:
+def admit(access: Access, scope: Need | None, user_id: int | None, open_api: bool) -> Actor | None:
     """Returns whom the caller acts for, if the access is to the user in the path."""
     caller, is_open = request.caller, open_api and _is_open_call()
     if not is_open:
         RULES[access].check(caller)
+    if caller.allowed is not None:
+        callers.require_scope(caller, scope or scope_of(access, request.method))
     if user_id is not None and access == "owner":
         _require_control(caller, user_id)
     if user_id is not None and access == "user":
         return callers.acting_as(caller, user_id, open_api=is_open)
     return None
+
+
+def scope_of(access: Access, method: str) -> Need:
+    return RULES[access].reading if method in ("GET", "HEAD") else RULES[access].writing
 
 
 def _is_open_call() -> bool:
@@ -68,18 +78,25 @@ def _require_admin_in_person(caller: Caller) -> None:
 
 
 RULES: dict[Access, Rule] = {
-    "anyone": Rule("Anyone", lambda _: None),
+    "anyone": Rule("Anyone", lambda _: None, "read", "nothing"),
     # No session guards the sign-in forms, so they check a visitor's CSRF token.
     "browser": Rule("Anyone who has opened the form", lambda _: csrf.check()),
     "demo": Rule("Anyone who has opened the demo's sign-in form", _require_demo),
-    "credentials": Rule("A user, or a service", callers.require_credentials),
+    "credentials": Rule("A user, or a service", callers.require_credentials, "read", "reports"),
     "signed-in": Rule("A user", callers.require_user),
     "session": Rule("A user who signed in on this site", callers.require_own_session),
-    "user": Rule("That user, or a service", callers.require_credentials),
-    "owner": Rule("That user, or a service if the user has no role", callers.require_credentials),
-    "service": Rule("A service", callers.require_service),
+    "user": Rule("That user, or a service", callers.require_credentials, "read", "graph"),
+    "owner": Rule(
+        "That user, or a service if the user has no role",
+        callers.require_credentials,
+        "users",
+        "users",
+    ),
+    "service": Rule("A service", callers.require_service, "users", "users"),
     "moderator": Rule("A moderator", callers.require_moderator),
-    "moderator-or-service": Rule("A moderator, or a service", _require_moderator_or_service),
+    "moderator-or-service": Rule(
+        "A moderator, or a service", _require_moderator_or_service, "users", "users"
+    ),
     "admin": Rule("An admin", callers.require_admin),
     "admin-session": Rule("An admin who signed in on this site", _require_admin_in_person),
 }

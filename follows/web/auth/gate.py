@@ -4,7 +4,7 @@ from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from follows.accounts import keys, sessions
+from follows.accounts import callers, delegation, keys, sessions
 from follows.accounts.callers import Caller
 from follows.errors import Malformed, Unauthenticated
 from follows.settings import current_settings
@@ -29,23 +29,26 @@ def admit() -> None:
         )
 
     if "HTTP_AUTHORIZATION" in environ:
-        request.caller = _key_holder(environ["HTTP_AUTHORIZATION"], request.method in _SAFE_METHODS)
+        request.caller = _key_holder(environ["HTTP_AUTHORIZATION"])
     elif "HTTP_COOKIE" in environ and endpoint not in _SAME_FOR_EVERYONE:
         _resume_session()
+    if "HTTP_FOLLOWS_ACT_AS" in environ:
+        callers.require_service(request.caller)
+        request.caller = delegation.act_as(request.caller, user_ids.in_header("Follows-Act-As"))
     if request.view_args:
         user_ids.resolve_in_path(request.view_args)
 
 
-def _key_holder(authorization: str, for_reading: bool) -> Caller:
+def _key_holder(authorization: str) -> Caller:
     scheme, _, key = authorization.strip().partition(" ")
-    caller = (
-        keys.caller_for(key.strip(), for_reading=for_reading)
-        if scheme.lower() == "bearer"
-        else None
-    )
+    key, caller = key.strip(), None
+    if scheme.lower() == "bearer" and key.startswith(delegation.TOKEN_PREFIX):
+        caller = delegation.token_holder(key)
+    elif scheme.lower() == "bearer":
+        caller = keys.caller_for(key, for_reading=request.method in _SAFE_METHODS)
     if caller is None:
         raise Unauthenticated(
-            "invalid-key", "That key is wrong, revoked, or of a suspended account."
+            "invalid-key", "That key is wrong, expired, revoked, or of a suspended account."
         )
     return caller
 

@@ -10,14 +10,14 @@ bp = Blueprint("docs", __name__)
 
 
 @bp.get("/openapi.json")
-@api("anyone", replies={200: "application/json"})
+@api("anyone", replies={200: "application/json"}, scope="nothing")
 def description() -> Response:
     """This API, as OpenAPI 3.1."""
     return json_response(_document())
 
 
 @bp.get("/docs")
-@api("anyone", replies={200: "text/html"})
+@api("anyone", replies={200: "text/html"}, scope="nothing")
 def page() -> Response:
     """This API, as a page."""
     return html_response(

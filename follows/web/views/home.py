@@ -55,7 +55,7 @@ class History(Struct):
 
 
 @bp.get("/")
-@api("anyone", replies={200: Welcome})
+@api("anyone", replies={200: Welcome}, scope="nothing")
 def index(caller: Caller) -> Response:
     """Who the caller is, and where the documentation is."""
     user = caller.user

@@ -9,7 +9,7 @@ bp = Blueprint("jobs", __name__)
 
 
 @bp.get("/jobs/<token>")
-@api("anyone", replies={200: schemas.Job})
+@api("anyone", replies={200: schemas.Job}, scope="nothing")
 def show(token: str) -> Response:
     """The progress of background work.
 

@@ -17,21 +17,21 @@ class Alive(Struct):
 
 
 @bp.get("/healthz")
-@api("anyone", replies={200: Alive})
+@api("anyone", replies={200: Alive}, scope="nothing")
 def alive() -> Response:
     """The process is alive, even if the database is not."""
     return json_response(Alive("alive"))
 
 
 @bp.get("/readyz")
-@api("anyone", replies={200: health.Health})
+@api("anyone", replies={200: health.Health}, scope="nothing")
 def ready() -> Response:
     """The site can serve. 503 without a database that takes writes. Redis is never needed."""
     return json_response(health.readiness())
 
 
 @bp.get("/metrics")
-@api("service", replies={200: "text/plain"})
+@api("service", replies={200: "text/plain"}, scope="metrics")
 def prometheus() -> Response:
     """Prometheus metrics, summed over the workers of this server."""
     return Response(exposition.text(), content_type="text/plain; version=0.0.4; charset=utf-8")

@@ -28,18 +28,12 @@ Cursor = Annotated[
 ]
 
 
-class PeopleQuery(paging.PageQuery, kw_only=True):
+class PeopleQuery(user_ids.UsersQuery, paging.Paged, kw_only=True):
     q: Words = ""
-    ids: (
-        Annotated[
-            list[user_ids.UserRef],
-            Meta(max_length=MOST_AT_ONCE, description="Separated by commas."),
-        ]
-        | None
-    ) = None
     handle: Annotated[str, Meta(max_length=200)] = ""
     external_id: Annotated[str, Meta(description="Services only.")] = ""
     order: search.Order = "popular"
+    limit: paging.Limit | None = None
     cursor: Cursor | None = None
 
 
@@ -63,7 +57,7 @@ def index(query: PeopleQuery) -> Response:
     A search ignores case and accents, and gives the exact handle first, then the most followed.
     A look-up leaves out who is not there. With no filter, this is the directory, by `order`.
     """
-    limit = query.limit or (MOST_AT_ONCE if query.ids else query.size)
+    limit = query.limit or (MOST_AT_ONCE if query.refs() else query.size)
     place = query.positions or [0]
     if (matches := _matches(query)) is not None:
         end = place[0] + limit
@@ -91,8 +85,8 @@ def index(query: PeopleQuery) -> Response:
 
 def _matches(query: PeopleQuery) -> search.Matches | None:
     """None if nothing in particular is asked for."""
-    if query.ids is not None:
-        ids = user_ids.resolve_all(query.ids)
+    if (refs := query.refs()) is not None:
+        ids = user_ids.resolve_all(refs)
     elif "external_id" in request.args:
         ids = [user_ids.resolve(f"ext:{query.external_id}")]
     elif "handle" in request.args:

@@ -4,6 +4,7 @@ from flask import Blueprint, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from follows.accounts.callers import Caller
+from follows.errors import Invalid
 from follows.graph import relationships
 from follows.graph.ties import State
 from follows.web.api import user_ids
@@ -45,13 +46,6 @@ class Relationships(Struct):
     items: list[Annotated[Any, one_of(Relationship, HiddenRelationship)]]
 
 
-class RelationshipsQuery(Struct):
-    ids: Annotated[
-        list[user_ids.UserRef],
-        Meta(max_length=relationships.MOST_AT_ONCE, description="Separated by commas."),
-    ]
-
-
 @bp.get("/users/<user:user_id>/is-following/<user:other_id>")
 @api("anyone", replies={200: IsFollowing})
 def is_following(caller: Caller, user_id: int, other_id: int) -> Response:
@@ -72,18 +66,20 @@ def show(caller: Caller, user_id: int, other_id: int) -> Response:
 
 @bp.get("/users/<user:user_id>/relationships")
 @api("anyone", replies={200: Relationships})
-def index(caller: Caller, user_id: int, query: RelationshipsQuery) -> Response:
+def index(caller: Caller, user_id: int, query: user_ids.UsersQuery) -> Response:
     """How a user stands to up to 200 others, to draw a page of buttons.
 
     There is one item for each id, in the order given.
     """
-    ids = user_ids.resolve_all(query.ids)
+    if (refs := query.refs()) is None:
+        raise Invalid("ids", "required", "The field ids is required.")
+    ids = user_ids.resolve_all(refs)
     found = relationships.with_each(caller, user_id, ids)
     items = [
         _shaped(user_id, found[i])
         if i in found
         else HiddenRelationship(user_ids.as_given(ref), False)
-        for ref, i in zip(query.ids, ids, strict=True)
+        for ref, i in zip(refs, ids, strict=True)
     ]
     return respond(Relationships(items))
 

@@ -37,7 +37,7 @@ class FiledReport(Struct):
 
 
 @bp.get("/reports/new")
-@api("signed-in", replies={200: schemas.User})
+@api("signed-in", replies={200: schemas.User}, scope="read")
 def form(query: ReportedQuery) -> Response:
     """The profile that a report would keep."""
     user = reads.active_profile(user_ids.resolve(query.user_id))
@@ -57,6 +57,8 @@ def create(caller: Caller, body: NewReport) -> Response:
         raise Invalid("reporter_id", "required", "A service must say whose report this is.")
     actor = callers.acting_as(caller, user_ids.resolve(reporter))
     user_id = user_ids.resolve(body.user_id)
+    if body.block:
+        callers.require_scope(caller, "graph")
     report_id = reports.file(actor, user_id, body.category, body.comment, block=body.block)
     return respond(
         FiledReport(report_id, user_id, body.category, body.block),

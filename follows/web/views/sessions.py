@@ -71,7 +71,7 @@ class Session(Struct):
 
 
 @bp.get("/sign-up")
-@api("anyone", replies={200: Form})
+@api("anyone", replies={200: Form}, scope="nothing")
 def sign_up_form() -> Response:
     """Begin to sign up."""
     return respond(
@@ -91,7 +91,7 @@ def sign_up(body: SignUp) -> Response:
 
 
 @bp.get("/sign-in")
-@api("anyone", replies={200: Form})
+@api("anyone", replies={200: Form}, scope="nothing")
 def sign_in_form() -> Response:
     """Begin to sign in."""
     cast = reads.profiles(DEMO_USER_IDS) if current_settings().demo else {}
@@ -119,7 +119,7 @@ def sign_in_to_the_demo(body: DemoSignIn) -> Response:
 
 
 @bp.get("/recover")
-@api("anyone", replies={200: Form})
+@api("anyone", replies={200: Form}, scope="nothing")
 def recovery_form() -> Response:
     """Begin to reset a forgotten password."""
     return respond(Form(csrf.token()), page="sessions/recover.html")
@@ -135,7 +135,7 @@ def recover(body: Recovery) -> Response:
 
 
 @bp.get("/links/<token>")
-@api("anyone", replies={200: OpenedLink})
+@api("anyone", replies={200: OpenedLink}, scope="nothing")
 def open_link(token: str) -> Response:
     """Look at a one-time link, without using it up."""
     link = links.find(token)

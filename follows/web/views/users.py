@@ -1,9 +1,9 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from follows.accounts import handles, links, sign_in, users
+from follows.accounts import callers, handles, links, sign_in, users
 from follows.accounts.callers import Caller
 from follows.db.records import Profile
 from follows.errors import Forbidden, no_such_user
@@ -21,6 +21,9 @@ bp = Blueprint("users", __name__)
 Name = Annotated[str, Meta(description="1 to 100 characters, trimmed.", examples=["Alice"])]
 Handle = Annotated[str, Meta(description="1 to 30 of a-z, 0-9 and _.", examples=["alice"])]
 Bio = Annotated[str, Meta(description="Up to 300 characters.")]
+PortraitUrl = Annotated[
+    str | None, Meta(description="Services only. It is stored, never fetched. Null removes it.")
+]
 
 
 class NewUser(Struct):
@@ -33,6 +36,7 @@ class NewUser(Struct):
     external_id: Annotated[str, Meta(description="Services only. Up to 255 characters.")] | None = (
         None
     )
+    portrait_url: PortraitUrl = None
 
 
 class ProfileEdit(Struct):
@@ -43,6 +47,7 @@ class ProfileEdit(Struct):
         Annotated[bool, Meta(description="Turning it off accepts waiting requests.")] | UnsetType
     ) = UNSET
     hide_lists: bool | UnsetType = UNSET
+    portrait_url: PortraitUrl | UnsetType = UNSET
 
 
 class Stats(Struct):
@@ -52,6 +57,12 @@ class Stats(Struct):
     mutuals_count: int
 
 
+def given_fields(body: Struct) -> dict[str, Any]:
+    """The verbs take None for a field that is left out, and so the empty string for a null."""
+    fields = structs.asdict(body).items()
+    return {name: "" if value is None else value for name, value in fields if value is not UNSET}
+
+
 @bp.post("/users")
 @api("service", replies={201: schemas.User, 200: schemas.User}, open_api=True)
 def create(caller: Caller, body: NewUser) -> Response:
@@ -59,8 +70,10 @@ def create(caller: Caller, body: NewUser) -> Response:
 
     Without a `handle`, one is made from the name. A known `external_id` is 200 with that user.
     """
-    if not caller.service and (body.id is not None or body.external_id is not None):
-        raise Forbidden("forbidden", "Only a service can choose an id or an external id.")
+    if not caller.service and (body.id, body.external_id, body.portrait_url) != (None,) * 3:
+        raise Forbidden(
+            "forbidden", "Only a service can choose an id, an external id or a portrait_url."
+        )
     user, created = users.find_or_create(users.NewUser(**structs.asdict(body)))
     return respond(
         schemas.user(user),
@@ -101,7 +114,7 @@ def stats(user_id: int) -> Response:
 
 
 @bp.get("/settings")
-@api("signed-in", replies={200: schemas.User})
+@api("signed-in", replies={200: schemas.User}, scope="read")
 def settings(me: Profile) -> Response:
     """The caller's own profile."""
     return respond(
@@ -118,8 +131,9 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
 
     Fields that are left out stay as they are. Going public with over 1,000 requests is 202.
     """
-    given = {k: v for k, v in structs.asdict(body).items() if v is not UNSET}
-    user, job = editing.edit(caller, user_id, editing.Edit(**given))
+    if body.portrait_url is not UNSET:
+        callers.require_service(caller)
+    user, job = editing.edit(caller, user_id, editing.Edit(**given_fields(body)))
     if job:
         return schemas.respond_with_job(job, "Saved. The waiting requests are being accepted.")
     return respond(schemas.user(user), redirect=url_for("users.settings"), message="Saved.")

@@ -24,7 +24,7 @@ from follows.web.views.admin import schemas
 bp = Blueprint("accounts", __name__)
 
 
-class UsersQuery(finder.Filters, kw_only=True):
+class UsersQuery(finder.Filters, paging.Paged, kw_only=True):
     limit: paging.Limit = schemas.ROWS_ON_A_PAGE
     cursor: paging.Cursor | None = None
 
@@ -63,8 +63,7 @@ class Dossier(schemas.ManagedUser, kw_only=True):
 @api("moderator", replies={200: ManagedUsers})
 def index(query: UsersQuery) -> Response:
     """Find users, newest first. The filters combine."""
-    position = schemas.PageQuery(cursor=query.cursor).position
-    found = finder.page(query, position, query.limit)
+    found = finder.page(query, query.position, query.limit)
     cursor = found.next_cursor
     return respond(
         ManagedUsers(

@@ -1,36 +1,67 @@
+from datetime import datetime
+from typing import Annotated
+
 from flask import Blueprint, Response, url_for
+from msgspec import Meta, Struct, field, structs
 
 from follows.accounts import keys
 from follows.accounts.callers import Caller
+from follows.accounts.scopes import Scope
 from follows.clock import as_datetime
 from follows.moderation import reasons
 from follows.web.api.decorator import api
 from follows.web.responses import respond
 from follows.web.views.admin.schemas import Reasoned
-from follows.web.views.credentials import CreatedKey, Keys, listed
+from follows.web.views.credentials import Key
 
 bp = Blueprint("keys", __name__, url_prefix="/keys")
 
 
 class NewServiceKey(Reasoned):
     name: str
+    scopes: Annotated[list[Scope], Meta(description="With none, the key has all but `staff`.")] = (
+        field(default_factory=list)
+    )
+
+
+class ServiceKey(Key):
+    """`last_used_at` can be half a minute behind."""
+
+    scopes: list[Scope]
+    last_used_at: datetime | None
+
+
+class CreatedServiceKey(ServiceKey):
+    """`key` is shown this once."""
+
+    key: str
+
+
+class ServiceKeys(Struct):
+    items: list[ServiceKey]
 
 
 @bp.get("")
-@api("admin", replies={200: Keys})
+@api("admin", replies={200: ServiceKeys})
 def index() -> Response:
     """The service keys."""
     owned = keys.owned_by(None)
-    return respond(listed(owned), page="admin/keys.html", context={"keys": owned})
+    return respond(
+        ServiceKeys([_shaped(key) for key in owned]),
+        page="admin/keys.html",
+        context={"keys": owned},
+    )
 
 
 @bp.post("")
-@api("admin-session", replies={201: CreatedKey}, form="admin.keys.index")
+@api("admin-session", replies={201: CreatedServiceKey}, form="admin.keys.index")
 def create(caller: Caller, body: NewServiceKey) -> Response:
     """Make a service key."""
-    key, secret = keys.create_service(caller.author, body.name, reasons.required(body.reason))
+    key, secret = keys.create_service(
+        caller.author, body.name, reasons.required(body.reason), body.scopes
+    )
     return respond(
-        CreatedKey(key.id, key.name, as_datetime(key.created_at), secret),
+        CreatedServiceKey(**structs.asdict(_shaped(key)), key=secret),
         status=201,
         page="admin/keys.html",
         context=lambda: {"keys": keys.owned_by(None), "secret": secret},
@@ -45,3 +76,8 @@ def revoke(caller: Caller, key_id: int, body: Reasoned) -> Response:
     return respond(
         None, status=204, redirect=url_for("admin.keys.index"), message="The key has been revoked."
     )
+
+
+def _shaped(key: keys.Key) -> ServiceKey:
+    used = None if key.last_used_at is None else as_datetime(key.last_used_at)
+    return ServiceKey(key.id, key.name, as_datetime(key.created_at), list(key.scopes), used)

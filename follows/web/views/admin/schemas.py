@@ -1,7 +1,7 @@
 """What several admin routes take or give."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from flask import Response, url_for
 from msgspec import Meta, Struct, structs
@@ -67,8 +67,8 @@ class Report(Struct):
 
 
 def managed(user: Profile) -> ManagedUser:
-    fields = structs.asdict(schemas.user(user))
-    return ManagedUser(**fields, status=user.status, restricted=bool(user.restricted))
+    more: dict[str, Any] = {"status": user.status, "restricted": bool(user.restricted)}
+    return ManagedUser(**structs.asdict(schemas.user(user)) | more)
 
 
 def audit_entry(entry: records.Entry) -> AuditEntry:

@@ -1,0 +1,57 @@
+"""Events as a host gets them, from `GET /events` and from webhooks."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from follows.accounts import users
+from follows.clock import as_datetime
+from follows.db import events
+from follows.graph import relations
+from follows.store import feed
+
+_ROLES = {"user": ("user",)} | {one.name: one.roles for one in relations.ALL}
+
+Id = int | UnsetType
+External = str | None | UnsetType
+
+
+class Event(Struct):
+    """Follows and requests name a follower and a followee, blocks a blocker, the rest a user."""
+
+    position: int
+    type: Annotated[events.Type, Meta(examples=["follow.created"])]
+    reason: Annotated[events.Reason | None, Meta(examples=["follow"])]
+    created_at: datetime
+    follower_id: Annotated[int | None, Meta(examples=[1])]
+    followee_id: Annotated[int | None, Meta(examples=[2])]
+    notified_id: Annotated[int | None, Meta(description="Whom this gave a notice.", examples=[2])]
+    notified_external_id: str | None
+    user_id: Id = UNSET
+    blocker_id: Id = UNSET
+    blocked_id: Id = UNSET
+    follower_external_id: External = UNSET
+    followee_external_id: External = UNSET
+    user_external_id: External = UNSET
+    blocker_external_id: External = UNSET
+    blocked_external_id: External = UNSET
+
+
+def after(position: int, limit: int) -> tuple[list[Event], int]:
+    """Events, and the newest position. Raises `Gone` if the position is."""
+    logged, head = feed.after(position, limit)
+    named = {i for event in logged for i in (event.user_id, event.other_id) if i is not None}
+    external = users.external_ids(list(named))
+    return [_shaped(event, external) for event in logged], head
+
+
+def _shaped(event: events.Logged, external: dict[int, str]) -> Event:
+    subject = event.type.partition(".")[0]
+    roles = _ROLES.get(subject, relations.FOLLOW.roles)
+    fields: dict[str, Any] = {"follower_id": None, "followee_id": None}
+    named = zip(roles, (event.user_id, event.other_id), strict=False)
+    for role, user_id in (*named, ("notified", event.notified_id)):
+        fields[f"{role}_id"] = user_id
+        fields[f"{role}_external_id"] = None if user_id is None else external.get(user_id)
+    return Event(event.position, event.type, event.reason, as_datetime(event.created_at), **fields)

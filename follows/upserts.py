@@ -1,0 +1,153 @@
+"""Keeps users in step with a host's: each call says how a user should be, and is safe to repeat."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from more_itertools import chunked
+from msgspec import structs
+
+from follows import text
+from follows.accounts import callers, handles, users, withheld
+from follows.accounts.callers import Caller
+from follows.db.records import Profile
+from follows.errors import Forbidden, Invalid, NotFound, Problem, Unavailable
+from follows.graph import editing, requests
+from follows.moderation import sanctions
+from follows.store import jobs, reads
+from follows.store.transaction import Transaction, telling_redis_once, transactional
+
+LARGEST = 1000
+# Other writers wait for one transaction at most.
+IN_ONE_TRANSACTION = 50
+_REASON = "As the host app asked."
+
+Outcome = Literal["created", "updated", "unchanged"]
+
+
+class Wanted(NamedTuple):
+    """None leaves a field as it is, and the empty `portrait_url` removes the portrait."""
+
+    external_id: str
+    name: str | None = None
+    handle: str | None = None
+    bio: str | None = None
+    portrait_url: str | None = None
+    private: bool | None = None
+    suspended: bool | None = None
+
+
+class Done(NamedTuple):
+    user: Profile
+    outcome: Outcome
+    job: jobs.Progress | None = None
+
+
+def put(service: Caller, wanted: Wanted) -> Done:
+    [result] = put_all(service, [wanted])
+    if isinstance(result, Problem):
+        raise result
+    return result
+
+
+@telling_redis_once()
+def put_all(service: Caller, wanted: Sequence[Wanted]) -> list[Done | Problem]:
+    """What became of each, in order. One refusal does not stop the rest."""
+    results: list[Done | Problem] = []
+    try:
+        for some in chunked(wanted, IN_ONE_TRANSACTION):
+            for one, done in zip(some, _store(service, some), strict=True):
+                results.append(done if isinstance(done, Problem) else _finish(service, one, done))
+    except Unavailable as outage:
+        results += [outage] * (len(wanted) - len(results))
+    return results
+
+
+@transactional
+def _store(tx: Transaction, service: Caller, wanted: list[Wanted]) -> list[Done | Problem]:
+    known = users.ids_by_external_id([one.external_id for one in wanted], tx)
+    tx.lock(*known.values())
+    results: list[Done | Problem] = []
+    for one in wanted:
+        user = tx.users.get(known.get(one.external_id, -1))
+        try:
+            exists = user is not None and user.status != "deleted"
+            done = _update(tx, service, user, one) if user and exists else _create(tx, one)
+        except (Invalid, Forbidden) as refusal:
+            # Both refuse before their first write, so the transaction can go on.
+            results.append(refusal)
+        else:
+            known[one.external_id] = done.user.id
+            results.append(done)
+    return results
+
+
+def _create(tx: Transaction, wanted: Wanted) -> Done:
+    name, wish = wanted.name or "", wanted.handle or None
+    handle = None if wish is None else handles.wished(tx, wish, name)
+    new = users.NewUser(
+        name,
+        handle,
+        wanted.bio or "",
+        bool(wanted.private),
+        external_id=wanted.external_id,
+        portrait_url=wanted.portrait_url,
+    )
+    user = users.add(tx, new)
+    if wish is not None and handle != handles.normalised(wish):
+        withheld.keep(tx, user.id, "wish", wish)
+    return Done(user, "created")
+
+
+def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> Done:
+    edit = _edit(tx, user, wanted)
+    if edit == editing.Edit():
+        return Done(user, "unchanged")
+    callers.require_account_control(service, user)
+    wish, before = edit.handle, structs.replace(user)
+    handle = None if wish is None else handles.wished(tx, wish, user.name, user.id)
+    job = editing.apply(tx, user, edit._replace(handle=handle))
+    if wish is not None:
+        withheld.keep(tx, user.id, "wish", None if handle == handles.normalised(wish) else wish)
+    return Done(user, "unchanged" if user == before else "updated", job)
+
+
+def _edit(tx: Transaction, user: Profile, wanted: Wanted) -> editing.Edit:
+    """What differs from the profile, without what is withheld."""
+    name = wanted.name and text.one_line(wanted.name)
+    bio = wanted.bio and text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
+    handle = wanted.handle and handles.normalised(wanted.handle)
+    url = wanted.portrait_url
+    has_url = url == (user.portrait_url or "") and not user.portrait_version
+    held = withheld.among(
+        tx,
+        user.id,
+        {"name": name, "bio": bio, "portrait": url, "handle": handle, "wish": wanted.handle},
+    )
+    return editing.Edit(
+        name=None if "name" in held or name == user.name else name,
+        handle=None
+        if held & {"handle", "wish"} or handle == user.handle
+        else wanted.handle or None,
+        bio=None if "bio" in held or bio == user.bio else bio,
+        private=None if wanted.private == user.private else wanted.private,
+        portrait_url=None if "portrait" in held or has_url else url,
+    )
+
+
+def _finish(service: Caller, wanted: Wanted, done: Done) -> Done | Problem:
+    """What moves follows, and so takes transactions of its own."""
+    user, outcome, job = done
+    jobs.finish_if_small(requests.ACCEPT_ALL, job)
+    # Read again, since an earlier item of the same batch may have been about this user.
+    if wanted.suspended is None or wanted.suspended != _now(user).active:
+        return done
+    try:
+        if not sanctions.set_by_service(service, user.id, wanted.suspended, _REASON):
+            return done
+    except (Forbidden, NotFound) as refusal:
+        return refusal
+    return Done(_now(user), "updated" if outcome == "unchanged" else outcome)
+
+
+def _now(user: Profile) -> Profile:
+    return reads.stored_profiles([user.id])[user.id]

@@ -1,0 +1,98 @@
+"""How a host keeps its users in step."""
+
+from typing import Annotated
+
+from flask import Blueprint, Response, url_for
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from follows import upserts
+from follows.accounts.callers import Caller
+from follows.errors import Problem
+from follows.web.api import schemas
+from follows.web.api.decorator import api
+from follows.web.errors import status_of
+from follows.web.responses import respond
+from follows.web.views.users import Bio, Name, PortraitUrl, given_fields
+
+bp = Blueprint("upserts", __name__)
+
+STATUSES: dict[upserts.Outcome, int] = {"created": 201, "updated": 200, "unchanged": 200}
+
+Wish = Annotated[
+    str,
+    Meta(
+        max_length=1000,
+        description="A wish. One that is invalid or taken gets one like it, which then stays.",
+        examples=["ivy"],
+    ),
+]
+Suspended = Annotated[bool, Meta(description="False lifts only a service's suspension.")]
+
+
+class WantedUser(Struct, kw_only=True):
+    """What is left out stays as it is. A new user needs a name."""
+
+    name: Name | UnsetType = UNSET
+    handle: Wish | UnsetType | None = UNSET
+    bio: Bio | UnsetType | None = UNSET
+    portrait_url: PortraitUrl | UnsetType = UNSET
+    private: bool | UnsetType = UNSET
+    suspended: Suspended | UnsetType = UNSET
+
+
+class WantedItem(WantedUser, kw_only=True):
+    external_id: Annotated[str, Meta(examples=["u-17"])]
+
+
+class UserBatch(Struct):
+    items: Annotated[
+        list[WantedItem],
+        Meta(max_length=upserts.LARGEST, examples=[[{"external_id": "u-17", "name": "Ivy"}]]),
+    ]
+
+
+class UserBatchItem(Struct):
+    """`code` is `created`, `updated`, `unchanged`, or a refusal's, which `message` explains."""
+
+    external_id: Annotated[str, Meta(examples=["u-17"])]
+    id: int | None
+    status: Annotated[int, Meta(examples=[201])]
+    code: Annotated[str, Meta(examples=["created"])]
+    message: str | UnsetType = UNSET
+
+
+class UserBatchResult(Struct):
+    items: list[UserBatchItem]
+
+
+@bp.put("/users/ext:<external:external_id>")
+@api("service", replies={201: schemas.User, 200: schemas.User})
+def put(caller: Caller, external_id: str, body: WantedUser) -> Response:
+    """Create or update a user, by the host's own id.
+
+    No change makes no event. What a moderator cleared is not put back by the same value.
+    """
+    done = upserts.put(caller, upserts.Wanted(external_id, **given_fields(body)))
+    location = url_for("users.show", user_id=done.user.id)
+    return respond(
+        schemas.user(done.user), status=STATUSES[done.outcome], headers=[("Location", location)]
+    )
+
+
+@bp.post("/users/batch")
+@api("service", replies={200: UserBatchResult})
+def put_many(caller: Caller, body: UserBatch) -> Response:
+    """Create or update up to 1,000 users.
+
+    They are applied and answered in the order given. It is not atomic.
+    """
+    wanted = [upserts.Wanted(**given_fields(item)) for item in body.items]
+    results = zip(wanted, upserts.put_all(caller, wanted), strict=True)
+    return respond(UserBatchResult([_shaped(one.external_id, result) for one, result in results]))
+
+
+def _shaped(external_id: str, result: upserts.Done | Problem) -> UserBatchItem:
+    if isinstance(result, Problem):
+        as_given = external_id.encode(errors="replace").decode()
+        return UserBatchItem(as_given, None, status_of(result), result.code, result.message)
+    return UserBatchItem(external_id, result.user.id, STATUSES[result.outcome], result.outcome)

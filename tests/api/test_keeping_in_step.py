@@ -1,0 +1,154 @@
+"""A host creates and updates its users by its own ids."""
+
+from urllib.parse import quote
+
+import pytest
+
+from tests.support.clients import REASON, refusal
+
+IVY = {"name": "Ivy", "handle": "ivy", "bio": "Hi", "portrait_url": "https://img.example/i.png"}
+
+
+def put(site, external_id="7", **fields):
+    return site.service.open("PUT", f"/users/ext:{quote(external_id, safe='')}", fields)
+
+
+def head(site):
+    return site.service.read("/events/head")["position"]
+
+
+@pytest.mark.every_database
+@pytest.mark.every_cache
+def test_put_creates_then_changes_only_what_is_given(site):
+    created = put(site, **IVY)
+    updated = put(site, name="Ivy Lee", portrait_url=None)
+
+    assert (created.status_code, updated.status_code) == (201, 200)
+    assert created.json | IVY == created.json
+    assert updated.json == created.json | {"name": "Ivy Lee", "portrait_url": None}
+    assert site.service.read(created.location) == updated.json
+
+
+def test_no_change_makes_no_event(site):
+    same = IVY | {"name": " Ivy ", "handle": "IVY", "private": True, "suspended": False}
+    put(site, **same)
+    before = head(site)
+
+    assert put(site, **same).status_code == 200
+    assert head(site) == before
+
+
+@pytest.mark.parametrize(
+    ("wish", "given"), [("alice", "alice_2"), ("Ivy.Lee", "ivy_lee"), ("--", "ivy")]
+)
+def test_a_wish_that_cannot_be_met_gets_a_handle_that_stays(site, alice, wish, given):
+    assert put(site, name="Ivy", handle=wish).json["handle"] == given
+    alice.edit(handle="other")
+    before = head(site)
+
+    assert put(site, name="Ivy", handle=wish).json["handle"] == given
+    assert head(site) == before
+    assert put(site, handle="new_wish").json["handle"] == "new_wish"
+
+
+def test_what_a_moderator_cleared_is_not_put_back_by_the_same_value(site, moderator):
+    user_id = put(site, **IVY).json["id"]
+    parts = ["name", "handle", "bio", "portrait"]
+    moderator.post(f"/admin/users/{user_id}/clearing", {"parts": parts, **REASON})
+    cleared = site.service.read(f"/users/{user_id}")
+
+    assert put(site, **IVY).json == cleared
+    assert not any(cleared[field] == value for field, value in IVY.items())
+    assert put(site, **IVY | {"bio": "Sorry"}).json == cleared | {"bio": "Sorry"}
+
+
+@pytest.mark.every_database
+def test_a_service_lifts_only_a_services_suspension(site, alice, moderator):
+    ivy = put(site, name="Ivy").json["id"]
+    alice.follow(ivy)
+
+    assert put(site, suspended=True).json["suspended_by"] == "service"
+    assert alice.counts() == (0, 0)
+    assert put(site, name="Ivy Lee").json["suspended"] is True
+    assert put(site, suspended=False).json["suspended_by"] is None
+    assert alice.counts() == (0, 1)
+    moderator.suspend(ivy)
+    for wanted in (True, False):
+        assert put(site, suspended=wanted).json["suspended_by"] == "moderator"
+
+
+def test_going_public_by_put_accepts_requests(site, alice):
+    alice.follow(put(site, name="Ivy", private=True).json["id"])
+
+    put(site, private=False)
+
+    assert alice.counts() == (0, 1)
+
+
+@pytest.mark.every_database
+def test_a_batch_answers_each_item_in_order_and_a_refusal_stores_nothing(site):
+    site.person("Mo", role="moderator", external_id="mo")
+    items = [
+        {"external_id": "a", "name": "A", "suspended": True},
+        {"external_id": "b"},
+        {"external_id": "a", "suspended": False},
+        {"external_id": "a", "name": "Changed", "portrait_url": "javascript:1"},
+        {"external_id": " ", "name": "C"},
+        {"external_id": "mo", "name": "Mo"},
+        {"external_id": "mo", "name": "Boss"},
+    ]
+
+    answers = site.service.post("/users/batch", {"items": items}).json["items"]
+
+    assert [(one["external_id"], one["status"], one["code"]) for one in answers] == [
+        ("a", 201, "created"),
+        ("b", 422, "required"),
+        ("a", 200, "updated"),
+        ("a", 422, "invalid"),
+        (" ", 422, "invalid"),
+        ("mo", 200, "unchanged"),
+        ("mo", 403, "forbidden"),
+    ]
+    assert sorted(user["name"] for user in site.service.read("/users")["items"]) == ["A", "Mo"]
+    too_many = {"items": [{"external_id": "x"}] * 1001}
+    assert site.service.post("/users/batch", too_many).status_code == 422
+
+
+def test_only_a_service_sets_a_portrait_url_or_sees_sanctions(site, alice, moderator):
+    moderator.restrict(alice)
+    url = {"portrait_url": IVY["portrait_url"]}
+
+    assert refusal(alice.edit(**url)) == (403, "forbidden")
+    assert site.service.patch(alice.url, url).json["restricted"] is True
+    assert (
+        site.service.post("/users", {"name": "New", **url}).json["portrait_url"]
+        == url["portrait_url"]
+    )
+    assert alice.read(alice.url).keys().isdisjoint({"restricted", "suspended_by"})
+
+
+@pytest.mark.parametrize("tells_the_raw_path", [True, False])
+def test_external_ids_with_slashes_and_commas(site, tells_the_raw_path):
+    blind = {} if tells_the_raw_path else {"RAW_URI": "", "REQUEST_URI": ""}
+    one, other = "https://id.example/u/1,2", "team/ü%41"
+    for value in (one, other):
+        put(site, value, name="Someone")
+    a, b = (f"ext:{quote(value, safe='')}" for value in (one, other))
+
+    def call(method, path, json=None):
+        return site.service.open(method, path, json, environ_overrides=blind)
+
+    assert call("POST", f"/users/{a}/follow", {"followee_id": f"ext:{other}"}).status_code == 201
+    assert call("GET", f"/users/{a}/is-following/{b}").json["following"] is True
+    assert call("GET", f"/users/{a}").json["external_id"] == one
+    assert site.service.ids(f"/users?ids=2&id={a}") == [2, 1]
+    assert site.service.ids(f"/users/2/relationships?id={a}&id={b}") == [1, 2]
+    assert site.service.get("/users/me", headers={"Follows-Act-As": b}).json["id"] == 2
+
+
+def test_the_next_page_keeps_an_external_id_with_a_slash(site):
+    fans = site.fans(put(site, "a/followers", name="A").json["id"], 3)
+
+    pages = site.service.walk("/users/ext:a%2Ffollowers/followers?limit=1&order=oldest")
+
+    assert [page["items"][0]["id"] for page in pages] == fans
