@@ -10,6 +10,7 @@ from argon2.exceptions import InvalidHashError, VerificationError
 
 from follows.accounts.tokens import digest
 from follows.errors import Invalid
+from follows.store.heavy import HeavyWork
 
 SHORTEST = 8
 LONGEST = 256
@@ -17,20 +18,27 @@ FEWEST_DIFFERENT = 3
 
 # OWASP's first recommended setting for Argon2id: 19 MiB, two passes, one lane.
 _hasher = PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
+_HASHING = HeavyWork("passwords", at_once=2, in_line=8)
 
 
-def hashed(password: str, field: str = "password") -> str:
+def require_strong(password: str, field: str = "password") -> None:
     if not SHORTEST <= len(password) <= LONGEST:
         raise Invalid(field, "length", f"A password has {SHORTEST} to {LONGEST} characters.")
     if password.lower() in _common() or len(set(password)) < FEWEST_DIFFERENT:
         raise Invalid(field, "common", "That password is among the first to be guessed.")
-    return _hasher.hash(_normalised(password))
+
+
+def hashed(password: str, field: str = "password") -> str:
+    require_strong(password, field)
+    with _HASHING.turn():
+        return _hasher.hash(_normalised(password))
 
 
 def matches(stored_hash: str | None, password: str) -> bool:
     """Takes as long when there is no hash, so that timing does not tell who has one."""
     try:
-        _hasher.verify(stored_hash or _decoy(), _normalised(password[: LONGEST + 1]))
+        with _HASHING.turn():
+            _hasher.verify(stored_hash or _decoy(), _normalised(password[: LONGEST + 1]))
     except (VerificationError, InvalidHashError):
         return False
     return stored_hash is not None

@@ -1,5 +1,8 @@
 """Every way to get a session. Hashing is slow, so it happens outside the transactions."""
 
+import hmac
+import re
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,6 +26,12 @@ PER_ACCOUNT_AND_ADDRESS = Limit("too-many-tries", 10, _QUARTER, _TOO_MANY)
 PER_ACCOUNT = Limit("too-many-tries", 100, clock.HOUR, _TOO_MANY)
 PER_ADDRESS = Limit("too-many-tries", 50, _QUARTER, _TOO_MANY)
 
+# A browser that has signed in before has an allowance that no stranger can use up.
+KNOWN_SECONDS = 365 * clock.DAY
+# One for each of the people who share it.
+MOST_MARKS = 5
+_MARK = re.compile("[0-9a-f]{32}")
+
 
 class SignedIn(NamedTuple):
     user: Profile
@@ -32,6 +41,7 @@ class SignedIn(NamedTuple):
 
 def sign_up(new: users.NewUser, password: str, address: str) -> SignedIn:
     _require_open(sql)
+    throttle.require_room(sql, _sign_up_limit(), address)
     return _sign_up(replace(new, password_hash=passwords.hashed(password)), address)
 
 
@@ -39,18 +49,17 @@ def sign_up(new: users.NewUser, password: str, address: str) -> SignedIn:
 def _sign_up(tx: Transaction, new: users.NewUser, address: str) -> SignedIn:
     site.take_turn(tx)
     _require_open(tx)
-    most = current_settings().hourly_sign_up_limit
-    message = "Too many accounts have been made from this address."
-    throttle.spend(tx, Limit("too-many-sign-ups", most, clock.HOUR, message), address)
+    throttle.spend(tx, _sign_up_limit(), address)
     return _create(tx, new)
 
 
-def with_password(handle: str, password: str, address: str) -> SignedIn:
-    attempts = _spend_guess("password", handle, address)
+def with_password(handle: str, password: str, address: str, known: str = "") -> SignedIn:
+    """`known` is what `remembered` last gave this browser."""
     user_id = handles.owner_id(handle)
     stored = _password_hash(sql, user_id)
-    if not passwords.matches(stored, password) or user_id is None:
-        raise _wrong("password")
+    with _guess("password", handle, user_id, address, known) as attempts:
+        if not passwords.matches(stored, password) or user_id is None:
+            raise _wrong("password")
     return _admit(user_id, stored, attempts)
 
 
@@ -65,22 +74,24 @@ def _admit(
     return SignedIn(user, sessions.begin(tx, user_id))
 
 
-def with_recovery_code(handle: str, code: str, new_password: str, address: str) -> SignedIn:
-    attempts = _spend_guess("recovery", handle, address)
-    return _recover(handle, code, passwords.hashed(new_password), attempts)
+def with_recovery_code(
+    handle: str, code: str, new_password: str, address: str, known: str = ""
+) -> SignedIn:
+    passwords.require_strong(new_password)
+    user_id = handles.owner_id(handle)
+    with _guess("recovery", handle, user_id, address, known) as attempts:
+        if _recovery_digest(sql, user_id) != passwords.recovery_digest(code) or user_id is None:
+            raise _wrong("recovery code")
+        new_hash = passwords.hashed(new_password)
+    return _recover(user_id, code, new_hash, attempts)
 
 
 @transactional
 def _recover(
-    tx: Transaction, handle: str, code: str, new_hash: str, attempts: list[int]
+    tx: Transaction, user_id: int, code: str, new_hash: str, attempts: list[int]
 ) -> SignedIn:
-    user_id = handles.owner_id(handle, tx)
-    if user_id is None:
-        raise _wrong("recovery code")
     user = tx.user(user_id)
-    if tx.scalar(
-        select(User.recovery_digest).where(User.id == user_id)
-    ) != passwords.recovery_digest(code):
+    if _recovery_digest(tx, user_id) != passwords.recovery_digest(code):
         raise _wrong("recovery code")
     throttle.refund(tx, attempts)
     return _reset(tx, _unsuspended(user), new_hash)
@@ -127,10 +138,17 @@ def confirm_password(user: Profile, password: str, field: str) -> None:
     """Before a change that a borrowed session should not be enough for."""
     if not user.has_password:
         return
-    attempts = throttle.spend_all((PER_ACCOUNT_AND_ADDRESS, f"confirm {user.id}"))
-    if not passwords.matches(_password_hash(sql, user.id), password):
-        raise Invalid(field, "wrong-password", "That is not your current password.")
+    stored = _password_hash(sql, user.id)
+    with throttle.guess((PER_ACCOUNT_AND_ADDRESS, f"confirm {user.id} {stored}")) as attempts:
+        if not passwords.matches(stored, password):
+            raise Invalid(field, "wrong-password", "That is not your current password.")
     write(lambda connection: throttle.refund(connection, attempts))
+
+
+def remembered(user_id: int, known: str) -> str:
+    """What a browser that held `known` should hold, now that this user has signed in on it."""
+    mark = _mark(user_id)
+    return ".".join([mark, *(m for m in _MARK.findall(known) if m != mark)][:MOST_MARKS])
 
 
 def _create(tx: Transaction, new: users.NewUser) -> SignedIn:
@@ -147,13 +165,36 @@ def _reset(tx: Transaction, user: Profile, password_hash: str) -> SignedIn:
     return SignedIn(user, sessions.begin(tx, user.id), code)
 
 
-def _spend_guess(secret: str, handle: str, address: str) -> list[int]:
-    account = handles.normalised(handle)
-    return throttle.spend_all(
-        (PER_ACCOUNT_AND_ADDRESS, f"{secret} of {account} from {address}"),
-        (PER_ACCOUNT, f"{secret} of {account}"),
+def _guess(
+    secret: str, handle: str, user_id: int | None, address: str, known: str
+) -> AbstractContextManager[list[int]]:
+    # Guesses count against one password, so a new password starts with none.
+    target = f"{secret} of {handles.normalised(handle)} {_password_hash(sql, user_id)}"
+    mark = _mark(user_id)
+    if any(hmac.compare_digest(mark, given) for given in _MARK.findall(known)[:MOST_MARKS]):
+        return throttle.guess((PER_ACCOUNT_AND_ADDRESS, f"{target} from a known browser"))
+    return throttle.guess(
+        (PER_ACCOUNT_AND_ADDRESS, f"{target} from {address}"),
+        (PER_ACCOUNT, target),
         (PER_ADDRESS, f"from {address}"),
     )
+
+
+def _mark(user_id: int | None) -> str:
+    """Proves that a browser has signed in as this user since the last reset. It opens nothing."""
+    signed = f"known {user_id} {_recovery_digest(sql, user_id)}"
+    return hmac.digest(site.identity().secret_key.encode(), signed.encode(), "sha256").hex()[:32]
+
+
+def _sign_up_limit() -> Limit:
+    most = current_settings().hourly_sign_up_limit
+    message = "Too many accounts have been made from this address."
+    return Limit("too-many-sign-ups", most, clock.HOUR, message)
+
+
+def _recovery_digest(reader: Reader, user_id: int | None) -> str | None:
+    stored: str | None = reader.scalar(select(User.recovery_digest).where(User.id == user_id))
+    return stored
 
 
 def _password_hash(reader: Reader, user_id: int | None) -> str | None:

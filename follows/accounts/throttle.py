@@ -1,5 +1,7 @@
 """Sliding-window limits, counted in SQL so that they hold across processes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select
@@ -8,9 +10,10 @@ from follows import clock
 from follows.accounts.tokens import digest
 from follows.db import site
 from follows.db.compiler import number
-from follows.db.connection import Connection, write
+from follows.db.connection import Connection, Reader, sql, write
 from follows.db.models import Attempt
-from follows.errors import TooMany
+from follows.english import plural
+from follows.errors import TooMany, Unavailable
 
 _RECORD = insert(Attempt)
 _NTH_NEWEST = (
@@ -29,32 +32,50 @@ class Limit(NamedTuple):
     message: str
 
 
-def spend(connection: Connection, limit: Limit, subject: object) -> int:
-    """Records one use, or refuses it. Exact only if the caller holds a lock on the subject."""
-    bucket, now = digest(f"{limit.code}:{subject}")[:32], clock.now()
+def require_room(reader: Reader, limit: Limit, subject: object) -> None:
+    bucket, now = _bucket(limit, subject), clock.now()
     frees_at = now + limit.seconds
     if limit.most:
-        frees_at = connection.scalar(_NTH_NEWEST, name=bucket, now=now, skipped=limit.most - 1)
+        frees_at = reader.scalar(_NTH_NEWEST, name=bucket, now=now, skipped=limit.most - 1)
     if frees_at is not None:
         raise TooMany(limit.code, f"{limit.message} {_try_again(frees_at - now)}", frees_at - now)
-    return connection.insert(_RECORD, bucket=bucket, expires_at=now + limit.seconds)
 
 
-def spend_all(*uses: tuple[Limit, object]) -> list[int]:
-    """For guesses at a secret: paid before the guess is checked, and refunded if it was right."""
+def spend(connection: Connection, limit: Limit, subject: object) -> int:
+    """Records one use, or refuses it. Exact only if the caller holds a lock on the subject."""
+    require_room(connection, limit, subject)
+    expires_at = clock.now() + limit.seconds
+    return connection.insert(_RECORD, bucket=_bucket(limit, subject), expires_at=expires_at)
+
+
+@contextmanager
+def guess(*uses: tuple[Limit, object]) -> Iterator[list[int]]:
+    """Paid before the guess is checked. The caller refunds a right one."""
 
     def work(connection: Connection) -> list[int]:
         site.take_turn(connection)
         return [spend(connection, limit, subject) for limit, subject in uses]
 
-    return write(work)
+    # One who is already refused does not take the writer's turn.
+    for limit, subject in uses:
+        require_room(sql, limit, subject)
+    attempt_ids = write(work)
+    try:
+        yield attempt_ids
+    except Unavailable as error:
+        if error.code == "busy":
+            write(lambda connection: refund(connection, attempt_ids))
+        raise
 
 
 def refund(connection: Connection, attempt_ids: list[int]) -> None:
     connection.run(delete(Attempt).where(Attempt.id.in_(attempt_ids)))
 
 
+def _bucket(limit: Limit, subject: object) -> str:
+    return digest(f"{limit.code}:{subject}")[:32]
+
+
 def _try_again(seconds: int) -> str:
     unit, size = ("hour", clock.HOUR) if seconds > 90 * clock.MINUTE else ("minute", clock.MINUTE)
-    amount = -(-seconds // size)
-    return f"Try again in {amount} {unit}{'s' * (amount != 1)}."
+    return f"Try again in {plural(-(-seconds // size), unit)}."

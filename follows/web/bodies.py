@@ -1,55 +1,129 @@
-"""Takes in a request's body before Flask sees the request."""
+"""Takes in a request's whole body before Flask sees the request, under any WSGI server."""
 
 import io
-from typing import Any
+from contextlib import ExitStack
+from tempfile import SpooledTemporaryFile
+from typing import IO
 from urllib.parse import parse_qs
 from wsgiref.types import WSGIEnvironment
 
 from follows.accounts import pictures
+from follows.errors import Malformed, Problem, TooLarge, Unavailable
+from follows.store.heavy import HeavyWork
 
 MOST_BODY_BYTES = 1024 * 1024
 # A portrait, and the form around it.
 MOST_UPLOAD_BYTES = pictures.MOST_BYTES + 64 * 1024
+MOST_FIELDS = 5000
+# The rest of a body waits in a temporary file.
+IN_MEMORY_BYTES = 64 * 1024
+# What a server sets here, if it knows why it could not hand over the whole body.
+REFUSAL = "follows.refusal"
+
+_UPLOADS = HeavyWork("uploads", at_once=1)
 
 
 def body_limit(environ: WSGIEnvironment) -> int:
     is_form_with_files = environ.get("CONTENT_TYPE", "").lower().startswith("multipart/")
-    is_upload = is_form_with_files or environ.get("PATH_INFO", "").endswith("/portrait")
-    return MOST_UPLOAD_BYTES if is_upload else MOST_BODY_BYTES
+    return MOST_UPLOAD_BYTES if is_form_with_files or _is_portrait(environ) else MOST_BODY_BYTES
 
 
-def take_in(environ: WSGIEnvironment) -> None:
-    """Routing needs `_method`, and it comes before Flask would read a form."""
-    content_type = environ.get("CONTENT_TYPE", "")
-    limit, declared = body_limit(environ), environ.get("CONTENT_LENGTH", "")
-    if declared.isdecimal() and len(declared) < 20:
-        wanted = int(declared) if int(declared) <= limit else 0
-    else:
+def declared_length(environ: WSGIEnvironment) -> int | None:
+    declared = environ.get("CONTENT_LENGTH", "")
+    return int(declared[:20]) if declared.isdecimal() else None
+
+
+def take_in(environ: WSGIEnvironment, until_answered: ExitStack) -> None:
+    """A body that is refused becomes an empty one, and `require_whole` then says why."""
+    try:
+        body = until_answered.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
+        require_whole(environ)
+        _copy(environ, body)
+        size = body.tell()
+        if size > MOST_BODY_BYTES:
+            until_answered.enter_context(_UPLOADS.turn())
+        _settle_type_and_method(environ, body)
+        body.seek(0)
+        environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(size)})
+    except Problem as problem:
+        length = str(MOST_UPLOAD_BYTES + 1) if isinstance(problem, TooLarge) else "0"
+        environ.update({"wsgi.input": io.BytesIO(), "CONTENT_LENGTH": length, REFUSAL: problem})
+    environ.pop("HTTP_TRANSFER_ENCODING", None)
+
+
+def require_whole(environ: WSGIEnvironment) -> None:
+    """Before any view, since one that reads no body would act on half a request too."""
+    if REFUSAL in environ:
+        raise environ[REFUSAL]
+
+
+def incomplete() -> Malformed:
+    message = "The request did not arrive whole, so nothing was changed. Send it again."
+    return Malformed("incomplete-request", message)
+
+
+def no_room() -> Unavailable:
+    return Unavailable("busy", "The site has no room for this upload. Try again in a moment.")
+
+
+def _copy(environ: WSGIEnvironment, body: IO[bytes]) -> None:
+    limit, declared = body_limit(environ), declared_length(environ)
+    if declared is not None:
+        wanted = declared
+    elif environ.get("wsgi.input_terminated"):
         # One byte too many, so that a long chunked body is refused instead of cut short.
-        wanted = limit + 1 if environ.get("wsgi.input_terminated") else 0
-    body = _read(environ["wsgi.input"], wanted)
-    if body:
-        environ.pop("HTTP_TRANSFER_ENCODING", None)
-        environ.update(
-            {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": declared or str(len(body))}
-        )
+        wanted = limit + 1
+    elif "HTTP_TRANSFER_ENCODING" in environ:
+        raise Malformed("length-required", "This server needs a Content-Length with a body.")
+    else:
+        wanted = 0
+    if (declared or 0) > limit:
+        raise _too_large(limit)
+    try:
+        while wanted and (piece := _read(environ, min(wanted, IN_MEMORY_BYTES))):
+            wanted -= body.write(piece)
+    except OSError:
+        raise no_room() from None
+    if body.tell() > limit:
+        raise _too_large(limit)
+    if declared and wanted:
+        raise incomplete()
 
+
+def _read(environ: WSGIEnvironment, most: int) -> bytes:
+    try:
+        piece: bytes = environ["wsgi.input"].read(most)
+    except Exception:
+        # Each server has errors of its own for a lost client or a broken chunk.
+        raise incomplete() from None
+    return piece
+
+
+def _settle_type_and_method(environ: WSGIEnvironment, body: IO[bytes]) -> None:
+    """Routing needs `_method`, and it comes before Flask would read a form."""
     fields = environ.get("QUERY_STRING", "")
-    if content_type.lower().startswith("application/x-www-form-urlencoded"):
-        if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
-            # As `curl -d` sends it.
+    if environ.get("CONTENT_TYPE", "").lower().startswith("application/x-www-form-urlencoded"):
+        body.seek(0)
+        form = body.read(MOST_BODY_BYTES + 1)
+        # curl labels whatever it sends as a form.
+        if form.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
             environ["CONTENT_TYPE"] = "application/json"
+        elif _is_portrait(environ) and b"\0" in form:
+            environ["CONTENT_TYPE"] = "application/octet-stream"
+        elif len(form) > MOST_BODY_BYTES or form.count(b"&") >= MOST_FIELDS:
+            raise _too_large(MOST_BODY_BYTES)
         else:
-            fields += "&" + body.decode("latin-1")
+            fields += "&" + form.decode("latin-1")
     if environ["REQUEST_METHOD"] == "POST" and "_method=" in fields:
         method = parse_qs(fields).get("_method", [""])[-1].upper()
         if method in ("DELETE", "PATCH", "PUT"):
             environ["REQUEST_METHOD"] = method
 
 
-def _read(stream: Any, wanted: int) -> bytes:
-    chunks = []
-    while wanted > 0 and (chunk := stream.read(min(wanted, 1 << 16))):
-        chunks.append(chunk)
-        wanted -= len(chunk)
-    return b"".join(chunks)
+def _is_portrait(environ: WSGIEnvironment) -> bool:
+    return bool(environ.get("PATH_INFO", "").endswith("/portrait"))
+
+
+def _too_large(limit: int) -> TooLarge:
+    message = f"This can be at most {limit >> 20} MB, in at most {MOST_FIELDS:,} fields."
+    return TooLarge("too-large", message)

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from functools import cache
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -51,8 +52,6 @@ class Middleware:
         given = environ.get("HTTP_X_REQUEST_ID")
         request_id = given if given and _GIVEN_ID.fullmatch(given) else os.urandom(8).hex()
         logs.request_id.set(request_id)
-        if environ["REQUEST_METHOD"] != "GET":
-            bodies.take_in(environ)
 
         def start(status: str, headers: Headers, exc_info: Any = None) -> Any:
             headers = [*headers, *self._always, ("X-Request-ID", request_id)]
@@ -61,7 +60,11 @@ class Middleware:
             self._account_for(environ, status[:3], time.perf_counter() - began)
             return start_response(status, headers, exc_info)
 
-        return self._app(environ, start)
+        if environ["REQUEST_METHOD"] == "GET":
+            return self._app(environ, start)
+        with ExitStack() as until_answered:
+            bodies.take_in(environ, until_answered)
+            return self._app(environ, start)
 
     def _cors_headers(self, environ: WSGIEnvironment) -> Headers:
         """Never Access-Control-Allow-Credentials: other origins bring a key, not our cookie."""

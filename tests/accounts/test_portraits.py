@@ -74,7 +74,7 @@ def test_a_portrait_can_come_from_a_form_and_be_removed(site, alice):
         (lambda: b"<svg onload='alert(1)'/>", (422, "not-an-image")),
         (lambda: picture("PNG", (300, 300))[:90], (422, "not-an-image")),
         (lambda: picture("PNG", (5000, 5000), mode="1"), (422, "too-many-pixels")),
-        (lambda: picture() + bytes(5 * 2**20), (413, "too-large")),
+        (lambda: picture() + bytes(20 * 2**20), (413, "too-large")),
     ],
 )
 def test_a_bad_upload_is_refused_and_the_old_portrait_stays(alice, make, expected):
