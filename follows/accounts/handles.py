@@ -1,5 +1,6 @@
 import re
 import secrets
+import unicodedata
 
 from sqlalchemy import bindparam, delete, insert, select
 
@@ -20,7 +21,10 @@ _HOLDER = select(HeldHandle.user_id).where(
 
 def normalised(typed: str) -> str | None:
     """The stored form of what someone typed, or None if it cannot be a handle."""
-    handle = typed.strip().removeprefix("@")
+    # A pasted handle may bring invisible marks with it, and some keyboards type wide letters.
+    plain = unicodedata.normalize("NFKC", typed)
+    seen = "".join(c for c in plain if unicodedata.category(c) not in ("Cf", "Mn"))
+    handle = seen.strip().removeprefix("@")
     return handle.lower() if _VALID.fullmatch(handle) else None
 
 
