@@ -3,8 +3,7 @@
 import errno
 import ipaddress
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 from follows.errors import SetupError
@@ -31,11 +30,6 @@ class Address(NamedTuple):
             f"http://[{self.ip}]:{self.port}" if ":" in self.ip else f"http://{self.ip}:{self.port}"
         )
 
-    def accepts_connections(self) -> bool:
-        with socket.socket(self.family) as probe:
-            probe.settimeout(1)
-            return probe.connect_ex(self) == 0
-
 
 DEFAULT = Address("127.0.0.1", 8000)
 
@@ -49,20 +43,16 @@ def resolved(host: str, port: int) -> Address:
     return Address(str(min(found, key=lambda entry: entry[0])[4][0]), port)
 
 
-@contextmanager
-def claimed(wanted: Address) -> Iterator[Address]:
-    """Granian would share a port with another granian in silence, so it is checked here.
+def claimed(wanted: Address) -> socket.socket:
+    """The listening socket. Clients that come while the site is starting wait in its backlog."""
+    try:
+        return socket.create_server(wanted, family=wanted.family)
+    except OSError as error:
+        raise SetupError(_why_not(wanted, error)) from None
 
-    The UDP port of the same number is held as a lock, against a server that is still starting.
-    """
-    with socket.socket(wanted.family, socket.SOCK_DGRAM) as lock:
-        try:
-            with socket.create_server(wanted, family=wanted.family) as probe:
-                address = wanted._replace(port=probe.getsockname()[1])
-                lock.bind(address)
-        except OSError as error:
-            raise SetupError(_why_not(wanted, error)) from None
-        yield address
+
+def of_listener(listener: socket.socket) -> Address:
+    return Address(*listener.getsockname()[:2])
 
 
 def remember(settings: Settings, address: Address) -> None:

@@ -1,89 +1,98 @@
-"""The server processes: granian's, forked from an app that is already built."""
+"""The server processes: each runs uvicorn, and is forked from an app that is already built."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
+import platform
+import resource
 import signal
+import socket
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from multiprocessing.process import BaseProcess
 
+import uvicorn
 from flask import Flask
-from granian.constants import HTTPModes, Interfaces
-from granian.log import LogLevels
-from granian.server import MPServer
 
-from follows.cli import metrics_folder
-from follows.cli.address import Address
+from follows.cli import connections, metrics_folder
+from follows.cli.bridge import Bridge
+from follows.logs import log
 
-# Granian counts open connections, idle ones too.
-CONNECTIONS_PER_WORKER = 512
 STOP_SECONDS = 10
+# So that a process that cannot start is not started again in a tight loop.
+RESTART_SECONDS = 1
 
-_LOG_TO_STANDARD_ERROR = {"class": "logging.StreamHandler", "formatter": "generic"}
+_STOPS = {signal.SIGTERM, signal.SIGINT}
 
 
-class Processes(MPServer):
-    def __init__(self, app: Flask, address: Address, workers: int, threads: int) -> None:
-        super().__init__(
-            "follows",
-            address=address.ip,
-            port=address.port,
-            interface=Interfaces.WSGI,
-            http=HTTPModes.http1,
-            workers=workers,
-            blocking_threads=threads,
-            backpressure=CONNECTIONS_PER_WORKER,
-            respawn_failed_workers=True,
-            workers_kill_timeout=STOP_SECONDS,
-            log_level=LogLevels.warning,
-            log_dictconfig={
-                "handlers": dict.fromkeys(("console", "access"), _LOG_TO_STANDARD_ERROR)
-            },
-        )
+class Processes:
+    def __init__(self, app: Flask, listener: socket.socket, workers: int, threads: int) -> None:
         self._app = app
-        self._address = address
+        self._listener = listener
+        self._count = workers
         self._parent = os.getpid()
+        self._stopping = False
+        self._config = uvicorn.Config(
+            Bridge(app, threads).answer,
+            interface="asgi3",
+            http=connections.Connection,
+            loop="uvloop",
+            ws="none",
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            access_log=False,
+            log_level="error",
+            timeout_keep_alive=connections.STALL_SECONDS,
+        )
 
     def run(self, when_ready: Callable[[], None]) -> None:
         """Returns after SIGTERM or SIGINT."""
-        self._when_ready = when_ready
-        # A forked worker starts at once, even while the database is down, and shares memory.
-        multiprocessing.set_start_method("fork", force=True)
+        self._config.load()
+        _allow_enough_files()
+        _give_back_large_blocks()
+        for stop in _STOPS:
+            signal.signal(stop, self._note_stop)
         gc.freeze()
-        self.serve(target_loader=self._begin_worker, wrap_loader=False)
-
-    def startup(self, spawn_target: Any, target_loader: Any) -> None:
+        workers = [self._fork() for _ in range(self._count)]
         try:
-            super().startup(spawn_target, target_loader)  # type: ignore[no-untyped-call]
-            while not self.main_loop_interrupt.wait(0.01):
-                if self._address.accepts_connections():
-                    self._when_ready()
-                    return
-        except BaseException:
-            self.shutdown()
-            raise
+            when_ready()
+            while not self._stopping:
+                time.sleep(0.1)
+                workers = [w if w.is_alive() else self._replace(w) for w in workers]
+        finally:
+            self._listener.close()
+            _stop(workers)
 
-    def shutdown(self, exit_code: int = 0) -> None:
-        threading.Thread(target=self._keep_telling_workers_to_stop, daemon=True).start()
-        super().shutdown(exit_code)  # type: ignore[no-untyped-call]
+    def _note_stop(self, *_: object) -> None:
+        self._stopping = True
 
-    def _keep_telling_workers_to_stop(self) -> None:
-        """One that is still starting can miss the signal, and would be waited for in vain."""
-        while self.wrks:
-            time.sleep(1)
-            for worker in list(self.wrks):
-                worker.terminate()  # type: ignore[no-untyped-call]
+    def _replace(self, worker: BaseProcess) -> BaseProcess:
+        time.sleep(RESTART_SECONDS)
+        if self._stopping:
+            return worker
+        log.warning("Server process %s ended with status %s", worker.pid, worker.exitcode)
+        return self._fork()
 
-    def _begin_worker(self) -> Flask:
-        # Ctrl-C reaches the parent too, and a worker that is told twice at once can hang.
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        # Until granian sets the worker's own handler, the parent's would swallow a stop.
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    def _fork(self) -> BaseProcess:
+        """A forked worker starts at once, even while the database is down, and shares memory."""
+        worker = multiprocessing.get_context("fork").Process(target=self._serve)
+        # Until the worker has its own handler, the parent's would swallow a stop.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+        worker.start()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+        return worker
+
+    def _serve(self) -> None:
+        server = uvicorn.Server(self._config)
+        signal.signal(signal.SIGTERM, server.handle_exit)
+        # SIGINT stays blocked: Ctrl-C reaches the parent too, which passes it on.
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
         threading.Thread(target=self._stop_when_orphaned, daemon=True).start()
         self._app.extensions["follows.worker"].start()
-        return self._app
+        server.run([self._listener])
 
     def _stop_when_orphaned(self) -> None:
         while os.getppid() == self._parent:
@@ -92,3 +101,28 @@ class Processes(MPServer):
         os.kill(os.getpid(), signal.SIGTERM)
         time.sleep(STOP_SECONDS)
         os._exit(1)
+
+
+def _stop(workers: list[BaseProcess]) -> None:
+    deadline = time.monotonic() + STOP_SECONDS
+    for worker in workers:
+        worker.terminate()
+    for worker in workers:
+        worker.join(max(0, deadline - time.monotonic()))
+        worker.kill()
+        worker.join()
+
+
+def _allow_enough_files() -> None:
+    """Each connection may have a temporary file too, and the usual allowance is 1,024 or less."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = max(soft, min(hard, 4 * connections.MOST_CONNECTIONS))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _give_back_large_blocks() -> None:
+    """Left alone, glibc keeps the 19 MB of a password hash for every thread that has made one."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        for option in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(option, 1 << 20)

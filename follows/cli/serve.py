@@ -8,7 +8,7 @@ from follows.cli import address, metrics_folder
 from follows.errors import SetupError
 from follows.settings import Settings
 
-DEFAULT_THREADS = 4
+DEFAULT_THREADS = 16
 MOST_DEFAULT_WORKERS = 4
 
 
@@ -32,7 +32,7 @@ MOST_DEFAULT_WORKERS = 4
     type=click.IntRange(1, 16),
     default=DEFAULT_THREADS,
     show_default=True,
-    help="Of each process. One is fastest, but lets a slow request hold up the rest.",
+    help="The most requests that each process works on at once.",
 )
 @click.option("--demo", is_flag=True, help="Serve a separate, generated community.")
 @click.option("--open-api", is_flag=True, help="Create users, follow and unfollow without a key.")
@@ -59,16 +59,16 @@ def serve_command(
         settings = replace(settings, redis_url="")
     _refuse_careless_exposure(settings, wanted)
 
-    with address.claimed(wanted) as claimed, metrics_folder.in_use(claimed):
+    with address.claimed(wanted) as listener, metrics_folder.in_use(address.of_listener(listener)):
         signal.signal(signal.SIGTERM, _stop_starting)
         # Not before: prometheus_client looks for the folder when it is imported.
         from follows.cli import server
 
-        server.run(settings, claimed, workers, threads, migrate=not no_migrate)
+        server.run(settings, listener, workers, threads, migrate=not no_migrate)
 
 
 def _stop_starting(*_: object) -> None:
-    """Until granian takes the signal over. An exception could be swallowed where it landed.
+    """Until `Processes` takes the signal over. An exception could be swallowed where it landed.
 
     The kernel frees the locks, and the private Redis stops when it sees this process go.
     """

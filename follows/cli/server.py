@@ -1,6 +1,7 @@
 """Gets the site ready to serve, and hands it to the server processes."""
 
 import logging
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,8 +20,9 @@ from follows.settings import Settings
 
 
 def run(
-    settings: Settings, claimed: address.Address, workers: int, threads: int, *, migrate: bool
+    settings: Settings, listener: socket.socket, workers: int, threads: int, *, migrate: bool
 ) -> None:
+    claimed = address.of_listener(listener)
     with _redis_url(settings) as redis_url:
         app = create_app(replace(settings, redis_url=redis_url), migrate=migrate)
         with app.app_context():
@@ -32,7 +34,7 @@ def run(
             # The server processes must not share connections.
             db.engine.dispose()
         address.remember(settings, claimed)
-        Processes(app, claimed, workers, threads).run(when_ready=lambda: click.echo(message))
+        Processes(app, listener, workers, threads).run(when_ready=lambda: click.echo(message))
 
 
 @contextmanager

@@ -1,0 +1,119 @@
+"""Uvicorn's HTTP connection, with the limits that a server needs when no proxy is in front."""
+
+import asyncio
+import socket
+import time
+from collections import deque
+from typing import Any, cast
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+STALL_SECONDS = 30
+MOST_CONNECTIONS = 1024
+MOST_HEAD_BYTES = 128 * 1024
+MOST_PIPELINED = 100
+# Set in a request's scope when its client stopped sending before the end of the body.
+CUT_SHORT = "follows.cut_short"
+
+# With megabytes waiting in the kernel, a slow reader would look like one that has stopped.
+_MOST_UNSENT_BYTES = 64 * 1024
+
+
+class Connection(HttpToolsProtocol):
+    _head_bytes = 0
+    _unsent = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        transport.get_extra_info("socket").setsockopt(
+            socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MOST_UNSENT_BYTES
+        )
+        self._note_progress()
+        self._watch()
+        if len(self.connections) > MOST_CONNECTIONS:
+            # To refuse the newcomer would let clients that trickle keep everyone else out.
+            waiting = (c for c in cast(set[Connection], self.connections) if c._waits_for_client())
+            min(waiting, key=lambda connection: connection._progress_at)._drop()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._next_look.cancel()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._note_progress()
+        self._unset_keepalive_if_required()
+        self._head_bytes += len(data)
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserUpgrade as upgrade:
+            self._decline_upgrade(data[upgrade.args[0] :])
+        except httptools.HttpParserError:
+            self.send_400_response("This is not a valid HTTP request.")
+        else:
+            if self._head_bytes > MOST_HEAD_BYTES:
+                self.send_400_response("The request's headers are too long.")
+
+    def on_headers_complete(self) -> None:
+        if len(self.pipeline) > MOST_PIPELINED:
+            raise OverflowError
+        self._head_bytes = 0
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
+            # Trailers would be taken for headers, which a proxy has not checked.
+            self.headers = cast(Any, deque(maxlen=0))
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
+
+    def eof_received(self) -> bool:  # type: ignore[override]
+        """A client that has closed only its own half can still be answered."""
+        cycle = self.cycle
+        if cycle is None or cycle.response_complete:
+            return False
+        if cycle.more_body:
+            cast(dict[str, Any], cycle.scope)[CUT_SHORT] = True
+        cycle.more_body = cycle.keep_alive = False
+        cycle.message_event.set()
+        return True
+
+    def resume_writing(self) -> None:
+        self._note_progress()
+        super().resume_writing()
+
+    def _decline_upgrade(self, rest: bytes) -> None:
+        """Java's client and `curl --http2` offer HTTP/2, and the parser then skips the body."""
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        if method == b"CONNECT":
+            self.send_400_response("This is not a proxy.")
+            return
+        head = [b"%b %b HTTP/%b" % (method, self.url, version)]
+        head += [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+        self.parser = httptools.HttpRequestParser(self)
+        self.data_received(b"\r\n".join([*head, b"", rest]))
+
+    def _watch(self) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        if unsent != self._unsent or not self._waits_for_client():
+            self._note_progress()
+        self._unsent = unsent
+        self._next_look = self.loop.call_later(STALL_SECONDS / 30, self._watch)
+        if time.monotonic() - self._progress_at >= STALL_SECONDS:
+            self._drop()
+
+    def _waits_for_client(self) -> bool:
+        cycle = self.cycle
+        being_answered = cycle is not None and not (cycle.more_body or cycle.response_complete)
+        return not being_answered or self.transport.get_write_buffer_size() > 0
+
+    def _note_progress(self) -> None:
+        self._progress_at = time.monotonic()
+
+    def _drop(self) -> None:
+        self.connections.discard(self)
+        self.transport.abort()
