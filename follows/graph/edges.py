@@ -1,6 +1,7 @@
-"""Changes rows of `follows`, and with them counters and mutual states. Only imports do so too.
+"""Changes rows of `follows`, and with them counters and mutual states.
 
-Callers hold the locks of both users of every edge, and have checked the rules.
+Callers hold the locks of both users of every edge, and have checked the rules. Only an import into
+a site with no follows works them out by itself.
 """
 
 from collections.abc import Iterable, Sequence
@@ -114,12 +115,16 @@ def restore(tx: Transaction, archived: Sequence[Edge]) -> None:
     ids = [edge.id for edge in archived]
     tx.run(_DELETE_ARCHIVED, ids=ids)
     tx.run_many(_INSERT, [edge._asdict() for edge in archived])
-    for edge in archived:
-        _count(tx, *edge.pair, 1, "restoration")
-    mutual = {(a, b) for a, b in tx.rows(_RETURNED, ids=ids)}
+    count_in(tx, archived, {(a, b) for a, b in tx.rows(_RETURNED, ids=ids)}, "restoration")
+
+
+def count_in(tx: Transaction, added: Sequence[Edge], mutual: set[Pair], reason: Reason) -> None:
+    """For rows that were just inserted as one-way. `mutual` are those of them that are returned."""
+    for edge in added:
+        _count(tx, *edge.pair, 1, reason)
     _set_mutual(tx, sorted(mutual | {(b, a) for a, b in mutual}), True)
     _count_mutuals(tx, mutual, 1)
-    _reshape(tx, archived)
+    _reshape(tx, added)
 
 
 def find(tx: Transaction, follower_id: int, followee_id: int) -> list[Edge]:

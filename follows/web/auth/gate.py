@@ -8,6 +8,7 @@ from follows.accounts import callers, delegation, keys, sessions
 from follows.accounts.callers import Caller
 from follows.errors import Malformed, Unauthenticated
 from follows.settings import current_settings
+from follows.web import bodies
 from follows.web.api import user_ids
 from follows.web.auth import cookies, csrf
 from follows.web.middleware import ENDPOINT
@@ -22,6 +23,7 @@ _SAME_FOR_EVERYONE = ("static", "portraits.image", "operations.alive", "operatio
 def admit() -> None:
     environ = request.environ
     environ[ENDPOINT] = endpoint = request.endpoint
+    bodies.require_whole(environ)
     host = environ.get("HTTP_HOST") or environ["SERVER_NAME"]
     if not _is_ours(host, current_settings().public_url) and endpoint not in _ANY_HOST:
         raise Malformed(
