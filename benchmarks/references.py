@@ -11,7 +11,7 @@ from flask import Flask, Response, request
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import func, select
 
-from follows.cli.address import Address
+from follows.cli.address import Address, claimed
 from follows.cli.processes import Processes
 from follows.clock import as_datetime
 from follows.db import engines
@@ -73,7 +73,7 @@ def main(command: str, port: int, workers: int, threads: int) -> None:
         app.config["SQLALCHEMY_DATABASE_URI"] = engines.database_url(settings)
         db.init_app(app)
     app.extensions["follows.worker"] = SimpleNamespace(start=lambda: None)
-    Processes(app, Address("127.0.0.1", port), workers, threads).run(
+    Processes(app, claimed(Address("127.0.0.1", port)), workers, threads).run(
         lambda: click.echo("Follows is serving")
     )
 

@@ -78,7 +78,9 @@ class SmallPostgreSQL(OnSmallDisk, servers.PostgreSQL):
 
 
 @pytest.mark.parametrize("kind", [SmallMariaDB, SmallPostgreSQL])
-def test_a_database_server_with_a_full_disk_gives_503_and_loses_nothing(kind, tmp_path):
+def test_a_database_server_with_a_full_disk_gives_503_and_loses_nothing(
+    kind, tmp_path, monkeypatch
+):
     def add_user():
         body = {"name": "Fan", "external_id": secrets.token_hex(120)}
         reply = site.call("POST", "/users", body)
@@ -105,6 +107,9 @@ def test_a_database_server_with_a_full_disk_gives_503_and_loses_nothing(kind, tm
         assert "follows_database_writable 0.0" in site.call("GET", "/metrics").text
         assert site.followers(star) == [fan]
 
+        # So that the test need not wait for the last refusal to be forgotten.
+        monkeypatch.setattr("follows.db.connection.REFUSAL_SECONDS", 0)
+        add_user()
         database.disk.make_room()
         assert add_user().status_code == 201
         wait_until(site.is_ready, what="the site to be ready")

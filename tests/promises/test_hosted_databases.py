@@ -160,7 +160,7 @@ def make_read_only(server):
     ids=["mariadb", "postgresql"],
 )
 def test_the_address_moves_to_a_new_primary_and_the_old_one_turns_read_only(
-    old, redis_server, tmp_path
+    old, redis_server, tmp_path, monkeypatch
 ):
     old, new = old(), old()
     new.prepare = lambda: new.run("cp", "-a", old.directory / "data", "data")
@@ -190,6 +190,8 @@ def test_the_address_moves_to_a_new_primary_and_the_old_one_turns_read_only(
             assert site.followers(star) == [lost, early]
             assert "follows_database_writable 0.0" in site.call("GET", "/metrics").text
 
+            monkeypatch.setattr("follows.db.connection.REFUSAL_SECONDS", 0)
+            site.add_user()
             relay.target_port = new.port
 
             assert site.follow(late, star) == 201
