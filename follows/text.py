@@ -31,6 +31,8 @@ _SEAMS = regex.compile(
     rf"(?<=\w)(?={_UNSPACED})(?!\p{{M}})|(?<={_UNSPACED})(?=\p{{Latin}})"
     rf"|(?<=\w[{_APOSTROPHES}])(?=\w\w)|(?<=\b(?:ال|عبد|عبدال))(?=\w\w)"
 )
+# A quick test that spares most names the pattern above.
+_MAY_HAVE_SEAMS = re.compile(f"[{_APOSTROPHES}\u0600-\U0010ffff]")
 # Each kind of place where a search may start, and how many of that kind are indexed.
 _STARTS = (
     (re.compile(f"[A-Za-z0-9][A-Za-z0-9{_SEAM}]*"), 15),
@@ -121,7 +123,7 @@ def search_terms(name: str, handle: str | None) -> set[str]:
 
 
 def _runs(text: str) -> set[str]:
-    seamed = _SEAMS.sub(_SEAM, text) if not text.isascii() or "'" in text else text
+    seamed = _SEAMS.sub(_SEAM, text) if _MAY_HAVE_SEAMS.search(text) else text
     folded, runs = _fold(seamed), set()
     for pattern, most in _STARTS:
         for start in islice(pattern.finditer(folded), most):
