@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import struct
 import time
 from collections import deque
 from typing import Any, cast
@@ -26,9 +27,8 @@ class Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        transport.get_extra_info("socket").setsockopt(
-            socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MOST_UNSENT_BYTES
-        )
+        self._socket = transport.get_extra_info("socket")
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MOST_UNSENT_BYTES)
         self._note_progress()
         self._watch()
         if len(self.connections) > MOST_CONNECTIONS:
@@ -116,4 +116,6 @@ class Connection(HttpToolsProtocol):
 
     def _drop(self) -> None:
         self.connections.discard(self)
+        # With a reset, or the kernel would keep the connection for what is still unsent.
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         self.transport.abort()

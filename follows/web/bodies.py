@@ -46,8 +46,7 @@ def take_in(environ: WSGIEnvironment, until_answered: ExitStack) -> None:
         body.seek(0)
         environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(size)})
     except Problem as problem:
-        length = str(MOST_UPLOAD_BYTES + 1) if isinstance(problem, TooLarge) else "0"
-        environ.update({"wsgi.input": io.BytesIO(), "CONTENT_LENGTH": length, REFUSAL: problem})
+        environ.update({"wsgi.input": io.BytesIO(), "CONTENT_LENGTH": "0", REFUSAL: problem})
     environ.pop("HTTP_TRANSFER_ENCODING", None)
 
 

@@ -1,8 +1,9 @@
 import io
+import random
 import struct
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from tests.support.clients import refusal
 from tests.support.pictures import picture
@@ -49,6 +50,47 @@ def test_a_16_bit_grey_picture_keeps_its_shade(site, alice):
     Image.new("I;16", (8, 8), 100 * 256).save(file, "PNG")
 
     assert shade_at(site, upload(alice, file.getvalue()), (5, 5)) == pytest.approx(100, abs=3)
+
+
+def display_p3():
+    """The sRGB profile with the primaries of Display P3, which has the same tone curve."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    primaries = {
+        b"rXYZ": (0.5151, 0.2412, -0.0011),
+        b"gXYZ": (0.2920, 0.6922, 0.0419),
+        b"bXYZ": (0.1571, 0.0666, 0.7841),
+    }
+    for tag, xyz in primaries.items():
+        [at] = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        struct.pack_into(">3i", profile, at + 8, *(round(part * 65536) for part in xyz))
+    return bytes(profile)
+
+
+@pytest.mark.parametrize(
+    ("profile", "seen"),
+    [(display_p3(), (255, 0, 0)), (b"damaged", (234, 51, 35))],
+    ids=["Display P3", "damaged"],
+)
+def test_a_photo_keeps_the_colours_that_its_profile_gives(site, alice, profile, seen):
+    file = io.BytesIO()
+    Image.new("RGB", (64, 64), (234, 51, 35)).save(file, "JPEG", quality=98, icc_profile=profile)
+
+    stored = site.visitor.get(upload(alice, file.getvalue()).json["portrait_url"]).data
+
+    with Image.open(io.BytesIO(stored)) as image:
+        assert image.getpixel((9, 9)) == pytest.approx(seen, abs=8)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_phones_photo_of_more_than_10_mb_is_taken(alice, progressive):
+    file, size = io.BytesIO(), (4032, 3024)
+    noise = Image.frombytes("L", size, random.Random(0).randbytes(size[0] * size[1]))
+    noise.convert("RGB").save(file, "JPEG", quality=96, progressive=progressive)
+    assert file.tell() > 10**7
+    file.seek(0)
+
+    assert alice.browser().post("/users/1/portrait", portrait=(file, "me.jpg")).status_code == 303
 
 
 @pytest.mark.parametrize("label", ["application/octet-stream", "application/x-www-form-urlencoded"])

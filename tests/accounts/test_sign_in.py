@@ -1,7 +1,9 @@
 import pytest
 
 from follows import clock
-from follows.accounts import sign_in
+from follows.accounts import passwords, sign_in
+from follows.errors import TooMany, Unauthenticated
+from follows.store.heavy import HeavyWork
 from tests.support.clients import HTML, HTMX, PASSWORD
 
 
@@ -58,12 +60,74 @@ def test_guesses_are_throttled_until_time_has_passed(site, pat, pass_time):
     assert try_password(site, PASSWORD).status_code == 303
 
 
-def test_sign_ups_from_one_address_are_throttled(make_site):
+@pytest.fixture
+def locked_out(site, pat, monkeypatch):
+    """Ten wrong passwords from each of ten addresses, the tests' own among them."""
+    with monkeypatch.context() as quickly:
+        quickly.setattr(passwords, "matches", lambda *_: False)
+        for number in range(100):
+            with pytest.raises(Unauthenticated):
+                site.run(sign_in.with_password, "pat", "wrong one", f"127.0.0.{number % 10 + 1}")
+    assert try_password(site, PASSWORD).status_code == 429
+
+
+@pytest.mark.every_database
+def test_strangers_cannot_lock_out_a_browser_that_has_signed_in_before(site, pat, locked_out):
+    other = site.person("Other")
+    theirs = site.run(sign_in.remembered, other.id, "")
+    shared = site.run(sign_in.remembered, other.id, site.run(sign_in.remembered, 1, "junk"))
+
+    assert site.run(sign_in.with_password, "pat", PASSWORD, "127.0.0.1", shared).user.id == 1
+    for known in ("", theirs, "f" * 32, "é" * 32):
+        with pytest.raises(TooMany):
+            site.run(sign_in.with_password, "pat", PASSWORD, "127.0.0.99", known)
+
+
+def test_a_known_browser_has_ten_guesses_and_is_forgotten_at_a_reset(site, pat, monkeypatch):
+    known = site.run(sign_in.remembered, 1, "")
+    monkeypatch.setattr(passwords, "matches", lambda *_: False)
+
+    for refusal in [Unauthenticated] * 10 + [TooMany]:
+        with pytest.raises(refusal):
+            site.run(sign_in.with_password, "pat", "wrong one", "127.0.0.1", known)
+    site.run(sign_in.with_recovery_code, "pat", pat.code, "a new password", "127.0.0.1")
+
+    assert site.run(sign_in.remembered, 1, "") != known
+
+
+def test_a_reset_clears_the_lock_out(site, pat, locked_out):
+    site.browser().post("/recover", handle="pat", recovery_code=pat.code, password="a new password")
+
+    assert try_password(site, "a new password").status_code == 303
+
+
+def test_a_weak_new_password_is_not_a_wrong_recovery_code(site, pat):
+    def recover(password):
+        fields = {"handle": "pat", "recovery_code": pat.code, "password": password}
+        return pat.post("/recover", **fields).status_code
+
+    assert [recover("password") for _ in range(11)] == [422] * 11
+    assert recover("a new password") == 200
+
+
+def test_a_handle_pasted_with_invisible_marks_signs_in(site, pat):
+    assert try_password(site, PASSWORD, "\u202a@pat\u200b\u202c\ufeff ").status_code == 303
+
+
+def test_a_sign_in_that_met_a_busy_site_is_not_counted_as_a_guess(site, pat, monkeypatch):
+    with monkeypatch.context() as busy:
+        busy.setattr(passwords, "_HASHING", HeavyWork("passwords", at_once=0, in_line=0))
+        assert {try_password(site, PASSWORD).status_code for _ in range(10)} == {503}
+
+    assert try_password(site, PASSWORD).status_code == 303
+
+
+def test_sign_ups_from_one_address_are_throttled_before_any_hashing(make_site, monkeypatch):
     site = make_site(hourly_sign_up_limit=1)
+    assert site.browser().post("/sign-up", name="Pat", password=PASSWORD).status_code == 200
+    monkeypatch.setattr(passwords, "hashed", lambda *_: pytest.fail("It hashed the password"))
 
-    replies = [site.browser().post("/sign-up", name="Pat", password=PASSWORD) for _ in range(2)]
-
-    assert [reply.status_code for reply in replies] == [200, 429]
+    assert site.browser().post("/sign-up", name="Pat", password=PASSWORD).status_code == 429
 
 
 @pytest.mark.parametrize(

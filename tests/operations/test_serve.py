@@ -14,6 +14,7 @@ import requests
 
 from follows.cache import private_server
 from follows.db.writer_queue import file_lock
+from tests.operations import wire
 from tests.operations.live import Api, descendants, still_running, use_link
 from tests.support import programs
 from tests.support.processes import FOLLOWS, Served, environment, run_follows
@@ -161,6 +162,21 @@ def test_a_killed_server_restarts_with_its_data(server):
     assert api.followers(star) == [fan]
     wait_until(lambda: api.get("/readyz").json()["redis"] == "up")
     assert len(server.metrics_folders()) <= 1
+
+
+def test_a_server_restarts_while_a_killed_ones_worker_waits_for_half_a_request(server):
+    orphans = named(server, "follows")
+    half = wire.with_length("POST", "/users", {"Expect": "100-continue"}, b"{}")[:-1]
+
+    with wire.begin(server.port, half) as client:
+        assert client.recv(12) == b"HTTP/1.1 100"
+        server.process.kill()
+        server.process.wait()
+        time.sleep(3)
+        server.start()
+
+        assert Api(server.url).new_user() == 1
+    wait_until(lambda: not still_running(orphans), what="the old workers to go")
 
 
 def test_a_second_server_shares_the_private_redis_and_then_takes_it_over(server):

@@ -1,0 +1,136 @@
+"""Promise 8: under `follows serve` with no proxy, no client holds up the others."""
+
+import socket
+import sqlite3
+import sys
+import time
+from contextlib import ExitStack, closing
+
+import pytest
+import requests
+
+from tests.operations import wire
+from tests.support.clients import PASSWORD
+from tests.support.processes import Served
+from tests.support.servers import wait_until
+
+pytestmark = pytest.mark.slow
+
+FANS = 15_000
+STALL_SECONDS = 3
+ESTABLISHED = 1
+
+
+def follows_with(**limits):
+    code = f"from follows.cli import connections, main; vars(connections).update({limits})"
+    return (sys.executable, "-c", f"{code}; main.main()")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """User 1 has 6 MB of followers, which is more than the kernel takes off a server's hands."""
+    edges = tmp_path_factory.mktemp("graph") / "follows.csv"
+    edges.write_text("".join(f"{fan},1\n" for fan in range(2, FANS + 2)))
+    with Served("--no-redis", "--open-api", workers=1) as served:
+        served.run("import", edges)
+        with closing(sqlite3.connect(served.data_dir / "follows.db")) as database, database:
+            database.execute("UPDATE users SET name = ?", ["\N{HERB}" * 100])
+        key = {"Authorization": f"Bearer {served.run('key', 'create', 'tests')}"}
+        served.key = key
+        served.stalls = {
+            "upload": wire.with_length("PUT", "/users/1/portrait", key, bytes(200_000))[:-100],
+            "chunks": wire.in_chunks("POST", "/users", key, b'{"name": "Ada"}')[:-9],
+            "download": wire.head("GET", "/users/1/followers.csv", key),
+            "headers": wire.head("GET", "/healthz")[:-9],
+            "silence": b"",
+        }
+        yield served
+
+
+@pytest.fixture(scope="module")
+def impatient(server):
+    program = follows_with(STALL_SECONDS=STALL_SECONDS, MOST_CONNECTIONS=20)
+    with Served("--no-redis", "--open-api", env=server.env, workers=1, program=program) as served:
+        yield served
+
+
+def is_dropped(client):
+    """Without reading, which would be progress."""
+    return client.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 1)[0] != ESTABLISHED
+
+
+@pytest.mark.parametrize("kind", ["upload", "download"])
+def test_others_are_served_while_a_hundred_clients_stall(server, kind):
+    with ExitStack() as stack:
+        stalled = [
+            stack.enter_context(wire.begin(server.port, server.stalls[kind])) for _ in range(100)
+        ]
+        if kind == "download":
+            assert {client.recv(12) for client in stalled} == {b"HTTP/1.1 200"}
+
+        assert requests.get(f"{server.url}/healthz", timeout=20).ok
+        assert requests.post(f"{server.url}/users", json={"name": "Ada"}, timeout=20).ok
+    assert "Traceback" not in server.output
+
+
+def test_a_client_that_makes_no_progress_is_dropped(server, impatient):
+    with ExitStack() as stack:
+        stalled = {
+            kind: stack.enter_context(wire.begin(impatient.port, sent))
+            for kind, sent in server.stalls.items()
+        }
+
+        for kind, client in stalled.items():
+            wait_until(lambda c=client: is_dropped(c), what=f"the {kind} to be dropped")
+    assert "Traceback" not in impatient.output
+
+
+def test_a_slow_client_that_makes_progress_is_served_to_the_end(server, impatient):
+    upload = wire.with_length("POST", "/users", {}, b'{"name": "A slow sender"}')
+    download = f"{impatient.url}/users/1/followers.csv"
+    with (
+        wire.begin(impatient.port, upload[:-20]) as sender,
+        requests.get(download, headers=server.key, stream=True, timeout=30) as reader,
+    ):
+        pieces, text = reader.iter_content(100_000), b""
+        for byte in upload[-20:]:
+            time.sleep(STALL_SECONDS / 14)
+            sender.sendall(bytes([byte]))
+            text += next(pieces)
+
+        assert wire.reply_on(sender)[0] == 201
+        assert (text + b"".join(pieces)).count(b"\r\n") == FANS + 1
+
+
+def test_when_every_connection_is_taken_the_longest_stalled_makes_room(server, impatient):
+    with ExitStack() as stack:
+        stalled = [
+            stack.enter_context(wire.begin(impatient.port, server.stalls["headers"]))
+            for _ in range(30)
+        ]
+
+        assert requests.get(f"{impatient.url}/healthz", timeout=20).ok
+        assert sum(map(is_dropped, stalled)) >= 11
+
+
+def test_headers_without_an_end_are_refused(server):
+    with wire.begin(server.port, b"GET / HTTP/1.1\r\nX-Long: " + b"x" * 131_072) as client:
+        assert wire.reply_on(client) == (400, b"The request's headers are too long.")
+
+
+def test_a_client_that_offers_http_2_keeps_its_body_and_its_connection(server):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    with wire.begin(server.port, b"") as client:
+        for framing in (wire.with_length, wire.in_chunks):
+            client.sendall(framing("POST", "/users", offer, b'{"name": "Duke"}'))
+            assert wire.reply_on(client)[0] == 201
+
+
+def test_another_apps_cookie_with_an_accent_does_not_hide_ours(server):
+    form = requests.get(f"{server.url}/sign-up")
+    cookie = f"city=Zürich; visitor={form.cookies['visitor']}".encode()
+    headers = {"Cookie": cookie, "X-CSRF-Token": form.json()["csrf_token"]}
+
+    reply = requests.post(form.url, json={"name": "Urs", "password": PASSWORD}, headers=headers)
+
+    assert reply.status_code == 201
