@@ -65,3 +65,7 @@ class SetupError(Problem):
 
 def no_such_user() -> NotFound:
     return NotFound("user-not-found", "There is no such user.")
+
+
+def not_a_person() -> Forbidden:
+    return Forbidden("not-a-person", "This is a thing, not a person. It can only be followed.")

@@ -9,7 +9,7 @@ from msgspec import structs
 from follows import text
 from follows.accounts import callers, handles, users, withheld
 from follows.accounts.callers import Caller
-from follows.db.records import Profile
+from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, Invalid, NotFound, Problem, Unavailable
 from follows.graph import editing, requests
 from follows.moderation import sanctions
@@ -34,6 +34,7 @@ class Wanted(NamedTuple):
     portrait_url: str | None = None
     private: bool | None = None
     suspended: bool | None = None
+    kind: str | None = None
 
 
 class Done(NamedTuple):
@@ -91,6 +92,7 @@ def _create(tx: Transaction, wanted: Wanted) -> Done:
         bool(wanted.private),
         external_id=wanted.external_id,
         portrait_url=wanted.portrait_url,
+        kind=wanted.kind or PERSON,
     )
     user = users.add(tx, new)
     if wish is not None and handle != handles.normalised(wish):
@@ -99,6 +101,8 @@ def _create(tx: Transaction, wanted: Wanted) -> Done:
 
 
 def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> Done:
+    if wanted.kind not in (None, user.kind):
+        raise Invalid("kind", "fixed", f"The kind is {user.kind}, and cannot be changed.")
     edit = _edit(tx, user, wanted)
     if edit == editing.Edit():
         return Done(user, "unchanged")

@@ -149,8 +149,8 @@ def require_authority_over(caller: Caller, user: Profile) -> None:
 
 
 def require_account_control(caller: Caller, user: Profile) -> None:
-    """To edit an account, or to sign it in."""
-    if not caller.speaks_for(user.id):
+    """To edit an account, or to sign it in. Admins look after things."""
+    if not (caller.speaks_for(user.id) or (caller.is_admin and not user.is_person)):
         raise Forbidden("forbidden", "You can only do this for your own account.")
     if caller.by_service and not caller.may("staff"):
         require_authority_over(caller, user)

@@ -9,6 +9,7 @@ from follows.accounts import callers, scopes, sessions
 from follows.accounts.callers import Caller
 from follows.accounts.tokens import digest, new_secret
 from follows.db.models import Session
+from follows.errors import not_a_person
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
 
@@ -25,7 +26,9 @@ class Token(NamedTuple):
 def act_as(service: Caller, user_id: int) -> Caller:
     callers.require_service(service)
     callers.require_scope(service, "read")
-    return callers.delegated(reads.active_profile(user_id), service.key_id, service.allowed)
+    if not (user := reads.active_profile(user_id)).is_person:
+        raise not_a_person()
+    return callers.delegated(user, service.key_id, service.allowed)
 
 
 @transactional
@@ -33,7 +36,7 @@ def make_token(tx: Transaction, service: Caller, user_id: int, seconds: int) -> 
     callers.require_service(service)
     # A token may change relationships, so its maker must be allowed to.
     callers.require_scope(service, "graph")
-    tx.active_user(user_id)
+    tx.active_person(user_id)
     token = Token(new_secret(TOKEN_PREFIX), tx.now + seconds)
     tx.run(
         insert(Session),

@@ -67,7 +67,7 @@ def caller_for(secret: str, *, for_reading: bool) -> Caller | None:
 
 @transactional
 def create_personal(tx: Transaction, user_id: int, name: str) -> tuple[Key, str]:
-    tx.active_user(user_id)
+    tx.active_person(user_id)
     if tx.scalar(select(func.count()).where(ApiKey.user_id == user_id)) >= MOST_PERSONAL_KEYS:
         message = f"An account can have {MOST_PERSONAL_KEYS} keys. Revoke one first."
         raise Invalid("name", "too-many-keys", message)

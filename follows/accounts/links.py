@@ -55,13 +55,13 @@ def issue(
 @transactional
 def for_operator(tx: Transaction, purpose: Purpose, user_id: int | None) -> Issued:
     if user_id is not None:
-        tx.active_user(user_id)
+        tx.active_person(user_id)
     return issue(tx, purpose, user_id)
 
 
 @transactional
 def for_service(tx: Transaction, service: callers.Caller, user_id: int) -> Issued:
-    user = tx.active_user(user_id)
+    user = tx.active_person(user_id)
     callers.require_service(service)
     callers.require_account_control(service, user)
     return issue(tx, "sign-in", user_id, service.key_id)

@@ -5,7 +5,7 @@ from follows.db import audit
 from follows.db.connection import Reader, sql
 from follows.db.models import User
 from follows.db.records import Profile, Role
-from follows.errors import Conflict
+from follows.errors import Conflict, not_a_person
 from follows.store.transaction import Transaction
 
 _ADMINS = select(User.id).where(User.role == "admin", User.status == "active").limit(2)
@@ -26,7 +26,7 @@ def grant(tx: Transaction, author: audit.Author, user: Profile, role: Role, reas
     if user.role == role:
         return False
     if role != "user":
-        refuse_if_suspended(user)
+        require_able_to_sign_in(user)
     refuse_if_last_admin(tx, user)
     tx.edit(user, role=role)
     # Some may have come from a service, which must not gain a role's powers by this.
@@ -35,6 +35,8 @@ def grant(tx: Transaction, author: audit.Author, user: Profile, role: Role, reas
     return True
 
 
-def refuse_if_suspended(user: Profile) -> None:
+def require_able_to_sign_in(user: Profile) -> None:
+    if not user.is_person:
+        raise not_a_person()
     if not user.active:
         raise Conflict("suspended", "This account is suspended. Lift the suspension first.")

@@ -1,5 +1,6 @@
 """Making, finding and renaming users."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
@@ -12,13 +13,15 @@ from follows.db.compiler import IDS
 from follows.db.connection import Reader, sql
 from follows.db.models import HeldHandle, SearchTerm, User
 from follows.db.portable import count_on_from
-from follows.db.records import LARGEST_CHOSEN_ID, Profile, Role
+from follows.db.records import LARGEST_CHOSEN_ID, PERSON, Profile, Role
 from follows.errors import Invalid
 from follows.store.transaction import Transaction, transactional
 
 LONGEST_NAME = 100
 LONGEST_BIO = 300
 LONGEST_EXTERNAL_ID = 255
+KIND = "[a-z][a-z0-9_-]{0,31}"
+KIND_IN_WORDS = "a word such as topic, of up to 32 small letters, digits, _ and -"
 
 _INSERT_USER = insert(User)
 _INSERT_TERM = insert(SearchTerm)
@@ -43,6 +46,8 @@ class NewUser:
     password_hash: str | None = None
     recovery_digest: str | None = None
     portrait_url: str | None = None
+    kind: str = PERSON
+    unlisted: bool = False
 
 
 @transactional
@@ -61,7 +66,15 @@ def add(tx: Transaction, new: NewUser) -> Profile:
             "with no space at either end."
         )
         raise Invalid("external_id", "invalid", message)
-    handle = handles.derived(tx, name) if new.handle is None else handles.requested(tx, new.handle)
+    if not re.fullmatch(KIND, new.kind):
+        raise Invalid("kind", "invalid", f"A kind is {KIND_IN_WORDS}.")
+    handle = None
+    if new.kind != PERSON:
+        refuse_for_a_thing(handle=new.handle is not None, private=new.private)
+    elif new.handle is None:
+        handle = handles.derived(tx, name)
+    else:
+        handle = handles.requested(tx, new.handle)
     columns = asdict(new) | {
         "name": name,
         "handle": handle,
@@ -84,15 +97,24 @@ def add(tx: Transaction, new: NewUser) -> Profile:
 def rename(tx: Transaction, user: Profile, name: str | None, handle: str | None) -> None:
     """None leaves that part as it is."""
     new_name = user.name if name is None else text.required_line("name", name, LONGEST_NAME)
-    old_handle = user.handle or ""
+    old_handle = user.handle
+    if not user.is_person:
+        refuse_for_a_thing(handle=handle is not None)
     new_handle = old_handle if handle is None else handles.requested(tx, handle, user.id)
     if (new_name, new_handle) == (user.name, old_handle):
         return
-    if new_handle != old_handle:
+    if old_handle and new_handle != old_handle:
         handles.hold(tx, old_handle, user.id)
     tx.edit(user, name=new_name, handle=new_handle)
     tx.run(delete(SearchTerm).where(SearchTerm.user_id == user.id))
     _index(tx, user.id, new_name, new_handle)
+
+
+def refuse_for_a_thing(*, handle: bool = False, private: bool = False) -> None:
+    if handle:
+        raise Invalid("handle", "not-a-person", "Only a person has a handle.")
+    if private:
+        raise Invalid("private", "not-a-person", "Only a person can be private.")
 
 
 def is_external_id(value: str) -> bool:
@@ -124,6 +146,6 @@ def _free_id(tx: Transaction, user_id: int) -> int:
     return user_id
 
 
-def _index(tx: Transaction, user_id: int, name: str, handle: str) -> None:
+def _index(tx: Transaction, user_id: int, name: str, handle: str | None) -> None:
     terms = sorted(text.search_terms(name, handle))
     tx.run_many(_INSERT_TERM, [{"term": term, "user_id": user_id} for term in terms])

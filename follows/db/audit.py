@@ -12,7 +12,7 @@ Action = Literal[
     "suspend", "lift-suspension", "restrict", "lift-restriction", "undo",
     "remove-follow", "clear-profile", "delete", "grant-role", "reset-link", "note",
     "resolve-reports", "dismiss-reports", "create-key", "revoke-key",
-    "open-sign-ups", "close-sign-ups",
+    "open-sign-ups", "close-sign-ups", "create-thing", "edit-thing",
 ]  # fmt: skip
 
 

@@ -20,14 +20,14 @@ BATCH = 5000
 KEPT_SECONDS = 30 * clock.DAY
 
 Type = Literal[
-    "follow.created", "follow.deleted", "archived_follow.deleted",
+    "follow.created", "follow.updated", "follow.deleted", "archived_follow.deleted",
     "request.created", "request.deleted", "block.created", "block.deleted",
     "user.created", "user.updated", "user.suspended", "user.restored", "user.deleted",
     "reset",
 ]  # fmt: skip
 Reason = Literal[
     "follow", "unfollow", "accepted", "declined", "withdrawn", "removed",
-    "block", "suspension", "restoration", "deletion", "import",
+    "block", "suspension", "restoration", "deletion", "import", "bell-on", "bell-off",
 ]  # fmt: skip
 
 

@@ -11,6 +11,7 @@ Role = Literal["user", "moderator", "admin"]
 Status = Literal["active", "suspended", "deleted"]
 Suspender = Literal["service", "moderator"]
 
+PERSON: Final = "person"
 SIDES: Final[tuple[Side, ...]] = ("followers", "following", "mutuals")
 RANK: Final[dict[str, int]] = {"user": 0, "moderator": 1, "admin": 2}
 
@@ -32,10 +33,15 @@ class Card(Struct, array_like=True, gc=False):
     status: Status = "deleted"
     external_id: str | None = None
     portrait_version: str | None = None
+    kind: str = PERSON
 
     @property
     def active(self) -> bool:
         return self.status == "active"
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind == PERSON
 
 
 class Profile(Card, array_like=True, gc=False):
@@ -50,6 +56,7 @@ class Profile(Card, array_like=True, gc=False):
     mutuals_count: int = 0
     version: int = 0
     suspended_by: Suspender | None = None
+    unlisted: bool = False
 
     def count(self, side: Side) -> int:
         count: int = getattr(self, f"{side}_count")

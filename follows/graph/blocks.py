@@ -8,7 +8,7 @@ from follows.store.transaction import Transaction, transactional
 def create(tx: Transaction, actor: Actor, other_id: int) -> bool:
     """Returns whether the block is new."""
     tx.lock(actor.id, other_id)
-    tx.active_user(actor.id)
+    tx.active_person(actor.id)
     if other_id == actor.id:
         raise Invalid("user_id", "self-block", "Cannot block yourself.")
     tx.user(other_id)

@@ -7,6 +7,7 @@ from follows.accounts.callers import Caller
 from follows.db import site
 from follows.db.models import Portrait, Report, SearchTerm, SignalMember, UserDay, WithheldValue
 from follows.db.records import Profile
+from follows.errors import Forbidden
 from follows.graph import settling
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
@@ -27,6 +28,8 @@ def _delete_account(tx: Transaction, caller: Caller, user_id: int) -> jobs.Progr
     site.take_turn(tx)
     user = tx.user(user_id) if caller.service else tx.active_user(user_id)
     callers.require_account_control(caller, user)
+    if not caller.speaks_for(user_id):
+        raise Forbidden("forbidden", "An admin deletes a thing on the admin page, with a reason.")
     if caller.by_service:
         callers.require_authority_over(caller, user)
     return erase(tx, user)
@@ -35,7 +38,8 @@ def _delete_account(tx: Transaction, caller: Caller, user_id: int) -> jobs.Progr
 def erase(tx: Transaction, user: Profile) -> jobs.Progress:
     """The caller took the site's turn, and then the user's lock."""
     roles.refuse_if_last_admin(tx, user)
-    handles.hold(tx, user.handle or "", user.id, user.external_id)
+    # A thing has no handle, but its external id is kept in the same way.
+    handles.hold(tx, user.handle or f"#{user.id}", user.id, user.external_id)
     sessions.end_all_and_revoke_keys(tx, user.id)
     for model in (Portrait, SearchTerm, SignalMember, UserDay, WithheldValue):
         tx.run(delete(model).where(model.user_id == user.id))

@@ -14,6 +14,7 @@ from follows.cache import changes
 from follows.db.compiler import IDS, number
 from follows.db.events import Reason
 from follows.db.models import MUTUAL, ONE_WAY, ArchivedFollow, Follow
+from follows.graph import bells
 from follows.store.transaction import Transaction
 
 Pair = tuple[int, int]
@@ -58,7 +59,8 @@ _DELETE_ARCHIVED = delete(ArchivedFollow).where(ArchivedFollow.id.in_(IDS))
 
 def create(
     tx: Transaction, follower_id: int, followee_id: int, mutual: bool, reason: Reason
-) -> None:
+) -> int:
+    """Returns the follow's id."""
     follow_id = tx.insert(
         _INSERT,
         follower_id=follower_id,
@@ -76,6 +78,7 @@ def create(
     if mutual:
         _set_mutual(tx, [(followee_id, follower_id)], True)
         _count_mutuals(tx, [(follower_id, followee_id)], 1)
+    return follow_id
 
 
 def end(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> bool:
@@ -91,7 +94,10 @@ def end(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> 
 def remove(tx: Transaction, edges: Sequence[Edge], reason: Reason) -> None:
     if not edges:
         return
-    tx.run(_DELETE, ids=[edge.id for edge in edges])
+    ids = [edge.id for edge in edges]
+    tx.run(_DELETE, ids=ids)
+    if reason != "suspension":
+        bells.end_with(tx, ids)
     for _, follower_id, followee_id, _, _ in edges:
         _count(tx, follower_id, followee_id, -1, reason)
         tx.list_edits[follower_id].append(changes.removed("following", followee_id))
@@ -116,6 +122,7 @@ def restore(tx: Transaction, archived: Sequence[Edge]) -> None:
     tx.run(_DELETE_ARCHIVED, ids=ids)
     tx.run_many(_INSERT, [edge._asdict() for edge in archived])
     count_in(tx, archived, {(a, b) for a, b in tx.rows(_RETURNED, ids=ids)}, "restoration")
+    bells.announce(tx, ids)
 
 
 def count_in(tx: Transaction, added: Sequence[Edge], mutual: set[Pair], reason: Reason) -> None:
@@ -138,8 +145,9 @@ def find_archived(tx: Transaction, follower_id: int, followee_id: int) -> list[E
 
 
 def discard_archived(tx: Transaction, archived: Sequence[Edge], reason: Reason) -> None:
-    if archived:
-        tx.run(_DELETE_ARCHIVED, ids=[edge.id for edge in archived])
+    if ids := [edge.id for edge in archived]:
+        tx.run(_DELETE_ARCHIVED, ids=ids)
+        bells.end_with(tx, ids)
     for edge in archived:
         tx.record("archived_follow.deleted", *edge.pair, reason)
 

@@ -2,9 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from follows import clock, text
 from follows.accounts import callers, portraits, throttle, users
 from follows.accounts.callers import Caller
+from follows.db import audit
 from follows.db.records import Profile
 from follows.graph import requests
 from follows.store import jobs, reads
@@ -26,6 +29,7 @@ class Edit(NamedTuple):
     hide_lists: bool | None = None
     # The empty string removes the portrait.
     portrait_url: str | None = None
+    unlisted: bool | None = None
 
 
 def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Progress | None]:
@@ -38,9 +42,11 @@ def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Prog
 def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.Progress | None:
     user = tx.active_user(user_id)
     callers.require_account_control(caller, user)
-    old_handle = user.handle
+    before = structs.replace(user)
     job = apply(tx, user, wanted)
-    if user.handle != old_handle and not caller.service:
+    if user != before and not caller.speaks_for(user_id):
+        audit.append(tx, caller.author, "edit-thing", "", user_id=user_id)
+    if user.handle != before.handle and not caller.service:
         throttle.spend(tx, HANDLE_CHANGES, user_id)
     return job
 
@@ -49,12 +55,15 @@ def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
     """To a locked user. Only what differs is written, and a refusal comes before any write."""
     bio = None if wanted.bio is None else text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
     portrait = portraits.checked_url(wanted.portrait_url or "")
+    if not user.is_person:
+        users.refuse_for_a_thing(private=bool(wanted.private))
     was_private = user.private
     users.rename(tx, user, wanted.name, wanted.handle)
     columns: dict[str, Any] = {
         "bio": bio,
         "private": wanted.private,
         "hide_lists": wanted.hide_lists,
+        "unlisted": wanted.unlisted,
     }
     changed = {k: v for k, v in columns.items() if v is not None and v != getattr(user, k)}
     if changed:

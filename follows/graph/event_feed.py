@@ -28,6 +28,7 @@ class Event(Struct):
     followee_id: Annotated[int | None, Meta(examples=[2])]
     notified_id: Annotated[int | None, Meta(description="Whom this gave a notice.", examples=[2])]
     notified_external_id: str | None
+    notify: Annotated[bool, Meta(description="For `follow.updated`: the bell.")] | UnsetType = UNSET
     user_id: Id = UNSET
     blocker_id: Id = UNSET
     blocked_id: Id = UNSET
@@ -50,6 +51,8 @@ def _shaped(event: events.Logged, external: dict[int, str]) -> Event:
     subject = event.type.partition(".")[0]
     roles = _ROLES.get(subject, relations.FOLLOW.roles)
     fields: dict[str, Any] = {"follower_id": None, "followee_id": None}
+    if event.type == "follow.updated":
+        fields["notify"] = event.reason == "bell-on"
     named = zip(roles, (event.user_id, event.other_id), strict=False)
     for role, user_id in (*named, ("notified", event.notified_id)):
         fields[f"{role}_id"] = user_id

@@ -4,19 +4,22 @@ from typing import Literal
 
 from follows.accounts.callers import Actor
 from follows.db.events import Reason
-from follows.errors import Forbidden, Invalid, NotFound
-from follows.graph import edges, limits, notices, requests, rules, ties
+from follows.errors import Forbidden, Invalid, NotFound, not_a_person
+from follows.graph import bells, edges, limits, notices, requests, rules, ties
 from follows.store.transaction import Transaction, transactional
 
 Outcome = Literal["followed", "already-following", "requested", "already-requested"]
 
 
-def create(tx: Transaction, actor: Actor, followee_id: int) -> Outcome:
+def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None = None) -> Outcome:
+    """`notify` sets the bell, on a repeat too. None leaves it as it is."""
     tx.lock(actor.id, followee_id)
     follower = tx.active_user(actor.id)
     followee = tx.active_user(followee_id)
     standing = ties.between(actor.id, followee_id, tx)
     verdict = rules.verdict(follower, followee, standing)
+    if verdict == "not-a-person":
+        raise not_a_person()
     if verdict == "self-follow":
         raise Invalid("followee_id", "self-follow", "Cannot follow yourself.")
     if verdict in ("blocked", "unavailable"):
@@ -24,19 +27,43 @@ def create(tx: Transaction, actor: Actor, followee_id: int) -> Outcome:
     if standing.archived:
         # A suspension has been lifted, and its job has not come to this follow yet.
         edges.restore(tx, edges.find_archived(tx, actor.id, followee_id))
+    if verdict == "already-following" and notify is not None:
+        _switch_bell(tx, actor.id, followee_id, standing, notify)
+    if verdict == "already-requested" and notify is not None:
+        requests.set_notify(tx, actor.id, followee_id, notify)
     if verdict in ("already-following", "already-requested"):
         return verdict
     if actor.limited:
         limits.spend_follow(tx, follower)
     if verdict == "request":
-        requests.create(tx, follower, followee)
+        requests.create(tx, follower, followee, bool(notify))
         return "requested"
-    edges.create(tx, actor.id, followee_id, standing.followed_by, "follow")
+    follow_id = edges.create(tx, actor.id, followee_id, standing.followed_by, "follow")
     notices.give(tx, followee_id, actor.id, "follow")
+    if notify:
+        bells.switch(tx, follow_id, actor.id, followee_id, True)
     return "followed"
 
 
 follow = transactional(create)
+
+
+@transactional
+def set_bell(tx: Transaction, actor: Actor, followee_id: int, on: bool) -> None:
+    tx.lock(actor.id, followee_id)
+    tx.active_user(actor.id)
+    tx.active_user(followee_id)
+    if not (standing := ties.between(actor.id, followee_id, tx)).following:
+        raise _not_following()
+    _switch_bell(tx, actor.id, followee_id, standing, on)
+
+
+def _switch_bell(
+    tx: Transaction, follower_id: int, followee_id: int, standing: ties.Ties, on: bool
+) -> None:
+    if standing.notify != on:
+        [edge] = edges.find(tx, follower_id, followee_id)
+        bells.switch(tx, edge.id, follower_id, followee_id, on)
 
 
 @transactional

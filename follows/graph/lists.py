@@ -2,17 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import ScalarSelect, select
+from sqlalchemy import ScalarSelect, func, select
 from sqlalchemy.orm import aliased
 
 from follows.accounts import callers, search
 from follows.accounts.callers import Caller
 from follows.db import planner
 from follows.db.compiler import number
-from follows.db.connection import sql
+from follows.db.connection import snapshot, sql
 from follows.db.models import ONE_WAY, Follow
-from follows.db.records import Page, Profile, Side, Window
-from follows.graph import visibility
+from follows.db.records import PERSON, Page, Profile, Side, Window
+from follows.graph import audiences, visibility
+from follows.graph.audiences import EVERYONE, Audience
 from follows.store import list_queries, reads
 from follows.store.list_queries import in_list, member_column
 
@@ -22,6 +23,7 @@ MOST_MATCHES = 1000
 class Filter(NamedTuple):
     query: str = ""
     one_way: bool = False
+    kind: str | None = None
 
 
 UNFILTERED = Filter()
@@ -30,16 +32,24 @@ UNFILTERED = Filter()
 def page(
     viewer: Caller, user_id: int, side: Side, window: Window, only: Filter = UNFILTERED
 ) -> tuple[Profile, Page]:
-    if only != UNFILTERED:
+    if only.query or only.one_way:
         owner = reads.active_profile(callers.acting_as(viewer, user_id).id)
         with search.SEARCHES.turn():
             return owner, filtered(owner, side, window, only)
+    if only.kind and (side, only.kind) not in (("followers", PERSON), ("mutuals", PERSON)):
+        owner = reads.active_profile(user_id)
+        visibility.require_lists(viewer, owner)
+        return owner, filtered(owner, side, window, only)
     owner, found = reads.page(user_id, side, window)
     visibility.require_lists(viewer, owner)
     return owner, found
 
 
-def ids(viewer: Caller, user_id: int, side: Side, window: Window) -> list_queries.IdPage:
+def ids(
+    viewer: Caller, user_id: int, side: Side, window: Window, only: Audience = EVERYONE
+) -> list_queries.IdPage:
+    if only != EVERYONE:
+        return audiences.ids(viewer, user_id, side, window, only)
     owner = reads.active_profile(user_id)
     visibility.require_lists(viewer, owner)
     return list_queries.id_page(owner, side, window, with_external=viewer.service)
@@ -74,6 +84,10 @@ _KNOWN_BY_FOLLOWERS = select(Follow.id).where(
 
 def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
     conditions = [Follow.state == ONE_WAY] if only.one_way else []
+    if only.kind and side == "following":
+        conditions.append(audiences.of_kind(Follow.followee_id, only.kind))
+    elif only.kind not in (None, PERSON):
+        return Page([], 0, None)
     if only.query:
         query = (
             select(Follow.id)
@@ -83,9 +97,16 @@ def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
             .limit(MOST_MATCHES)
         )
         return _page_of(sql.column(query, owner=owner.id), side, window)
-    one_way = list_queries.page_query(side, window.oldest_first).where(*conditions)
-    rows = sql.rows(one_way, owner=owner.id, **list_queries.bounds(window))
-    return Page.cut(list_queries.entries(rows), owner.count(side) - owner.mutuals_count, window)
+    listed = list_queries.page_query(side, window.oldest_first).where(*conditions)
+    with snapshot() as reader:
+        rows = reader.rows(listed, owner=owner.id, **list_queries.bounds(window))
+        if only.kind and side == "following":
+            count = reader.scalar(
+                select(func.count()).where(in_list(side), *conditions), owner=owner.id
+            )
+        else:
+            count = owner.count(side) - owner.mutuals_count
+    return Page.cut(list_queries.entries(rows), count, window)
 
 
 def _page_of(follow_ids: list[int], side: Side, window: Window) -> Page:

@@ -34,6 +34,8 @@ _MARK_SEEN = (
 
 def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
     """For the event that was last recorded. A repeat within a week only brings the earlier back."""
+    if not tx.users[user_id].is_person:
+        return
     for notice_id, was, hidden, at in tx.rows(_EARLIER, user=user_id, actor=actor_id):
         if (was == "accepted") != (kind == "accepted"):
             continue

@@ -1,6 +1,6 @@
 """Requests to follow. A request counts nowhere until it is accepted."""
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select, update
 
 from follows.accounts.callers import Actor
 from follows.db.compiler import number
@@ -9,13 +9,16 @@ from follows.db.events import Reason
 from follows.db.models import FollowRequest, User
 from follows.db.records import Profile
 from follows.errors import NotFound
-from follows.graph import edges, notices, ties
+from follows.graph import bells, edges, notices, ties
 from follows.graph.relations import REQUEST
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
 BATCH = 100
 
+_OF_PAIR = (REQUEST.source == number("follower")) & (REQUEST.target == number("followee"))
+_NOTIFY = select(FollowRequest.notify).where(_OF_PAIR)
+_SET_NOTIFY = update(FollowRequest).where(_OF_PAIR).values(notify=bindparam("wanted"))
 _ACCEPTABLE = (
     select(FollowRequest.follower_id)
     .join(User, User.id == FollowRequest.follower_id)
@@ -26,10 +29,14 @@ _COUNT_ACCEPTABLE = _ACCEPTABLE.with_only_columns(func.count())
 _COUNT_SHOWN = _COUNT_ACCEPTABLE.where(User.status == "active")
 
 
-def create(tx: Transaction, follower: Profile, followee: Profile) -> None:
-    REQUEST.add(tx, follower.id, followee.id, "follow")
+def create(tx: Transaction, follower: Profile, followee: Profile, notify: bool = False) -> None:
+    REQUEST.add(tx, follower.id, followee.id, "follow", notify=notify)
     if not follower.restricted:
         notices.give(tx, followee.id, follower.id, "request")
+
+
+def set_notify(tx: Transaction, follower_id: int, followee_id: int, notify: bool) -> None:
+    tx.run(_SET_NOTIFY, follower=follower_id, followee=followee_id, wanted=notify)
 
 
 def drop(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> bool:
@@ -88,11 +95,14 @@ ACCEPT_ALL = jobs.Kind("accept-requests", _accept_batch)
 
 
 def _turn_into_follow(tx: Transaction, follower_id: int, followee_id: int) -> bool:
+    notify = tx.scalar(_NOTIFY, follower=follower_id, followee=followee_id)
     if not REQUEST.drop(tx, follower_id, followee_id, "accepted"):
         return False
     mutual = ties.between(follower_id, followee_id, tx).followed_by
-    edges.create(tx, follower_id, followee_id, mutual, "accepted")
+    follow_id = edges.create(tx, follower_id, followee_id, mutual, "accepted")
     notices.mark_accepted(tx, followee_id, follower_id)
+    if notify:
+        bells.switch(tx, follow_id, follower_id, followee_id, True)
     return True
 
 

@@ -6,8 +6,8 @@ from follows.db.records import Profile
 from follows.graph.ties import Ties
 
 Verdict = Literal[
-    "unavailable", "self-follow", "blocked", "already-following", "already-requested",
-    "request", "follow",
+    "unavailable", "not-a-person", "self-follow", "blocked", "already-following",
+    "already-requested", "request", "follow",
 ]  # fmt: skip
 
 
@@ -15,6 +15,8 @@ def verdict(follower: Profile, followee: Profile, ties: Ties, *, accepted: bool 
     """`ties` are the follower's. An import passes `accepted` if the followee agreed elsewhere."""
     if not (follower.active and followee.active):
         return "unavailable"
+    if not follower.is_person:
+        return "not-a-person"
     if follower.id == followee.id:
         return "self-follow"
     if ties.blocked:

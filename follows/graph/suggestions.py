@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 from more_itertools import chunked
 from sqlalchemy import insert, select
 
+from follows.accounts import directory
 from follows.accounts.callers import Actor
 from follows.db import planner
 from follows.db.compiler import IDS, number
 from follows.db.connection import sql
 from follows.db.models import Dismissal, Follow, User
-from follows.db.records import Profile
-from follows.graph import ties
+from follows.db.records import PERSON, Profile
+from follows.graph import audiences, ties
 from follows.store import list_queries, reads
 from follows.store.transaction import Transaction, transactional
 
@@ -61,26 +62,29 @@ class Suggestion(NamedTuple):
     via_count: int
 
 
-def for_user(actor: Actor, limit: int = MOST) -> list[Suggestion]:
+def for_user(actor: Actor, limit: int = MOST, kind: str = PERSON) -> list[Suggestion]:
     scores: dict[int, float] = defaultdict(float)
     via: dict[int, list[int]] = defaultdict(list)
     followees = sql.rows(_SOURCES, user=actor.id)
     weights = _weights(
         [(i, count) for i, count, hidden, status in followees if status == "active" and not hidden]
     )
-    for source_id, candidate_id in sql.rows(_THEIR_FOLLOWS, ids=list(weights)) if weights else ():
+    theirs = _THEIR_FOLLOWS
+    if kind != PERSON:
+        theirs = theirs.where(audiences.of_kind(Follow.followee_id, kind))
+    for source_id, candidate_id in sql.rows(theirs, ids=list(weights)) if weights else ():
         scores[candidate_id] += weights[source_id]
         via[candidate_id].append(source_id)
     followers = list_queries.members_query("followers")
     for _, _, mutual, follower_id, _ in sql.rows(followers, owner=actor.id, limit=RECENT):
-        if not mutual:
+        if not mutual and kind == PERSON:
             scores[follower_id] = FOLLOWER_SCORE + FOLLOWER_FACTOR * scores[follower_id]
 
     known = {actor.id, *(row[0] for row in followees)}
     ranked = sorted(scores.keys() - known, key=lambda i: (-scores[i], i))[:MOST_CANDIDATES]
     chosen = []
-    for candidates in _batches(ranked, known):
-        chosen += _suitable(actor.id, candidates)
+    for candidates in _batches(ranked, known, kind):
+        chosen += _suitable(actor.id, candidates, kind)
         if len(chosen) >= limit:
             break
     named = reads.profiles(i for user, _ in chosen[:limit] for i in via[user.id][:2])
@@ -114,13 +118,14 @@ def _weights(sources: list[tuple[int, int]]) -> dict[int, float]:
     return weights
 
 
-def _batches(ranked: list[int], known: set[int]) -> Iterator[list[int]]:
+def _batches(ranked: list[int], known: set[int], kind: str) -> Iterator[list[int]]:
     yield from chunked(ranked, CANDIDATES_AT_ONCE)
     seen = known.union(ranked)
-    yield [i for i in sql.column(_POPULAR.where(planner.is_active())) if i not in seen]
+    popular = _POPULAR.where(planner.is_active(), directory.of_kind(kind))
+    yield [i for i in sql.column(popular) if i not in seen]
 
 
-def _suitable(user_id: int, candidate_ids: list[int]) -> list[tuple[Profile, bool]]:
+def _suitable(user_id: int, candidate_ids: list[int], kind: str) -> list[tuple[Profile, bool]]:
     """Each with whether they follow the user."""
     if not candidate_ids:
         return []
@@ -132,7 +137,8 @@ def _suitable(user_id: int, candidate_ids: list[int]) -> list[tuple[Profile, boo
         if not (standing.following or standing.requested or standing.blocked or standing.archived)
         and i not in dismissed
         and users[i].active
-        and not users[i].restricted
+        and users[i].kind == kind
+        and not (users[i].restricted or users[i].unlisted)
     ]
 
 

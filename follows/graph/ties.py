@@ -9,7 +9,7 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.db.compiler import IDS, number
 from follows.db.connection import Reader, sql
-from follows.db.models import ArchivedFollow
+from follows.db.models import ArchivedFollow, Bell
 from follows.graph import relations
 
 State = Literal["none", "following", "followed_by", "mutual"]
@@ -24,6 +24,8 @@ class Ties(Struct, gc=False):
     blocked_by: bool = False
     # A follow of the other that a suspension has set aside.
     archived: bool = False
+    # The bell on the follow of the other.
+    notify: bool = False
 
     @property
     def state(self) -> State:
@@ -46,6 +48,7 @@ TIES = union_all(
     *(_rows_of(one.ties[0], one.source, one.target) for one in relations.ALL),
     *(_rows_of(one.ties[1], one.target, one.source) for one in relations.ALL),
     _rows_of("archived", ArchivedFollow.follower_id, ArchivedFollow.followee_id),
+    _rows_of("notify", Bell.follower_id, Bell.followee_id),
 )
 
 

@@ -24,7 +24,7 @@ def reset_link(tx: Transaction, caller: Caller, user_id: int, reason: str) -> li
     if user.has_password:
         callers.require_authority_over(caller, user)
     reason = reasons.required(reason)
-    roles.refuse_if_suspended(user)
+    roles.require_able_to_sign_in(user)
     audit.append(tx, caller.author, "reset-link", reason, user_id=user_id)
     return links.issue(tx, "reset", user_id)
 

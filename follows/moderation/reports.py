@@ -58,7 +58,7 @@ def create(
 ) -> int:
     """Returns the report's id. A block in either direction is no obstacle."""
     tx.lock(actor.id, user_id)
-    tx.active_user(actor.id)
+    tx.active_person(actor.id)
     if user_id == actor.id:
         raise Invalid("user_id", "self-report", "Cannot report yourself.")
     comment = text.paragraphs("comment", comment, LONGEST_COMMENT)

@@ -103,10 +103,15 @@ class IdPage(NamedTuple):
 def id_page(owner: Profile, side: Side, window: Window, with_external: bool = False) -> IdPage:
     query = ids_query(side, window.oldest_first, with_external)
     rows = sql.rows(query, owner=owner.id, **bounds(window))
+    return as_id_page(rows, _length(rows, owner, side, window), window, with_external)
+
+
+def as_id_page(rows: Sequence[Row], length: int, window: Window, with_external: bool) -> IdPage:
+    """Each row begins with its key, its user's id and, if wanted, their external id."""
     shown = rows[: window.limit]
     return IdPage(
         [row[1] for row in shown],
-        _length(rows, owner, side, window),
+        length,
         shown[-1][0] if len(rows) > window.limit else None,
         [row[2] for row in shown] if with_external else None,
     )

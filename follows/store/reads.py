@@ -116,7 +116,8 @@ def _from_list(user_id: int, side: Side, read: Callable[[Cache], T | Lease | Non
 
 
 def _add_missing_cards(entries: list[Entry]) -> None:
-    missing = [entry for entry in entries if entry.card.handle is None]
+    """A card that Redis lacks comes as its id alone, which reads as a deleted user's."""
+    missing = [entry for entry in entries if entry.card.status == "deleted"]
     if missing:
         found = profiles(entry.card.id for entry in missing)
         for entry in missing:

@@ -17,7 +17,7 @@ from follows.db.compiler import IDS, number
 from follows.db.connection import Connection, Database, write_as
 from follows.db.models import User
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
-from follows.errors import no_such_user
+from follows.errors import no_such_user, not_a_person
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -74,6 +74,11 @@ class Transaction(Connection):
         user = self.user(user_id)
         if not user.active:
             raise no_such_user()
+        return user
+
+    def active_person(self, user_id: int) -> Profile:
+        if not (user := self.active_user(user_id)).is_person:
+            raise not_a_person()
         return user
 
     def edit(self, user: Profile, event: events.Type = "user.updated", **columns: Any) -> None:

@@ -13,6 +13,12 @@ def absolute(path: str) -> str:
     return request.site_origin + path
 
 
+def profile(card: Card) -> str:
+    if card.handle:
+        return url_for("users.show_by_handle", handle=card.handle)
+    return url_for("users.show", user_id=card.id)
+
+
 def portrait(card: Card) -> str | None:
     if card.portrait_version:
         return url_for("portraits.image", user_id=card.id, v=card.portrait_version)

@@ -37,9 +37,12 @@ class User(Base):
         Index(None, "status", "id"),
         Index(None, "restricted", "id"),
         Index(None, "role", "id"),
+        Index(None, "kind", "id"),
     )
 
     id: Mapped[Key]
+    # Any other is a thing, such as a topic, which can only be followed.
+    kind: Mapped[Word] = mapped_column(server_default="person")
     handle: Mapped[str | None] = mapped_column(bytewise(30), unique=True)
     name: Mapped[str] = mapped_column(NAME)
     bio: Mapped[str] = mapped_column(BIO, server_default="")
@@ -49,6 +52,7 @@ class User(Base):
     external_id: Mapped[str | None] = mapped_column(String(255), unique=True)
     private: Mapped[Flag]
     hide_lists: Mapped[Flag]
+    unlisted: Mapped[Flag]
     role: Mapped[Word] = mapped_column(server_default="user")
     status: Mapped[Word] = mapped_column(server_default="active")
     suspended_by: Mapped[Word | None]

@@ -56,6 +56,23 @@ class FollowRequest(Base):
     follower_id: Mapped[UserId]
     followee_id: Mapped[UserId]
     created_at: Mapped[int]
+    # Becomes a bell when the request is accepted.
+    notify: Mapped[Flag]
+
+
+class Bell(Base):
+    """Has the id of its follow, live or archived. Few follows have one, so it is no column."""
+
+    __tablename__ = "bells"
+    __table_args__ = table(
+        UniqueConstraint("follower_id", "followee_id"),
+        Index("ix_bells_rung", "followee_id", "id", "follower_id"),
+        numbered=False,
+    )
+
+    id: Mapped[GivenKey]
+    follower_id: Mapped[UserId]
+    followee_id: Mapped[UserId]
 
 
 class Block(Base):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from flask import Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows.accounts import links
+from follows.accounts import links, users
 from follows.clock import as_datetime
 from follows.db.records import Card, Page, Profile, Role, Suspender
 from follows.store.jobs import Progress
@@ -26,17 +26,28 @@ def one_of(*shapes: type[Struct]) -> Meta:
     return Meta(extra_json_schema={"anyOf": refs})
 
 
+_FOR_THE_USER = Meta(description="For the user, services and moderators.")
 _FOR_SERVICES = Meta(description="Only services see it.")
 
 ExternalId = Annotated[str | None, _FOR_SERVICES]
 Name = Annotated[str, Meta(examples=["Alice"])]
-Handle = Annotated[str, Meta(examples=["alice"])]
+Handle = Annotated[str | None, Meta(description="Null for a thing.", examples=["alice"])]
+Kind = Annotated[
+    str,
+    Meta(
+        pattern=f"^{users.KIND}$",
+        description="`person`, or the host's word for a thing, such as `topic`.",
+        examples=["person"],
+        extra={"expected": users.KIND_IN_WORDS},
+    ),
+]
 
 
 class Person(Struct, gc=False):
     id: int
     name: Name
     handle: Handle
+    kind: Kind
     portrait_url: str | None
     created_at: datetime
     external_id: ExternalId | UnsetType = UNSET
@@ -49,9 +60,8 @@ class User(Person, kw_only=True, gc=False):
     followers_count: int
     following_count: int
     mutuals_count: int
-    role: (
-        Annotated[Role, Meta(description="For the user, services and moderators.")] | UnsetType
-    ) = UNSET
+    role: Annotated[Role, _FOR_THE_USER] | UnsetType = UNSET
+    unlisted: Annotated[bool, _FOR_THE_USER] | UnsetType = UNSET
     suspended: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
     suspended_by: Annotated[Suspender | None, _FOR_SERVICES] | UnsetType = UNSET
     restricted: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
@@ -100,12 +110,14 @@ def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
     if portrait and portrait.startswith("/"):
         portrait = urls.absolute(portrait)
     external_id = card.external_id if for_service else UNSET
+    handle = card.handle or ("" if card.is_person else None)
     joined = as_datetime(card.created_at)
-    return shape(card.id, card.name, card.handle or "", portrait, joined, external_id, **more)
+    return shape(card.id, card.name, handle, card.kind, portrait, joined, external_id, **more)
 
 
 def user(profile: Profile) -> User:
     caller = request.caller
+    in_confidence = caller.speaks_for(profile.id) or caller.is_moderator
     return person(
         User,
         profile,
@@ -116,7 +128,8 @@ def user(profile: Profile) -> User:
         followers_count=profile.followers_count,
         following_count=profile.following_count,
         mutuals_count=profile.mutuals_count,
-        role=profile.role if caller.speaks_for(profile.id) or caller.is_moderator else UNSET,
+        role=profile.role if in_confidence else UNSET,
+        unlisted=bool(profile.unlisted) if in_confidence else UNSET,
         suspended=profile.status == "suspended" if caller.service else UNSET,
         suspended_by=profile.suspended_by if caller.service else UNSET,
         restricted=bool(profile.restricted) if caller.service else UNSET,

@@ -14,7 +14,7 @@ from follows.web.request import request
 
 Access = Literal[
     "anyone", "browser", "demo", "credentials", "signed-in", "session", "user", "owner", "service",
-    "moderator", "moderator-or-service", "admin", "admin-session",
+    "moderator", "moderator-or-service", "admin", "admin-or-service", "admin-session",
 ]  # fmt: skip
 
 
@@ -71,6 +71,11 @@ def _require_moderator_or_service(caller: Caller) -> None:
         callers.require_moderator(caller)
 
 
+def _require_admin_or_service(caller: Caller) -> None:
+    if not caller.is_admin:
+        callers.require_service(caller)
+
+
 def _require_admin_in_person(caller: Caller) -> None:
     """For making credentials, which no key may do."""
     callers.require_admin(caller)
@@ -98,5 +103,8 @@ RULES: dict[Access, Rule] = {
         "A moderator, or a service", _require_moderator_or_service, "users", "users"
     ),
     "admin": Rule("An admin", callers.require_admin),
+    "admin-or-service": Rule(
+        "A service, or for a thing an admin", _require_admin_or_service, "users", "users"
+    ),
     "admin-session": Rule("An admin who signed in on this site", _require_admin_in_person),
 }

@@ -48,6 +48,7 @@ def install(app: Flask) -> None:
         field_error=forms.field_error,
         way_back=urls.way_back,
         here=urls.here,
+        profile_url=urls.profile,
         portrait_url=urls.portrait,
         settings=current_settings,
         chart=charts.chart,

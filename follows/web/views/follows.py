@@ -25,6 +25,18 @@ STATUSES: dict[batches.Outcome, int] = {
 
 class NewFollow(Struct):
     followee_id: UserRef
+    notify: Annotated[bool, Meta(description="The bell. Left out, it stays as it is.")] | None = (
+        None
+    )
+
+
+class BellSwitch(Struct):
+    notify: Annotated[bool, Meta(examples=[True])]
+
+
+class Bell(BellSwitch):
+    follower_id: int
+    followee_id: Annotated[int, Meta(examples=[2])]
 
 
 class Followed(Struct):
@@ -42,10 +54,22 @@ def follow(actor: Actor, body: NewFollow) -> Response:
     201 the first time and 200 on a repeat. To a private account it is 202: a request.
     """
     followee_id = user_ids.resolve(body.followee_id)
-    status = STATUSES[following.follow(actor, followee_id)]
+    status = STATUSES[following.follow(actor, followee_id, body.notify)]
     return buttons.respond_with(
         Followed(status != 202, status == 202, actor.id, followee_id), status, followee_id
     )
+
+
+@bp.patch("/users/<user:user_id>/follow/<user:followee_id>")
+@api("user", replies={200: Bell})
+def set_bell(actor: Actor, followee_id: int, body: BellSwitch) -> Response:
+    """Turn the bell on a follow on or off.
+
+    It asks the host to tell the follower at once. 404 with the code `not-following` with no follow.
+    """
+    following.set_bell(actor, followee_id, body.notify)
+    news = "You will hear at once from {name}." if body.notify else "The bell for {name} is off."
+    return buttons.respond_with(Bell(body.notify, actor.id, followee_id), 200, followee_id, news)
 
 
 @bp.delete("/users/<user:user_id>/follow/<user:followee_id>")

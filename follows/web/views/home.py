@@ -5,10 +5,10 @@ from datetime import date, datetime
 from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
-from follows.accounts import search
+from follows.accounts import directory
 from follows.accounts.callers import Actor, Caller
 from follows.clock import as_datetime
-from follows.db.records import Profile, Window
+from follows.db.records import PERSON, Profile, Window
 from follows.graph import history, notices, private_lists, suggestions
 from follows.store import reads
 from follows.web.api import paging, schemas
@@ -66,7 +66,9 @@ def index(caller: Caller) -> Response:
     return respond(
         result,
         page="home/welcome.html",
-        context=lambda: {"rows": context.rows(search.directory("popular", None, GLIMPSE.limit))},
+        context=lambda: {
+            "rows": context.rows(directory.page(caller, PERSON, "popular", None, GLIMPSE.limit))
+        },
     )
 
 

@@ -7,6 +7,7 @@ from follows.accounts.callers import Actor, Caller
 from follows.db.records import Side
 from follows.errors import Forbidden
 from follows.graph import lists, visibility
+from follows.graph.audiences import Audience
 from follows.store import reads
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
@@ -29,10 +30,15 @@ class FilteredListQuery(ListQuery, kw_only=True):
         Annotated[Literal["one-way"], Meta(description="Leaves the mutuals out of one's own list.")]
         | None
     ) = None
+    kind: schemas.Kind | None = None
 
 
 class IdsQuery(ListQuery, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=MOST_IDS)] = MOST_IDS
+    kind: schemas.Kind | None = None
+    notify: Annotated[
+        bool, Meta(description="For a service: only the followers whose bell is on.")
+    ] = False
 
 
 class IdList(Struct):
@@ -54,7 +60,7 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
     `count` is the whole list's length. A walk by cursor never repeats or skips an entry that
     stays. 403 if the lists are hidden from the caller.
     """
-    only = lists.Filter(query.q.strip(), query.only is not None)
+    only = lists.Filter(query.q.strip(), query.only is not None, query.kind)
     try:
         owner, page = lists.page(caller, user_id, side, query.window(), only)
     except Forbidden as refusal:
@@ -78,7 +84,8 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
 @api("anyone", replies={200: IdList})
 def ids(caller: Caller, user_id: int, side: Side, query: IdsQuery) -> Response:
     """The ids of a list, up to 10,000 at a time, for fan-out."""
-    page = lists.ids(caller, user_id, side, query.window())
+    only = Audience(query.notify, query.kind)
+    page = lists.ids(caller, user_id, side, query.window(), only)
     external = UNSET if page.external_ids is None else page.external_ids
     result = IdList(page.ids, page.length, paging.as_cursor(page.next_cursor), external)
     return respond(result)

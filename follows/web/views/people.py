@@ -5,7 +5,9 @@ from typing import Annotated
 from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
-from follows.accounts import handles, search
+from follows.accounts import directory, handles, search
+from follows.accounts.callers import Caller
+from follows.db.records import PERSON
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.store import reads
 from follows.web.api import paging, schemas, user_ids
@@ -32,6 +34,7 @@ class PeopleQuery(user_ids.UsersQuery, paging.Paged, kw_only=True):
     q: Words = ""
     handle: Annotated[str, Meta(max_length=200)] = ""
     external_id: Annotated[str, Meta(description="Services only.")] = ""
+    kind: schemas.Kind | None = None
     order: search.Order = "popular"
     limit: paging.Limit | None = None
     cursor: Cursor | None = None
@@ -51,21 +54,22 @@ class People(Struct):
 
 @bp.get("/users")
 @api("anyone", replies={200: People})
-def index(query: PeopleQuery) -> Response:
+def index(caller: Caller, query: PeopleQuery) -> Response:
     """Search, look up or list users.
 
     A search ignores case and accents, and gives the exact handle first, then the most followed.
     A look-up leaves out who is not there. With no filter, this is the directory, by `order`.
+    Search and the directory give people, unless `kind` asks for things.
     """
     limit = query.limit or (MOST_AT_ONCE if query.refs() else query.size)
     place = query.positions or [0]
-    if (matches := _matches(query)) is not None:
+    if (matches := _matches(caller, query)) is not None:
         end = place[0] + limit
         found, count = matches.users[place[0] : end], len(matches.users)
         cursor = str(end) if end < count else None
     else:
         after = (place[0], place[-1]) if query.cursor else None
-        listed = search.directory(query.order, after, limit + 1)
+        listed = directory.page(caller, query.kind or PERSON, query.order, after, limit + 1)
         found = listed[:limit]
         cursor = f"{found[-1].followers_count}-{found[-1].id}" if listed[limit:] else None
         count = None
@@ -83,7 +87,7 @@ def index(query: PeopleQuery) -> Response:
     )
 
 
-def _matches(query: PeopleQuery) -> search.Matches | None:
+def _matches(caller: Caller, query: PeopleQuery) -> search.Matches | None:
     """None if nothing in particular is asked for."""
     if (refs := query.refs()) is not None:
         ids = user_ids.resolve_all(refs)
@@ -93,6 +97,7 @@ def _matches(query: PeopleQuery) -> search.Matches | None:
         owner_id = handles.owner_id(query.handle)
         ids = [] if owner_id is None else [owner_id]
     else:
-        return search.people(query.q) if query.q.strip() else None
+        return directory.matches(caller, query.kind or PERSON, query.q) if query.q.strip() else None
     known = reads.profiles(ids)
-    return search.Matches([known[i] for i in dict.fromkeys(ids) if i in known and known[i].active])
+    found = (known[i] for i in dict.fromkeys(ids) if i in known and known[i].active)
+    return search.Matches([user for user in found if query.kind in (None, user.kind)])

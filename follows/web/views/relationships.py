@@ -15,6 +15,8 @@ from follows.web.responses import respond
 
 bp = Blueprint("relationships", __name__)
 
+_IN_CONFIDENCE = ("requested", "requested_by", "blocking", "notify")
+
 
 class IsFollowing(Struct):
     following: bool
@@ -23,7 +25,7 @@ class IsFollowing(Struct):
 
 
 class Relationship(Struct):
-    """`requested`, `requested_by` and `blocking` are told to the user and to services."""
+    """Only the user and services are told more than the follows."""
 
     id: Annotated[int, Meta(examples=[2])]
     state: Annotated[State, Meta(examples=["none"])]
@@ -32,6 +34,7 @@ class Relationship(Struct):
     requested: bool | UnsetType = UNSET
     requested_by: bool | UnsetType = UNSET
     blocking: bool | UnsetType = UNSET
+    notify: bool | UnsetType = UNSET
     external_id: ExternalId | UnsetType = UNSET
 
 
@@ -88,11 +91,8 @@ def _shaped(user_id: int, found: relationships.Relationship) -> Relationship:
     other, ties = found
     result = Relationship(other.id, ties.state, ties.following, ties.followed_by)
     if request.caller.speaks_for(user_id):
-        result.requested, result.requested_by, result.blocking = (
-            ties.requested,
-            ties.requested_by,
-            ties.blocking,
-        )
+        for name in _IN_CONFIDENCE:
+            setattr(result, name, getattr(ties, name))
     if request.caller.service:
         result.external_id = other.external_id
     return result

@@ -4,6 +4,7 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts.callers import Actor
+from follows.db.records import PERSON
 from follows.graph import suggestions
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
@@ -14,6 +15,10 @@ from follows.web.responses import respond
 from follows.web.urls import way_back
 
 bp = Blueprint("suggestions", __name__)
+
+
+class SuggestionsQuery(ListQuery, kw_only=True):
+    kind: schemas.Kind = PERSON
 
 
 class SuggestedUser(schemas.Person, kw_only=True):
@@ -33,9 +38,9 @@ class Suggestions(Struct):
 
 @bp.get("/users/<user:user_id>/suggestions")
 @api("user", replies={200: Suggestions})
-def index(actor: Actor, query: ListQuery) -> Response:
-    """Up to 50 people to follow, best first, each with its reason."""
-    found, window = suggestions.for_user(actor), query.window()
+def index(actor: Actor, query: SuggestionsQuery) -> Response:
+    """Up to 50 people or things to follow, best first, each with its reason."""
+    found, window = suggestions.for_user(actor, kind=query.kind), query.window()
     start = window.cursor or window.offset
     end = start + window.limit
     shown, cursor = found[start:end], end if found[end:] else None

@@ -37,6 +37,7 @@ class WantedUser(Struct, kw_only=True):
     bio: Bio | UnsetType | None = UNSET
     portrait_url: PortraitUrl | UnsetType = UNSET
     private: bool | UnsetType = UNSET
+    kind: schemas.Kind | UnsetType = UNSET
     suspended: Suspended | UnsetType = UNSET
 
 

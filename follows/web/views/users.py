@@ -3,9 +3,9 @@ from typing import Annotated, Any
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from follows.accounts import callers, handles, links, sign_in, users
+from follows.accounts import callers, handles, links, sign_in, things, users
 from follows.accounts.callers import Caller
-from follows.db.records import Profile
+from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
 from follows.graph import deletion, editing, requests
 from follows.store import reads
@@ -21,6 +21,9 @@ bp = Blueprint("users", __name__)
 Name = Annotated[str, Meta(description="1 to 100 characters, trimmed.", examples=["Alice"])]
 Handle = Annotated[str, Meta(description="1 to 30 of a-z, 0-9 and _.", examples=["alice"])]
 Bio = Annotated[str, Meta(description="Up to 300 characters.")]
+Unlisted = Annotated[
+    bool, Meta(description="Out of the directory and suggestions, and found only by the handle.")
+]
 PortraitUrl = Annotated[
     str | None, Meta(description="Services only. It is stored, never fetched. Null removes it.")
 ]
@@ -37,6 +40,8 @@ class NewUser(Struct):
         None
     )
     portrait_url: PortraitUrl = None
+    kind: schemas.Kind = PERSON
+    unlisted: Unlisted = False
 
 
 class ProfileEdit(Struct):
@@ -47,6 +52,7 @@ class ProfileEdit(Struct):
         Annotated[bool, Meta(description="Turning it off accepts waiting requests.")] | UnsetType
     ) = UNSET
     hide_lists: bool | UnsetType = UNSET
+    unlisted: Unlisted | UnsetType = UNSET
     portrait_url: PortraitUrl | UnsetType = UNSET
 
 
@@ -64,9 +70,9 @@ def given_fields(body: Struct) -> dict[str, Any]:
 
 
 @bp.post("/users")
-@api("service", replies={201: schemas.User, 200: schemas.User}, open_api=True)
+@api("admin-or-service", replies={201: schemas.User, 200: schemas.User}, open_api=True)
 def create(caller: Caller, body: NewUser) -> Response:
-    """Create a user.
+    """Create a user, or with a `kind` a thing.
 
     Without a `handle`, one is made from the name. A known `external_id` is 200 with that user.
     """
@@ -74,7 +80,10 @@ def create(caller: Caller, body: NewUser) -> Response:
         raise Forbidden(
             "forbidden", "Only a service can choose an id, an external id or a portrait_url."
         )
-    user, created = users.find_or_create(users.NewUser(**structs.asdict(body)))
+    new = users.NewUser(**structs.asdict(body))
+    if new.kind != PERSON:
+        callers.require_credentials(caller)
+    user, created = (things.create(caller, new), True) if caller.user else users.find_or_create(new)
     return respond(
         schemas.user(user),
         status=201 if created else 200,

@@ -1,0 +1,79 @@
+"""The narrowed id lists that a host builds feeds and sends alerts from."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, func, null, select
+from sqlalchemy.orm import aliased
+
+from follows.accounts import callers
+from follows.accounts.callers import Caller
+from follows.db import planner
+from follows.db.compiler import number
+from follows.db.connection import snapshot
+from follows.db.models import Bell, Follow, User
+from follows.db.records import PERSON, Side, Window
+from follows.errors import Invalid
+from follows.graph import visibility
+from follows.store import list_queries, reads
+from follows.store.list_queries import IdPage, Query
+
+
+class Audience(NamedTuple):
+    # Of followers: only those whose bell is on.
+    notify: bool = False
+    # Of those one follows.
+    kind: str | None = None
+
+
+EVERYONE = Audience()
+
+
+def ids(
+    viewer: Caller,
+    user_id: int,
+    side: Side,
+    window: Window,
+    only: Audience,
+    *,
+    counted: bool = True,
+) -> IdPage:
+    """Counting reads the whole narrowed list, which a walk through all of it can do without."""
+    if only.notify:
+        callers.require_service(viewer)
+    owner = reads.active_profile(user_id)
+    visibility.require_lists(viewer, owner)
+    if side != "followers" and only.notify:
+        raise Invalid("notify", "invalid", "Only followers can be narrowed by notify.")
+    if side == "followers" and only.kind not in (None, PERSON):
+        return IdPage([], 0, None, [] if viewer.service else None)
+    page, count = _queries(side, only, window.oldest_first, viewer.service)
+    with snapshot() as reader:
+        rows = reader.rows(page, owner=owner.id, **list_queries.bounds(window))
+        whole = window.cursor is None and not window.offset and len(rows) <= window.limit
+        length = reader.scalar(count, owner=owner.id) if counted and not whole else len(rows)
+    return list_queries.as_id_page(rows, length, window, viewer.service)
+
+
+def of_kind(user_id: Any, kind: str) -> ColumnElement[bool]:
+    other = aliased(User)
+    return planner.found(
+        select(other.id).where(other.id == user_id, planner.unindexed(other.kind) == kind)
+    )
+
+
+@lru_cache(64)
+def _queries(side: Side, only: Audience, oldest_first: bool, external: bool) -> tuple[Query, Query]:
+    key, member = Follow.id, list_queries.member_column(side)
+    conditions = [list_queries.in_list(side)]
+    if only.notify:
+        # From the bells, as they may be a thousand among a million followers.
+        key, member = Bell.id, Bell.follower_id
+        live = planner.found(select(Follow.id).where(Follow.id == Bell.id))
+        conditions = [Bell.followee_id == number("owner"), live]
+    if only.kind and side == "following":
+        conditions.append(of_kind(member, only.kind))
+    external_id = select(User.external_id).where(User.id == member).scalar_subquery()
+    listed = select(key, member, external_id if external else null()).where(*conditions)
+    count = select(func.count()).select_from(key.class_).where(*conditions)
+    return list_queries.windowed(listed, key, oldest_first), count
