@@ -22,6 +22,7 @@ KEPT_SECONDS = 30 * clock.DAY
 Type = Literal[
     "follow.created", "follow.updated", "follow.deleted", "archived_follow.deleted",
     "request.created", "request.deleted", "block.created", "block.deleted",
+    "mute.created", "mute.deleted",
     "user.created", "user.updated", "user.suspended", "user.restored", "user.deleted",
     "reset",
 ]  # fmt: skip

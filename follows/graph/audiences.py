@@ -15,15 +15,17 @@ from follows.db.models import Bell, Follow, User
 from follows.db.records import PERSON, Side, Window
 from follows.errors import Invalid
 from follows.graph import visibility
+from follows.graph.relations import MUTE
 from follows.store import list_queries, reads
 from follows.store.list_queries import IdPage, Query
 
 
 class Audience(NamedTuple):
-    # Of followers: only those whose bell is on.
+    # Of followers: only those whose bell is on, and who do not mute the owner.
     notify: bool = False
     # Of those one follows.
     kind: str | None = None
+    muted: bool = True
 
 
 EVERYONE = Audience()
@@ -41,6 +43,8 @@ def ids(
     """Counting reads the whole narrowed list, which a walk through all of it can do without."""
     if only.notify:
         callers.require_service(viewer)
+    if not only.muted:
+        callers.acting_as(viewer, user_id)
     owner = reads.active_profile(user_id)
     visibility.require_lists(viewer, owner)
     if side != "followers" and only.notify:
@@ -71,6 +75,9 @@ def _queries(side: Side, only: Audience, oldest_first: bool, external: bool) -> 
         key, member = Bell.id, Bell.follower_id
         live = planner.found(select(Follow.id).where(Follow.id == Bell.id))
         conditions = [Bell.followee_id == number("owner"), live]
+        conditions.append(~planner.found(MUTE.row(member, number("owner"))))
+    if not only.muted:
+        conditions.append(~planner.found(MUTE.row(number("owner"), member)))
     if only.kind and side == "following":
         conditions.append(of_kind(member, only.kind))
     external_id = select(User.external_id).where(User.id == member).scalar_subquery()

@@ -18,7 +18,7 @@ External = str | None | UnsetType
 
 
 class Event(Struct):
-    """Follows and requests name a follower and a followee, blocks a blocker, the rest a user."""
+    """Follows and requests name a follower and a followee, blocks and mutes their two ends."""
 
     position: int
     type: Annotated[events.Type, Meta(examples=["follow.created"])]
@@ -32,11 +32,15 @@ class Event(Struct):
     user_id: Id = UNSET
     blocker_id: Id = UNSET
     blocked_id: Id = UNSET
+    muter_id: Id = UNSET
+    muted_id: Id = UNSET
     follower_external_id: External = UNSET
     followee_external_id: External = UNSET
     user_external_id: External = UNSET
     blocker_external_id: External = UNSET
     blocked_external_id: External = UNSET
+    muter_external_id: External = UNSET
+    muted_external_id: External = UNSET
 
 
 def after(position: int, limit: int) -> tuple[list[Event], int]:

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import String, bindparam, delete, func, insert, select, update
 
 from follows import clock
 from follows.db.compiler import number
 from follows.db.connection import Connection, write
 from follows.db.models import Notice, User
+from follows.graph.relations import MUTE
 from follows.store.transaction import Transaction
 
 QUIET_SECONDS = 7 * clock.DAY
@@ -15,8 +16,16 @@ QUIET_SECONDS = 7 * clock.DAY
 Kind = Literal["follow", "request", "accepted"]
 
 _OF_PAIR = (Notice.actor_id == number("actor")) & (Notice.user_id == number("user"))
-_EARLIER = select(Notice.id, Notice.kind, Notice.hidden, Notice.created_at).where(_OF_PAIR)
-_INSERT = insert(Notice)
+_UNMUTED = ~MUTE.row(number("user"), number("actor")).exists()
+_EARLIER = select(Notice.id, Notice.kind, Notice.hidden, Notice.created_at).where(
+    _OF_PAIR, _UNMUTED
+)
+_GIVE = insert(Notice).from_select(
+    ["user_id", "actor_id", "kind", "created_at"],
+    select(number("user"), number("actor"), bindparam("now", type_=String), number("at")).where(
+        _UNMUTED
+    ),
+)
 _DELETE = delete(Notice).where(Notice.id == number("notice"))
 _REVIVE = (
     update(Notice).where(Notice.id == number("notice")).values(kind=bindparam("now"), hidden=False)
@@ -45,8 +54,8 @@ def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
         if hidden or was != kind:
             tx.run(_REVIVE, notice=notice_id, now=kind)
         return
-    tx.run(_INSERT, user_id=user_id, actor_id=actor_id, kind=kind, created_at=tx.now)
-    tx.record_notice(user_id)
+    if tx.run(_GIVE, user=user_id, actor=actor_id, now=kind, at=tx.now):
+        tx.record_notice(user_id)
 
 
 def mark_accepted(tx: Transaction, followee_id: int, follower_id: int) -> None:

@@ -5,11 +5,11 @@ Ties, private lists, deletion, downloads and events all work from these.
 
 from typing import Any, cast
 
-from sqlalchemy import delete, insert
+from sqlalchemy import Select, delete, insert, select
 
 from follows.db import events
 from follows.db.compiler import number
-from follows.db.models import Block, Follow, FollowRequest
+from follows.db.models import Block, Follow, FollowRequest, Mute
 from follows.store.transaction import Transaction
 
 
@@ -25,6 +25,10 @@ class Relation:
         self._delete = delete(model).where(
             self.source == number("source"), self.target == number("target")
         )
+
+    def row(self, source_id: Any, target_id: Any) -> Select[int]:
+        """A query for the id of the row between two users."""
+        return select(self.model.id).where(self.source == source_id, self.target == target_id)
 
     def add(
         self,
@@ -51,6 +55,7 @@ class Relation:
 FOLLOW = Relation("follow", Follow, ("follower", "followee"), ("following", "followed_by"))
 REQUEST = Relation("request", FollowRequest, FOLLOW.roles, ("requested", "requested_by"))
 BLOCK = Relation("block", Block, ("blocker", "blocked"), ("blocking", "blocked_by"))
+MUTE = Relation("mute", Mute, ("muter", "muted"), ("muting", "muted_by"))
 
-UNCOUNTED = (REQUEST, BLOCK)
+UNCOUNTED = (REQUEST, BLOCK, MUTE)
 ALL = (FOLLOW, *UNCOUNTED)

@@ -135,7 +135,7 @@ def _suitable(user_id: int, candidate_ids: list[int], kind: str) -> list[tuple[P
         (users[i], standing.followed_by)
         for i, standing in ties.with_each(user_id, candidate_ids).items()
         if not (standing.following or standing.requested or standing.blocked or standing.archived)
-        and i not in dismissed
+        and not (standing.muting or i in dismissed)
         and users[i].active
         and users[i].kind == kind
         and not (users[i].restricted or users[i].unlisted)

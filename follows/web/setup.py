@@ -26,6 +26,7 @@ from follows.web.views import (
     home,
     jobs,
     lists,
+    mutes,
     operations,
     people,
     portraits,
@@ -42,8 +43,8 @@ from follows.web.views import (
 # In the order of /docs.
 _VIEWS = (
     users, follows, lists, relationships, batches, people, upserts, delegation, requests, blocks,
-    suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials, admin,
-    operations, docs,
+    mutes, suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
+    admin, operations, docs,
 )  # fmt: skip
 
 

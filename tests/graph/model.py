@@ -9,6 +9,7 @@ class User:
     private: bool = False
     hide_lists: bool = False
     restricted: bool = False
+    kind: str = "person"
 
 
 @dataclass
@@ -20,6 +21,9 @@ class Model:
     follows: list = field(default_factory=list)
     requests: list = field(default_factory=list)
     blocks: list = field(default_factory=list)
+    mutes: list = field(default_factory=list)
+    # Of follows, and of requests that asked for one.
+    bells: set = field(default_factory=set)
 
     def active(self, *ids):
         return all(self.users[i].status == "active" for i in ids)
@@ -39,8 +43,36 @@ class Model:
         if (a, b) in self.requests:
             return 202
         asks = self.users[b].private or self.users[a].restricted
+        self.bells.discard((a, b))
         (self.requests if asks else self.follows).append((a, b))
         return 202 if asks else 201
+
+    def follow_and_ring(self, a, b):
+        if (status := self.follow(a, b)) < 300:
+            self.bells.add((a, b))
+        return status
+
+    def ring(self, a, b):
+        if not self.active(b) or (a, b) not in self.follows:
+            return 404
+        self.bells.add((a, b))
+        return 200
+
+    def silence(self, a, b):
+        if (status := self.ring(a, b)) == 200:
+            self.bells.remove((a, b))
+        return status
+
+    def mute(self, a, b):
+        if a == b or not self.exists(b):
+            return 422 if a == b else 404
+        if (a, b) in self.mutes:
+            return 200
+        self.mutes.append((a, b))
+        return 201
+
+    def unmute(self, a, b):
+        return 204 if _drop(self.mutes, (a, b)) else 404
 
     def unfollow(self, a, b):
         return 204 if _drop(self.follows, (a, b)) or _drop(self.requests, (a, b)) else 404
@@ -83,7 +115,7 @@ class Model:
 
     def delete(self, a):
         self.users[a].status = "deleted"
-        for pairs in (self.follows, self.requests, self.blocks):
+        for pairs in (self.follows, self.requests, self.blocks, self.mutes):
             pairs[:] = [pair for pair in pairs if a not in pair]
 
     def sanction(self, a, action):
@@ -108,12 +140,24 @@ class Model:
             "mutuals": [y for y in following if (y, a) in live],
         }
 
+    def audiences(self, a):
+        """The narrowed id lists, as a service gets them."""
+        followers, following, _ = self.lists(a).values()
+        return {
+            "followers/ids?notify=true": [
+                x for x in followers if (x, a) in self.bells and (x, a) not in self.mutes
+            ],
+            "following/ids?muted=false": [y for y in following if (a, y) not in self.mutes],
+            "following/ids?kind=topic": [y for y in following if self.users[y].kind == "topic"],
+        }
+
     def private_lists(self, a):
         waiting = [pair for pair in self.requests[::-1] if self.active(*pair)]
         return {
             "requests": [x for x, y in waiting if y == a],
             "requests?direction=sent": [y for x, y in waiting if x == a],
             "blocks": [y for x, y in self.blocks[::-1] if x == a],
+            "mutes": [y for x, y in self.mutes[::-1] if x == a],
         }
 
     def may_see_lists(self, viewer, a):

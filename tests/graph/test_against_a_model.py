@@ -16,9 +16,11 @@ from hypothesis.stateful import (
 
 from tests.graph.model import Model, User
 from tests.support.clients import REASON
+from tests.support.mirror import Mirror
 
 RUNS = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))
 IDS = (1, 2, 3, 4)
+TOPIC = 5
 OPPOSITE = {"suspend": "lift-suspension", "restrict": "lift-restriction"}
 OPPOSITE |= {lift: impose for impose, lift in OPPOSITE.items()}
 PARTINGS = ("unfollow", "remove_follower", "block")
@@ -26,6 +28,7 @@ PARTINGS = ("unfollow", "remove_follower", "block")
 chances = st.randoms(use_true_random=True)
 partings = st.sampled_from(PARTINGS)
 someone = st.sampled_from(IDS)
+anything = st.sampled_from([*IDS, TOPIC])
 sanctions = st.sampled_from(sorted(OPPOSITE))
 
 
@@ -34,27 +37,46 @@ class Graph(RuleBasedStateMachine):
         super().__init__()
         self.site = site
         self.people = {i: site.person(f"Person {i}") for i in IDS}
+        site.thing("Chess")
+        self.mirror = Mirror()
         self.moderator = site.person("Mo", role="moderator")
-        self.model = Model({i: User() for i in IDS})
+        self.model = Model({i: User() for i in IDS} | {TOPIC: User(kind="topic")})
         # The last bulk action: its URL, what it did, and to whom that still stands.
         self.bulk = None
         self.steps = 0
 
     def act(self, verb, a, b):
         expected = getattr(self.model, verb)(a, b) if self.model.active(a) else 401
-        assert getattr(self.people[a], verb)(b).status_code == expected
+        one = self.people[a]
+        calls = {
+            "silence": lambda b: one.ring(b, notify=False),
+            "follow_and_ring": lambda b: one.post(
+                f"{one.url}/follow", {"followee_id": b, "notify": True}
+            ),
+        }
+        assert (calls.get(verb) or getattr(one, verb))(b).status_code == expected
 
     @initialize(chance=chances)
     def begin_with_some_follows_and_requests(self, chance):
         self.edit(chance.choice(IDS), private=True, hide_lists=False)
         for _ in range(12):
-            self.follow(*chance.sample(IDS, 2))
+            self.act(chance.choice(["follow", "follow_and_ring"]), *chance.sample(IDS, 2))
+        self.act("follow_and_ring", chance.choice(IDS), TOPIC)
+        self.act("mute", *chance.sample(IDS, 2))
 
-    @rule(a=someone, b=someone)
+    @rule(
+        verb=st.sampled_from(["follow_and_ring", "ring", "silence", "mute", "unmute"]),
+        a=someone,
+        b=anything,
+    )
+    def tune(self, verb, a, b):
+        self.act(verb, a, b)
+
+    @rule(a=someone, b=anything)
     def follow(self, a, b):
         self.act("follow", a, b)
 
-    @rule(verb=partings, a=someone, b=someone)
+    @rule(verb=partings, a=someone, b=anything)
     def part(self, verb, a, b):
         self.act(verb, a, b)
 
@@ -64,7 +86,8 @@ class Graph(RuleBasedStateMachine):
         """A random pair seldom has a request between them, or a follow that is set aside."""
         for pairs in (self.model.requests, self.model.follows):
             if pairs:
-                a, b = chance.sample(chance.choice(pairs), 2)
+                a, b = chance.choice(pairs)
+                a, b = (a, b) if b == TOPIC else chance.sample([a, b], 2)
                 self.sanction(b, chance.choice(["suspend", "lift-suspension"]))
                 self.act(chance.choice(PARTINGS), a, b)
                 self.sanction(b, "lift-suspension")
@@ -86,12 +109,13 @@ class Graph(RuleBasedStateMachine):
             self.model.edit(a, private, hide_lists)
 
     @precondition(lambda self: all(map(self.model.exists, IDS)) and self.steps > 10)
-    @rule(a=someone)
+    @rule(a=anything)
     def delete(self, a):
-        assert self.site.service.delete(f"/users/{a}").status_code == 204
+        expected = 204 if self.model.exists(a) else 404
+        assert self.site.service.delete(f"/users/{a}").status_code == expected
         self.model.delete(a)
 
-    @rule(a=someone, action=sanctions)
+    @rule(a=anything, action=sanctions)
     def sanction(self, a, action):
         reply = getattr(self.moderator, action.replace("-", "_"))(a)
         assert reply.status_code == (200 if self.model.exists(a) else 404)
@@ -131,13 +155,25 @@ class Graph(RuleBasedStateMachine):
         # The viewer takes turns, so that a step stays quick.
         viewer = [None, *active][self.steps % (len(active) + 1)]
         client = self.people[viewer] if viewer else self.site.visitor
-        for a in IDS:
-            if a in active:
+        for a in (*IDS, TOPIC):
+            if self.model.active(a) and active:
                 self.compare(client, viewer, a, active[self.steps % len(active)])
-            else:
+            elif not self.model.active(a):
                 assert client.get(f"/users/{a}/followers").status_code == 404
         for name, ids in self.model.private_lists(viewer).items() if viewer else ():
             assert client.list(name) == ids
+        owner = viewer or TOPIC
+        for path, ids in self.model.audiences(owner).items() if self.model.active(owner) else ():
+            told = self.site.service.read(f"/users/{owner}/{path}")
+            assert (told["ids"], told["count"]) == (ids, len(ids))
+
+    @invariant()
+    def the_events_tell_the_same(self):
+        self.mirror.catch_up(self.site.service)
+        live = {pair for pair in self.model.follows if self.model.active(*pair)}
+        assert self.mirror.follows == live
+        assert self.mirror.bells == self.model.bells & live
+        assert self.mirror.mutes == set(self.model.mutes)
 
     def compare(self, client, viewer, a, b):
         lists, sees = self.model.lists(a), self.model.may_see_lists(viewer, a)

@@ -94,6 +94,15 @@ class Person(Client):
     def unblock(self, other):
         return self.delete(f"{self.url}/blocks/{id_of(other)}")
 
+    def mute(self, other):
+        return self.post(f"{self.url}/mutes", {"user_id": id_of(other)})
+
+    def unmute(self, other):
+        return self.delete(f"{self.url}/mutes/{id_of(other)}")
+
+    def ring(self, other, notify=True):
+        return self.patch(f"{self.url}/follow/{id_of(other)}", {"notify": notify})
+
     def edit(self, **fields):
         return self.patch(self.url, fields)
 

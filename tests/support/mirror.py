@@ -3,6 +3,7 @@ class Mirror:
 
     def __init__(self):
         self.position, self.follows, self.reasons = 0, set(), set()
+        self.bells, self.mutes = set(), set()
 
     def catch_up(self, server):
         while items := server.read(f"/events?after={self.position}&limit=50")["items"]:
@@ -17,3 +18,12 @@ class Mirror:
             assert (pair in self.follows) == (event["type"] == "follow.deleted"), event
             self.follows ^= {pair}
             self.reasons.add(event["reason"])
+            self.bells.discard(pair)
+        elif event["type"] == "follow.updated":
+            assert pair in self.follows, event
+            assert (pair in self.bells) != event["notify"], event
+            self.bells ^= {pair}
+        elif event["type"].startswith("mute."):
+            pair = event["muter_id"], event["muted_id"]
+            assert (pair in self.mutes) == (event["type"] == "mute.deleted"), event
+            self.mutes ^= {pair}

@@ -54,6 +54,10 @@ class Site:
         _, key = self.run(keys.create_personal, user.id, "tests")
         return Person(self, key, user)
 
+    def thing(self, name, kind="topic", **fields):
+        """Its id."""
+        return self.run(users.find_or_create, users.NewUser(name, kind=kind, **fields))[0].id
+
     def crowd(self, size, name="Fan"):
         """Ids of new users who have no key."""
         made = [users.NewUser(f"{name} {n}") for n in range(size)]

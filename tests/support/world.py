@@ -22,6 +22,7 @@ def populate(site):
     site.connect([(follower, owner), (confidant, owner), (owner, confidant), (asker, owner)])
     confidant.edit(hide_lists=True)
     owner.block(blocked)
+    owner.mute(blocked)
     owner.open("PUT", "/users/1/portrait", data=picture(), content_type="image/png")
     stranger.report(owner, comment="A comment")
     previewed, done = (

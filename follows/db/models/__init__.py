@@ -19,6 +19,7 @@ from follows.db.models.graph import (
     Dismissal,
     Follow,
     FollowRequest,
+    Mute,
     Notice,
 )
 from follows.db.models.moderation import (
@@ -61,6 +62,7 @@ __all__ = [
     "Job",
     "Link",
     "LogState",
+    "Mute",
     "Notice",
     "Portrait",
     "Report",

@@ -89,6 +89,16 @@ class Block(Base):
     created_at: Mapped[int]
 
 
+class Mute(Base):
+    __tablename__ = "mutes"
+    __table_args__ = table(UniqueConstraint("muter_id", "muted_id"), Index(None, "muted_id"))
+
+    id: Mapped[Key]
+    muter_id: Mapped[UserId]
+    muted_id: Mapped[UserId]
+    created_at: Mapped[int]
+
+
 class Notice(Base):
     """Hidden instead of deleted, so that it still holds back a repeat within the week."""
 

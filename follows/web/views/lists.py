@@ -37,8 +37,14 @@ class IdsQuery(ListQuery, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=MOST_IDS)] = MOST_IDS
     kind: schemas.Kind | None = None
     notify: Annotated[
-        bool, Meta(description="For a service: only the followers whose bell is on.")
+        bool,
+        Meta(
+            description="For a service: only those whose bell is on, and who do not mute the user."
+        ),
     ] = False
+    muted: Annotated[
+        bool, Meta(description="For the user or a service: false leaves out the muted.")
+    ] = True
 
 
 class IdList(Struct):
@@ -84,7 +90,7 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
 @api("anyone", replies={200: IdList})
 def ids(caller: Caller, user_id: int, side: Side, query: IdsQuery) -> Response:
     """The ids of a list, up to 10,000 at a time, for fan-out."""
-    only = Audience(query.notify, query.kind)
+    only = Audience(query.notify, query.kind, query.muted)
     page = lists.ids(caller, user_id, side, query.window(), only)
     external = UNSET if page.external_ids is None else page.external_ids
     result = IdList(page.ids, page.length, paging.as_cursor(page.next_cursor), external)

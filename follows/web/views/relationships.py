@@ -15,7 +15,7 @@ from follows.web.responses import respond
 
 bp = Blueprint("relationships", __name__)
 
-_IN_CONFIDENCE = ("requested", "requested_by", "blocking", "notify")
+_IN_CONFIDENCE = ("requested", "requested_by", "blocking", "muting", "notify")
 
 
 class IsFollowing(Struct):
@@ -34,6 +34,7 @@ class Relationship(Struct):
     requested: bool | UnsetType = UNSET
     requested_by: bool | UnsetType = UNSET
     blocking: bool | UnsetType = UNSET
+    muting: bool | UnsetType = UNSET
     notify: bool | UnsetType = UNSET
     external_id: ExternalId | UnsetType = UNSET
 
