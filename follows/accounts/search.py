@@ -11,8 +11,7 @@ from follows import text
 from follows.accounts import handles
 from follows.db.connection import sql
 from follows.db.models import SearchTerm, User
-from follows.db.planner import found, unindexed
-from follows.db.planner import is_active as is_active
+from follows.db.planner import found, is_active, unindexed
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
 from follows.store import reads
 from follows.store.heavy import HeavyWork
