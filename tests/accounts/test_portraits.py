@@ -4,6 +4,7 @@ import struct
 
 import pytest
 from PIL import Image, ImageCms
+from urllib3 import encode_multipart_formdata
 
 from tests.support.clients import refusal
 from tests.support.pictures import picture
@@ -88,9 +89,9 @@ def test_a_phones_photo_of_more_than_10_mb_is_taken(alice, progressive):
     noise = Image.frombytes("L", size, random.Random(0).randbytes(size[0] * size[1]))
     noise.convert("RGB").save(file, "JPEG", quality=96, progressive=progressive)
     assert file.tell() > 10**7
-    file.seek(0)
+    form, kind = encode_multipart_formdata({"portrait": ("me.jpg", file.getvalue())})
 
-    assert alice.browser().post("/users/1/portrait", portrait=(file, "me.jpg")).status_code == 303
+    assert alice.post("/users/1/portrait", data=form, content_type=kind).status_code == 200
 
 
 @pytest.mark.parametrize("label", ["application/octet-stream", "application/x-www-form-urlencoded"])
