@@ -18,7 +18,7 @@ FEWEST_DIFFERENT = 3
 
 # OWASP's first recommended setting for Argon2id: 19 MiB, two passes, one lane.
 _hasher = PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
-_HASHING = HeavyWork("passwords", at_once=2, in_line=8)
+_HASHING = HeavyWork("passwords", at_once=2, in_line=16)
 
 
 def require_strong(password: str, field: str = "password") -> None:

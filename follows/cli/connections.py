@@ -1,14 +1,17 @@
 """Uvicorn's HTTP connection, with the limits that a server needs when no proxy is in front."""
 
 import asyncio
+import re
 import socket
+import string
 import struct
 import time
 from collections import deque
 from typing import Any, cast
+from urllib.parse import quote
 
 import httptools
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 STALL_SECONDS = 30
 MOST_CONNECTIONS = 1024
@@ -19,11 +22,13 @@ CUT_SHORT = "follows.cut_short"
 
 # With megabytes waiting in the kernel, a slow reader would look like one that has stopped.
 _MOST_UNSENT_BYTES = 64 * 1024
+_REQUEST_LINE = re.compile(rb"\A[A-Z]+ /\S* HTTP/1")
 
 
 class Connection(HttpToolsProtocol):
     _head_bytes = 0
     _unsent = 0
+    _answering: RequestResponseCycle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -38,11 +43,18 @@ class Connection(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._next_look.cancel()
+        # Uvicorn tells only the last of several pipelined requests.
+        if self._answering and not self._answering.response_complete:
+            self._answering.disconnected = True
+            self._answering.message_event.set()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         self._note_progress()
         self._unset_keepalive_if_required()
+        if not (data.isascii() or self._head_bytes or (self.cycle and self.cycle.more_body)):
+            # curl sends ?q=Zürich as it was typed, and the parser takes only ASCII.
+            data = _REQUEST_LINE.sub(lambda line: quote(line[0], string.printable).encode(), data)
         self._head_bytes += len(data)
         try:
             self.parser.feed_data(data)
@@ -85,6 +97,10 @@ class Connection(HttpToolsProtocol):
     def resume_writing(self) -> None:
         self._note_progress()
         super().resume_writing()
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        self._answering = cycle
+        super()._start_asgi_task(cycle, app)
 
     def _decline_upgrade(self, rest: bytes) -> None:
         """Java's client and `curl --http2` offer HTTP/2, and the parser then skips the body."""

@@ -8,7 +8,7 @@ from follows.cli import address, metrics_folder
 from follows.errors import SetupError
 from follows.settings import Settings
 
-DEFAULT_THREADS = 16
+DEFAULT_THREADS = 24
 MOST_DEFAULT_WORKERS = 4
 
 
@@ -29,7 +29,7 @@ MOST_DEFAULT_WORKERS = 4
 )
 @click.option(
     "--threads",
-    type=click.IntRange(1, 16),
+    type=click.IntRange(1, 32),
     default=DEFAULT_THREADS,
     show_default=True,
     help="The most requests that each process works on at once.",

@@ -126,6 +126,24 @@ def test_a_client_that_offers_http_2_keeps_its_body_and_its_connection(server):
             assert wire.reply_on(client)[0] == 201
 
 
+def test_a_query_may_hold_letters_that_curl_does_not_encode(server):
+    sent = wire.with_length("POST", "/users?from=Zürich", {}, '{"name": "Zoë"}'.encode())
+
+    status, body = wire.send_and_hang_up(server.port, sent)
+
+    assert (status, "Zoë" in body.decode()) == (201, True)
+
+
+def test_requests_sent_in_a_row_are_answered_up_to_a_limit(server):
+    with wire.begin(server.port, wire.head("GET", "/healthz") * 5) as client:
+        client.shutdown(socket.SHUT_WR)
+        assert b"".join(iter(lambda: client.recv(4096), b"")).count(b"200 OK") == 5
+
+    assert wire.send_and_hang_up(server.port, wire.head("GET", "/healthz") * 200)[0] == 400
+    assert requests.get(f"{server.url}/healthz", timeout=20).ok
+    assert "Traceback" not in server.output
+
+
 def test_another_apps_cookie_with_an_accent_does_not_hide_ours(server):
     form = requests.get(f"{server.url}/sign-up")
     cookie = f"city=Zürich; visitor={form.cookies['visitor']}".encode()
