@@ -28,6 +28,7 @@ class Site:
         app.extensions["follows.worker"] = self.worker
         app.extensions.pop("follows.keys", None)
         app.extensions.pop("follows.signals", None)
+        app.extensions.pop("follows.has_webhook", None)
         self._kept_up_at = 0
         self._service = None
         self.visitor = Client(self)

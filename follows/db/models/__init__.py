@@ -40,6 +40,7 @@ from follows.db.models.site import (
     UserDay,
     WorkerLease,
 )
+from follows.db.models.webhooks import Webhook
 
 __all__ = [
     "MUTUAL",
@@ -74,6 +75,7 @@ __all__ = [
     "UnfinishedImport",
     "User",
     "UserDay",
+    "Webhook",
     "WithheldValue",
     "WorkerLease",
     "db",

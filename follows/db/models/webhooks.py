@@ -1,0 +1,30 @@
+from sqlalchemy import String
+from sqlalchemy.orm import Mapped, mapped_column
+
+from follows.db.models.base import Base, Count, Digest, Key, table
+
+
+class Webhook(Base):
+    """A reader of the event log, which has accepted everything up to `position`."""
+
+    __tablename__ = "webhooks"
+    __table_args__ = table()
+
+    id: Mapped[Key]
+    url: Mapped[str] = mapped_column(String(2000))
+    secret: Mapped[Digest]
+    # Separated by commas. Empty means all.
+    types: Mapped[str] = mapped_column(String(1000))
+    position: Mapped[int]
+    created_at: Mapped[int]
+
+    # Stored before it is first sent, so that every try is the same, whichever process makes it.
+    delivery_id: Mapped[Digest] = mapped_column(server_default="")
+    delivery_body: Mapped[bytes | None]
+    delivery_end: Mapped[int | None]
+
+    failures: Mapped[Count]
+    retry_at_ms: Mapped[Count]
+    last_error: Mapped[str | None] = mapped_column(String(200))
+    last_error_at: Mapped[int | None]
+    last_delivered_at: Mapped[int | None]

@@ -1,0 +1,56 @@
+"""Adding and removing webhooks. Only the command line does, so no request can name a URL."""
+
+import base64
+import secrets
+import time
+from collections.abc import Collection
+
+from flask import current_app
+from sqlalchemy import delete, insert, select
+
+from follows import clock
+from follows.db import events
+from follows.db.connection import sql, write
+from follows.db.models import Webhook
+from follows.errors import NotFound
+from follows.store import feed
+from follows.webhooks import addresses
+
+REMEMBERED_SECONDS = 3
+
+_MEMORY = "follows.has_webhook"
+_ANY = select(Webhook.id).limit(1)
+
+
+def add(url: str, types: Collection[events.Type] = ()) -> tuple[int, str]:
+    """Its id and its secret. It gets the events from now on, of all types unless some are named."""
+    secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+    row = {
+        "url": addresses.checked(url),
+        "secret": secret,
+        "types": ",".join(sorted(set(types))),
+        "position": feed.head(),
+        "created_at": clock.now(),
+    }
+    webhook_id = write(lambda connection: connection.insert(insert(Webhook), **row))
+    current_app.extensions.pop(_MEMORY, None)
+    return webhook_id, secret
+
+
+def remove(webhook_id: int) -> None:
+    if not write(lambda connection: connection.run(delete(Webhook).filter_by(id=webhook_id))):
+        raise no_such_webhook()
+    current_app.extensions.pop(_MEMORY, None)
+
+
+def any_exist() -> bool:
+    """Cheap enough for every page: the answer can be a few seconds old."""
+    until, found = current_app.extensions.get(_MEMORY, (0.0, False))
+    if time.monotonic() >= until:
+        found = sql.first(_ANY) is not None
+        current_app.extensions[_MEMORY] = (time.monotonic() + REMEMBERED_SECONDS, found)
+    return bool(found)
+
+
+def no_such_webhook() -> NotFound:
+    return NotFound("webhook-not-found", "There is no such webhook.")
