@@ -4,7 +4,9 @@ import math
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -32,6 +34,20 @@ class Settings:
     open_api: bool = False
     access_log: bool = False
     demo: bool = False
+    allowed_hosts: frozenset[str] = frozenset()
+    site_name: str = "Follows"
+    logo_url: str = ""
+    home_url: str = ""
+    stylesheet_url: str = ""
+    templates_dir: Path | None = None
+    profile_url: str = ""
+    image_origins: frozenset[str] = frozenset()
+    public_external_ids: bool = False
+    members_only: bool = False
+    # With this, the host owns accounts.
+    sign_in_url: str = ""
+    # Inside a Flask app, which says who is signed in. `follows.host` sets it.
+    mounted: bool = False
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -49,6 +65,20 @@ class Settings:
     @property
     def secure(self) -> bool:
         return self.public_url.startswith("https:")
+
+    @cached_property
+    def public_origin(self) -> str:
+        return origin_of(self.public_url)
+
+    @cached_property
+    def public_path(self) -> str:
+        return urlsplit(self.public_url).path.rstrip("/")
+
+
+def origin_of(url: str) -> str:
+    """Empty for a path."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}" if parts.netloc else ""
 
 
 def current_settings() -> Settings:
@@ -104,6 +134,42 @@ def _origin(text: str) -> str:
     return f"{url.scheme}://{host}"
 
 
+def _site_url(text: str) -> str:
+    found = re.fullmatch(r"([^/]*//[^/]*)((?:/(?!\.+(?:/|$))[A-Za-z0-9._~-]+)*)/?", text)
+    with suppress(ValueError):
+        if found:
+            return _origin(found[1]) + found[2]
+    raise ValueError(
+        "must be a scheme and host, and perhaps a plain path, such as https://example.com/social"
+    )
+
+
+def _link(text: str) -> str:
+    if not re.fullmatch(r"(https?://[\w.:\[\]-]+(?:[/?#]\S*)?|/(?![/\\])\S*)", text, re.ASCII):
+        raise ValueError(f"must start with https://, http:// or /, and have no space, not {text!r}")
+    return text
+
+
+def _profile_link(text: str) -> str:
+    if set(re.findall("{.*?}", text)) - {"{external_id}", "{handle}"} or "{" not in text:
+        raise ValueError("must hold {external_id} or {handle}, and nothing else in braces")
+    return _link(text)
+
+
+def _host_names(text: str) -> frozenset[str]:
+    names = text.lower().replace(",", " ").split()
+    try:
+        return frozenset(addresses(name, 80)[0][0] for name in names)
+    except ValueError:
+        raise ValueError("must list host names, such as follows.internal, with no scheme") from None
+
+
+def _existing_folder(text: str) -> Path:
+    if not (folder := _folder(text)).is_dir():
+        raise ValueError(f"must be a folder, but there is none at {folder}")
+    return folder
+
+
 def _folder(text: str) -> Path:
     try:
         return Path(text).expanduser().resolve()
@@ -119,7 +185,7 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "FOLLOWS_DATA_DIR": ("data_dir", _folder),
     "DATABASE_URL": ("database_url", str),
     "REDIS_URL": ("redis_url", str),
-    "FOLLOWS_PUBLIC_URL": ("public_url", _origin),
+    "FOLLOWS_PUBLIC_URL": ("public_url", _site_url),
     "FOLLOWS_TRUSTED_PROXIES": ("trusted_proxies", _whole_number),
     "FOLLOWS_CORS_ORIGINS": ("cors_origins", _origins),
     "FOLLOWS_DAILY_FOLLOW_LIMIT": ("daily_follow_limit", _whole_number),
@@ -128,4 +194,15 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "FOLLOWS_HOURLY_SIGN_UP_LIMIT": ("hourly_sign_up_limit", _whole_number),
     "FOLLOWS_OPEN_API": ("open_api", _switch),
     "FOLLOWS_ACCESS_LOG": ("access_log", _switch),
+    "FOLLOWS_ALLOWED_HOSTS": ("allowed_hosts", _host_names),
+    "FOLLOWS_SITE_NAME": ("site_name", str),
+    "FOLLOWS_LOGO_URL": ("logo_url", _link),
+    "FOLLOWS_HOME_URL": ("home_url", _link),
+    "FOLLOWS_STYLESHEET_URL": ("stylesheet_url", _link),
+    "FOLLOWS_TEMPLATES_DIR": ("templates_dir", _existing_folder),
+    "FOLLOWS_PROFILE_URL": ("profile_url", _profile_link),
+    "FOLLOWS_IMAGE_ORIGINS": ("image_origins", _origins),
+    "FOLLOWS_PUBLIC_EXTERNAL_IDS": ("public_external_ids", _switch),
+    "FOLLOWS_MEMBERS_ONLY": ("members_only", _switch),
+    "FOLLOWS_SIGN_IN_URL": ("sign_in_url", _link),
 }

@@ -9,6 +9,7 @@ from follows.accounts.scopes import Need
 from follows.db import audit
 from follows.db.records import RANK, Profile
 from follows.errors import Forbidden, Unauthenticated
+from follows.settings import current_settings
 from follows.store import reads
 
 
@@ -29,6 +30,10 @@ class Caller(Struct, frozen=True):
     def by_service(self) -> bool:
         """Itself, acting as a user, or through a token that it made."""
         return self.service or self.allowed is not None
+
+    @property
+    def sees_external_ids(self) -> bool:
+        return self.service or current_settings().public_external_ids
 
     def may(self, need: Need) -> bool:
         return need != "staff" if self.allowed is None else need in self.allowed

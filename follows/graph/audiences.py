@@ -50,13 +50,13 @@ def ids(
     if side != "followers" and only.notify:
         raise Invalid("notify", "invalid", "Only followers can be narrowed by notify.")
     if side == "followers" and only.kind not in (None, PERSON):
-        return IdPage([], 0, None, [] if viewer.service else None)
-    page, count = _queries(side, only, window.oldest_first, viewer.service)
+        return IdPage([], 0, None, [] if viewer.sees_external_ids else None)
+    page, count = _queries(side, only, window.oldest_first, viewer.sees_external_ids)
     with snapshot() as reader:
         rows = reader.rows(page, owner=owner.id, **list_queries.bounds(window))
         whole = window.cursor is None and not window.offset and len(rows) <= window.limit
         length = reader.scalar(count, owner=owner.id) if counted and not whole else len(rows)
-    return list_queries.as_id_page(rows, length, window, viewer.service)
+    return list_queries.as_id_page(rows, length, window, viewer.sees_external_ids)
 
 
 def of_kind(user_id: Any, kind: str) -> ColumnElement[bool]:

@@ -52,7 +52,7 @@ def ids(
         return audiences.ids(viewer, user_id, side, window, only)
     owner = reads.active_profile(user_id)
     visibility.require_lists(viewer, owner)
-    return list_queries.id_page(owner, side, window, with_external=viewer.service)
+    return list_queries.id_page(owner, side, window, with_external=viewer.sees_external_ids)
 
 
 def known_followers(user: Profile, other: Profile, window: Window) -> Page:

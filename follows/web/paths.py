@@ -8,15 +8,27 @@ from werkzeug.routing import Map
 
 # Stands for a slash inside an external id, which can hold no control character.
 SLASH = "\x1f"
+# Probes and scrapers do not come through the proxy.
+_ALSO_AT_THE_ROOT = ("/healthz", "/readyz", "/metrics")
+_NOWHERE = "/outside-the-site"
+
+
+def below(root: str, path: str) -> str | None:
+    """The rest of a path that is under the root."""
+    return path[len(root) :] or "/" if f"{path}/".startswith(f"{root}/") else None
 
 
 class Paths:
-    def __init__(self, app: WSGIApplication, routes: Map) -> None:
-        self._app = app
+    def __init__(self, app: WSGIApplication, routes: Map, root: str) -> None:
+        self._app, self._root = app, root
         self._words = {word for rule in routes.iter_rules() for word in rule.rule.split("/")}
         self._words |= {"me", *(f"{name}.csv" for name in self._words)}
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if self._root and not environ.get("SCRIPT_NAME"):
+            path = environ.get("PATH_INFO", "")
+            outside = path if path in _ALSO_AT_THE_ROOT else _NOWHERE
+            environ.update(SCRIPT_NAME=self._root, PATH_INFO=below(self._root, path) or outside)
         if "/ext:" in environ.get("PATH_INFO", ""):
             environ["PATH_INFO"] = self._with_whole_external_ids(environ)
         return self._app(environ, start_response)

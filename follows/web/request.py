@@ -42,7 +42,7 @@ class Request(flask.Request):
 
     @property
     def site_origin(self) -> str:
-        return current_settings().public_url or f"{self.scheme}://{self.host}"
+        return current_settings().public_origin or f"{self.scheme}://{self.host}"
 
     @property
     def address(self) -> str:

@@ -77,7 +77,9 @@ def install(app: Flask, settings: Settings, secret_key: str) -> None:
         app.register_blueprint(views.bp)
 
     wsgi_app = Middleware(
-        Paths(app.wsgi_app, app.url_map), settings, lambda: app.extensions["follows.worker"].start()
+        Paths(app.wsgi_app, app.url_map, settings.public_path),
+        settings,
+        lambda: app.extensions["follows.worker"].start(),
     )
     hops = settings.trusted_proxies
     app.wsgi_app = ProxyFix(wsgi_app, x_for=hops, x_proto=hops) if hops else wsgi_app  # type: ignore[method-assign]

@@ -121,7 +121,7 @@ def user(profile: Profile) -> User:
     return person(
         User,
         profile,
-        caller.service,
+        caller.sees_external_ids,
         bio=profile.bio,
         private=bool(profile.private),
         hide_lists=bool(profile.hide_lists),
@@ -137,7 +137,7 @@ def user(profile: Profile) -> User:
 
 
 def user_list(page: Page) -> UserList:
-    service = request.caller.service
+    service = request.caller.sees_external_ids
     items = [
         person(
             ListItem,

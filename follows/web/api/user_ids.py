@@ -92,7 +92,7 @@ def resolve_all(refs: Sequence[int | str]) -> list[int]:
     external = {ref: ref[4:] for ref in refs if isinstance(ref, str) and ref.startswith("ext:")}
     known = {}
     if external:
-        if "HTTP_FOLLOWS_ACT_AS" not in request.environ:
+        if not (request.caller.sees_external_ids or "HTTP_FOLLOWS_ACT_AS" in request.environ):
             callers.require_service(request.caller)
         known = users.ids_by_external_id(list(external.values()))
     return [

@@ -31,8 +31,11 @@ def admit(access: Access, scope: Need | None, user_id: int | None, open_api: boo
     caller, is_open = request.caller, open_api and _is_open_call()
     if not is_open:
         RULES[access].check(caller)
+    need = scope or scope_of(access, request.method)
     if caller.allowed is not None:
-        callers.require_scope(caller, scope or scope_of(access, request.method))
+        callers.require_scope(caller, need)
+    elif need == "read" and current_settings().members_only:
+        callers.require_credentials(caller)
     if user_id is not None and access == "owner":
         _require_control(caller, user_id)
     if user_id is not None and access == "user":

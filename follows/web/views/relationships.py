@@ -94,6 +94,6 @@ def _shaped(user_id: int, found: relationships.Relationship) -> Relationship:
     if request.caller.speaks_for(user_id):
         for name in _IN_CONFIDENCE:
             setattr(result, name, getattr(ties, name))
-    if request.caller.service:
+    if request.caller.sees_external_ids:
         result.external_id = other.external_id
     return result
