@@ -56,7 +56,8 @@ def restore_command(file: Path | None) -> None:
             cache.forget_everything()
     click.echo(
         "Sessions and links are ended, the cache is cold, and event readers will get 410.\n"
-        "Keys, passwords and suspensions are as they were in the backup: redo any later change."
+        "Keys, passwords, suspensions and webhooks are as they were in the backup: "
+        "redo any later change. Each webhook will be sent a reset."
     )
 
 

@@ -20,6 +20,7 @@ COMMANDS = {
     "check": ("check:check_command", "Compare counters, mutual states and Redis with the rows."),
     "key": ("keys:key_commands", "Make, list and revoke API keys."),
     "user": ("users:user_commands", "Make users and sign-in links, and change roles."),
+    "webhook": ("webhooks:webhook_commands", "Add, list and remove webhooks."),
     "backup": ("backup:backup_command", "Copy the SQLite database, while it is in use."),
     "restore": ("backup:restore_command", "Put a backup back."),
     "worker": ("worker:worker_command", "Run the background worker alone."),

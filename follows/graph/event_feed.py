@@ -1,5 +1,6 @@
 """Events as a host gets them, from `GET /events` and from webhooks."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from follows.db import events
 from follows.graph import relations
 from follows.store import feed
 
+_MOST_SIFTED = 2000
 _ROLES = {"user": ("user",)} | {one.name: one.roles for one in relations.ALL}
 
 Id = int | UnsetType
@@ -46,9 +48,21 @@ class Event(Struct):
 def after(position: int, limit: int) -> tuple[list[Event], int]:
     """Events, and the newest position. Raises `Gone` if the position is."""
     logged, head = feed.after(position, limit)
+    return _with_external_ids(logged), head
+
+
+def of_types(types: Collection[str], position: int, limit: int) -> tuple[list[Event], int]:
+    """Events of these types, or of all if none is named, and the position to go on from."""
+    logged, _ = feed.after(position, _MOST_SIFTED if types else limit)
+    wanted = [event for event in logged if not types or event.type in types][:limit]
+    seen = wanted if len(wanted) == limit else logged
+    return _with_external_ids(wanted), seen[-1].position if seen else position
+
+
+def _with_external_ids(logged: list[events.Logged]) -> list[Event]:
     named = {i for event in logged for i in (event.user_id, event.other_id) if i is not None}
     external = users.external_ids(list(named))
-    return [_shaped(event, external) for event in logged], head
+    return [_shaped(event, external) for event in logged]
 
 
 def _shaped(event: events.Logged, external: dict[int, str]) -> Event:

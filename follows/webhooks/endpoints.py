@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 
 from flask import current_app
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, insert, select, update
 
 from follows import clock
 from follows.db import events
@@ -39,8 +39,20 @@ def add(url: str, types: Collection[events.Type] = ()) -> tuple[int, str]:
 
 def remove(webhook_id: int) -> None:
     if not write(lambda connection: connection.run(delete(Webhook).filter_by(id=webhook_id))):
-        raise no_such_webhook()
+        raise _no_such_webhook()
     current_app.extensions.pop(_MEMORY, None)
+
+
+def retry_now(webhook_id: int) -> bool:
+    """Returns whether a delivery had failed."""
+    if sql.first(_ANY.filter_by(id=webhook_id)) is None:
+        raise _no_such_webhook()
+    failing = update(Webhook).where(Webhook.id == webhook_id, Webhook.failures > 0)
+    return bool(write(lambda connection: connection.run(failing.values(retry_at_ms=0))))
+
+
+def with_url(url: str) -> list[int]:
+    return sql.column(select(Webhook.id).filter_by(url=url).order_by(Webhook.id))
 
 
 def any_exist() -> bool:
@@ -52,5 +64,5 @@ def any_exist() -> bool:
     return bool(found)
 
 
-def no_such_webhook() -> NotFound:
+def _no_such_webhook() -> NotFound:
     return NotFound("webhook-not-found", "There is no such webhook.")

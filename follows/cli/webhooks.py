@@ -1,0 +1,55 @@
+from typing import get_args
+
+import click
+
+from follows.cli.context import opened_site
+from follows.db import events
+from follows.db.records import LARGEST_ID
+from follows.webhooks import addresses, endpoints, standing
+
+
+@click.group("webhook")
+def webhook_commands() -> None:
+    """Add, list and remove the addresses that events are sent to."""
+
+
+@webhook_commands.command()
+@click.argument("url")
+@click.option(
+    "--type",
+    "types",
+    multiple=True,
+    # A reset is no item of a delivery, and every webhook is told of one.
+    type=click.Choice([kind for kind in get_args(events.Type) if kind != "reset"]),
+    metavar="TYPE",
+    help="Send only events of this type, such as follow.created. Repeatable.  [default: all]",
+)
+def add(url: str, types: tuple[events.Type, ...]) -> None:
+    """Send events to URL from now on, and print the secret that signs them, only this once."""
+    url = addresses.checked(url)
+    with opened_site():
+        twins = endpoints.with_url(url)
+        webhook_id, secret = endpoints.add(url, types)
+    click.echo(secret)
+    click.echo(f"Added webhook {webhook_id}, to {addresses.shown(url)}.", err=True)
+    for twin in twins:
+        click.echo(f"Webhook {twin} sends there too, with a secret of its own.", err=True)
+
+
+@webhook_commands.command("list")
+def list_webhooks() -> None:
+    """Print each webhook's id, address, types, lag and state, separated by tabs."""
+    with opened_site():
+        for one in standing.of_all():
+            state = f"failing: {one.last_error}" if one.failures else "ok"
+            types = ",".join(one.types) or "all"
+            click.echo(f"{one.id}\t{one.url}\t{types}\t{one.lag_seconds} s behind\t{state}")
+
+
+@webhook_commands.command()
+@click.argument("webhook_id", metavar="ID", type=click.IntRange(0, LARGEST_ID))
+def remove(webhook_id: int) -> None:
+    """Stop sending to a webhook. What it has not accepted yet is not sent."""
+    with opened_site():
+        endpoints.remove(webhook_id)
+    click.echo(f"Removed webhook {webhook_id}.", err=True)

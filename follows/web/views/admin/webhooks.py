@@ -1,0 +1,75 @@
+from datetime import datetime
+
+from flask import Blueprint, Response, url_for
+from msgspec import Struct
+
+from follows.clock import as_datetime, now
+from follows.web.api.decorator import api
+from follows.web.responses import respond
+from follows.webhooks import endpoints, standing
+
+bp = Blueprint("webhooks", __name__, url_prefix="/webhooks")
+
+
+class Webhook(Struct):
+    """`url` lacks its credentials and query. No `types` means all. `failures` are in a row."""
+
+    id: int
+    url: str
+    types: list[str]
+    lag_seconds: int
+    failures: int
+    last_error: str | None
+    created_at: datetime
+    last_delivered_at: datetime | None
+    last_error_at: datetime | None
+    retry_at: datetime | None
+
+
+class Webhooks(Struct):
+    items: list[Webhook]
+
+
+class Retry(Struct):
+    """`retrying` is false if nothing had failed."""
+
+    retrying: bool
+
+
+@bp.get("")
+@api("admin", replies={200: Webhooks})
+def index() -> Response:
+    """Each webhook's lag and last error. Only the command line adds and removes them."""
+    found = standing.of_all()
+    return respond(
+        Webhooks([_shaped(one) for one in found]),
+        page="admin/webhooks.html",
+        context={"webhooks": found, "now": now()},
+    )
+
+
+@bp.post("/<id:webhook_id>/retry")
+@api("admin", replies={200: Retry})
+def retry(webhook_id: int) -> Response:
+    """Try a failed delivery again now, without waiting for its turn."""
+    retrying = endpoints.retry_now(webhook_id)
+    message = (
+        "The delivery will be tried again now. Reload to see how it went."
+        if retrying
+        else "This webhook has no failed delivery to try again."
+    )
+    return respond(Retry(retrying), redirect=url_for("admin.webhooks.index"), message=message)
+
+
+def _shaped(one: standing.Standing) -> Webhook:
+    return Webhook(
+        *(one.id, one.url, one.types, one.lag_seconds, one.failures, one.last_error),
+        created_at=as_datetime(one.created_at),
+        last_delivered_at=_time(one.last_delivered_at),
+        last_error_at=_time(one.last_error_at),
+        retry_at=_time(one.retry_at),
+    )
+
+
+def _time(seconds: int | None) -> datetime | None:
+    return None if seconds is None else as_datetime(seconds)

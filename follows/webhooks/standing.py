@@ -1,0 +1,65 @@
+"""How each webhook is doing, for the command line, the admin page and Prometheus."""
+
+from typing import NamedTuple
+
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from sqlalchemy import select
+
+from follows import clock
+from follows.db import events
+from follows.db.connection import Row, sql
+from follows.db.models import Webhook
+from follows.webhooks import addresses
+
+
+class Standing(NamedTuple):
+    """Holds no secret. The last error stays after a success, when `failures` is 0 again."""
+
+    id: int
+    url: str
+    types: list[str]
+    lag_seconds: int
+    retry_at: int | None
+    created_at: int
+    failures: int
+    last_error: str | None
+    last_error_at: int | None
+    last_delivered_at: int | None
+
+
+_ALL = select(
+    *(Webhook.id, Webhook.url, Webhook.types, Webhook.position, Webhook.retry_at_ms),
+    *(getattr(Webhook, name) for name in Standing._fields[5:]),
+).order_by(Webhook.id)
+
+
+def of_all() -> list[Standing]:
+    return [_standing(row) for row in sql.rows(_ALL)]
+
+
+def _standing(row: Row) -> Standing:
+    webhook_id, url, types, position, retry_at_ms, *stored = row
+    waiting = events.after(position, 1)
+    # While no worker runs, events wait for their positions too.
+    lag = max(0, clock.now() - waiting[0].created_at) if waiting else events.lag_seconds()
+    retry_at = -(-retry_at_ms // 1000) or None
+    named = types.split(",") if types else []
+    return Standing(webhook_id, addresses.shown(url), named, lag, retry_at, *stored)
+
+
+class Gauges(Collector):
+    def collect(self) -> list[GaugeMetricFamily]:
+        lag = _gauge("lag_seconds", "How long the oldest undelivered event has waited")
+        failures = _gauge("failures", "Tries that have failed since the last success")
+        error = _gauge("last_error_timestamp_seconds", "When a try last failed, and why", "error")
+        for one in of_all():
+            lag.add_metric([str(one.id)], one.lag_seconds)
+            failures.add_metric([str(one.id)], one.failures)
+            if one.last_error and one.last_error_at:
+                error.add_metric([str(one.id), one.last_error], one.last_error_at)
+        return [lag, failures, error]
+
+
+def _gauge(name: str, words: str, *labels: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"follows_webhook_{name}", words, labels=["webhook", *labels])
