@@ -8,20 +8,23 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, tzinfo
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TextIO, get_args
 from zoneinfo import ZoneInfo
 
 import click
 import msgspec
+import rich.progress
+from rich.console import Console
 
 from follows.cli.context import opened_site
 from follows.db import engines, sqlite_files
 from follows.db.connection import current_database
+from follows.english import plural
 from follows.transfer import comparing, exporting, importing, wording
 from follows.transfer.options import Condition, DateOrder, KeyKind, Options
-from follows.transfer.progress_bar import ProgressBar
+from follows.transfer.progress import Progress
 from follows.transfer.sources import opening
 from follows.transfer.spreadsheets import as_text
 from follows.transfer.summary import Remark, Summary
@@ -46,15 +49,24 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
     return name
 
 
+def _condition(text: str) -> Condition:
+    if not (parts := re.fullmatch(r"(.+?)(!?)=(.*)", text)):
+        raise click.BadParameter(f"{text!r} is not COLUMN=VALUE or COLUMN!=VALUE.")
+    return Condition(parts[1].strip(), tuple(parts[3].split(",")), bool(parts[2]))
+
+
 def _conditions(
     _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
 ) -> tuple[Condition, ...]:
-    conditions = []
-    for text in texts:
-        if not (parts := re.fullmatch(r"(.+?)(!?)=(.*)", text)):
-            raise click.BadParameter(f"{text!r} is not COLUMN=VALUE or COLUMN!=VALUE.")
-        conditions.append(Condition(parts[1].strip(), tuple(parts[3].split(",")), bool(parts[2])))
-    return tuple(conditions)
+    return tuple(map(_condition, texts))
+
+
+def _marker(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> Condition | None:
+    if text is None:
+        return None
+    return _condition(text) if "=" in text else Condition(text, ())
 
 
 @click.command("import")
@@ -74,8 +86,14 @@ def _conditions(
     "--where", metavar="COLUMN=VALUE", multiple=True, callback=_conditions, help="Only such rows."
 )
 @click.option("--users-table", metavar="NAME", help="The table of users, or none.")
-@click.option("--user-id-column", metavar="COLUMN", help="What the follows refer to.")
+@click.option("--user-id-column", metavar="COLUMN", help="What the follows refer to, or none.")
 @click.option("--user-name-column", metavar="COLUMN", help="The name to show.")
+@click.option(
+    "--user-suspended", metavar="COLUMN[=VALUE]", callback=_marker, help="Marks suspended users."
+)
+@click.option(
+    "--user-deleted", metavar="COLUMN[=VALUE]", callback=_marker, help="Marks deleted users."
+)
 @click.option("--keys", type=click.Choice(get_args(KeyKind)), help="What the follows hold.")
 @click.option("--timezone", metavar="ZONE", callback=_zone, help="Of times with none. [UTC]")
 @click.option("--date-order", type=click.Choice(get_args(DateOrder)), help="For 01/02/2024.")
@@ -85,24 +103,26 @@ def import_command(
 ) -> None:
     """Load a whole graph.
 
-    SOURCE is a CSV file, edge list, SQL dump or SQLite file (compressed or not), a database URL,
-    or - for standard input. With --diff, the exit status is 1 if there are differences.
+    SOURCE is a CSV file, edge list, JSON file, SQL dump or SQLite file (compressed or not), a
+    database URL, or - for standard input. With --diff, differences give the exit status 1.
     """
     options = Options(**described)
     if options.merge and options.renumber:
         raise click.UsageError("Use --merge or --renumber, not both.")
     if diff and report:
         raise click.UsageError("--diff lists on standard output, and takes no --report.")
-    with _interruptible(_INTERRUPTED), opened_site(), ProgressBar() as bar, ExitStack() as stack:
+    with _interruptible(_INTERRUPTED), opened_site(), ExitStack() as stack:
+        bars = stack.enter_context(ExitStack())
+        progress = bars.enter_context(_progress_bars())
         if diff:
-            comparison = stack.enter_context(comparing.compared(source, options, bar.show))
-            bar.finish()
+            comparison = stack.enter_context(comparing.compared(source, options, progress))
+            bars.close()
             _print_comparison(comparison, as_json)
             return
         inputs = [opening.file_of(source), options.names]
         file = stack.enter_context(_replacing(report, inputs)) if report else None
-        tell = partial(_print_summary, bar, as_json, file)
-        importing.import_graph(source, options, dry_run=dry_run, progress=bar.show, report=tell)
+        tell = partial(_print_summary, bars, as_json, file)
+        importing.import_graph(source, options, dry_run=dry_run, progress=progress, report=tell)
 
 
 @click.command("export")
@@ -112,24 +132,24 @@ def export_command(file: Path) -> None:
 
     This is not a backup: it holds no users, requests or blocks.
     """
-    with _interruptible("Interrupted."), opened_site(), ProgressBar() as bar:
+    with _interruptible("Interrupted."), opened_site():
         if str(file) == "-":
             count = exporting.export_graph(sys.stdout)
             sys.stdout.flush()
         else:
-            with _replacing(file, []) as opened:
-                count = exporting.export_graph(opened, bar.show)
+            with _replacing(file, []) as opened, _progress_bars() as progress:
+                count = exporting.export_graph(opened, progress)
     click.echo(
-        f"Exported {wording.counted(count, 'follow')}. This is not a backup: it holds no users, "
+        f"Exported {plural(count, 'follow')}. This is not a backup: it holds no users, "
         "requests or blocks. For one, see: follows backup --help",
         err=True,
     )
 
 
 def _print_summary(
-    bar: ProgressBar, as_json: bool, file: TextIO | None, done: Summary, remarks: Iterator[Remark]
+    bars: ExitStack, as_json: bool, file: TextIO | None, done: Summary, remarks: Iterator[Remark]
 ) -> None:
-    bar.finish()
+    bars.close()
     if file:
         remarks = _copied_to(file, Remark, remarks)
     if as_json:
@@ -171,6 +191,25 @@ def _print_json(head: msgspec.Struct, name: str, items: Iterable[msgspec.Struct]
         out.write((b",\n" if place else b"\n") + msgspec.json.encode(item))
     out.write(b"]}\n")
     out.flush()
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    bars = rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(text_format_no_percentage="{task.completed:,}"),
+        rich.progress.TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    )
+    task = cache(lambda stage, total: bars.add_task(stage, total=total))
+    with bars:
+        yield lambda stage, done, total: bars.update(task(stage, total), completed=done)
 
 
 @contextmanager

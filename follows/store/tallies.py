@@ -27,6 +27,8 @@ def _tally_batch(connection: Connection) -> int:
     hours: dict[int, Counter[str]] = defaultdict(Counter)
     days: dict[tuple[int | None, int], Counter[str]] = defaultdict(Counter)
     for event in batch:
+        if event.reason == "import":
+            continue
         hour, day = event.created_at // clock.HOUR, event.created_at // clock.DAY
         if event.type == "user.created":
             hours[hour]["sign_ups"] += 1

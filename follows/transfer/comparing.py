@@ -63,13 +63,13 @@ def compared(
     where: str | Path, options: Options = DEFAULTS, progress: Progress = silent
 ) -> Iterator[Comparison]:
     with workspace.opened() as work:
-        with opening.opened(str(where), options, work.folder, progress) as source:
+        with opening.opened(str(where), options, work, progress) as source:
             plan = planning.prepare(work, source, options, progress)
         numbers = dict.fromkeys(("place", "follower_id", "followee_id", "time"), "BIGINT")
         with work.filling("site_follows", **numbers) as spool:
             count = 0
             for batch in exporting.every_follow():
-                spool.add_all(batch)
+                spool(batch)
                 count += len(batch)
                 progress("Reading the site", count, None)
         own_key = _OWN_KEYS["external" if options.renumber else plan.kind]

@@ -21,7 +21,7 @@ _FOLLOWS = (
 
 def every_follow() -> Iterator[Sequence[Row]]:
     """Batches of id, follower, followee and time, oldest first."""
-    with snapshot() as reader:
+    with snapshot(long=True) as reader:
         after = 0
         while batch := reader.rows(_FOLLOWS, after=after):
             yield batch
@@ -33,11 +33,7 @@ def export_graph(file: TextIO, progress: Progress = silent) -> int:
     file.write("follower_id,followee_id,created_at\n")
     count = 0
     for batch in every_follow():
-        file.writelines(f"{one},{other},{timestamp(time)}\n" for _, one, other, time in batch)
+        file.writelines(f"{one},{other},{clock.iso(time)}\n" for _, one, other, time in batch)
         count += len(batch)
         progress("Writing follows", count, None)
     return count
-
-
-def timestamp(seconds: int) -> str:
-    return clock.as_datetime(seconds).isoformat().replace("+00:00", "Z")

@@ -1,20 +1,20 @@
 """Loads a whole graph into the current site."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 
+from more_itertools import spy
 from sqlalchemy import select
 
 from follows.db import events
 from follows.db.connection import sql
 from follows.db.models import Follow
-from follows.transfer import matching, planning, summary, workspace
+from follows.transfer import matching, planning, review, summary, workspace
 from follows.transfer.options import DEFAULTS, Options
 from follows.transfer.progress import Progress, silent
 from follows.transfer.sources import opening
 from follows.transfer.sources.opening import Source
-from follows.transfer.sources.tables import Row, Table, numbered_batches
+from follows.transfer.sources.tables import Row, Table, numbered
 from follows.transfer.summary import Remark, Summary
 from follows.transfer.workspace import Workspace
 from follows.transfer.writing import at_once, in_batches
@@ -33,7 +33,7 @@ def import_graph(
 ) -> Summary:
     """`where` is a path, "-" for standard input, or a database URL."""
     with workspace.opened() as work:
-        with opening.opened(str(where), options, work.folder, progress) as source:
+        with opening.opened(str(where), options, work, progress) as source:
             plan = planning.prepare(work, source, options, progress)
         result = _carry_out(work, plan, options, dry_run, progress)
         if report:
@@ -51,7 +51,7 @@ def load_graph(
     """A follow is (follower, followee[, time]), and a user is (id, name[, handle])."""
     source = Source(
         _table("follows", ("follower", "followee", "time"), follows)
-        or Table("follows", ["follower", "followee"], lambda _: iter(())),
+        or Table("follows", ["follower", "followee"], lambda *_: iter(())),
         _table("users", ("id", "name", "handle"), users),
         [],
     )
@@ -61,11 +61,9 @@ def load_graph(
 
 
 def _table(name: str, columns: Sequence[str], rows: Iterable[Row]) -> Table | None:
-    rest = iter(rows)
-    if (first := next(rest, None)) is None:
-        return None
-    every_row = chain([first], rest)
-    return Table(name, [*columns[: len(first)]], lambda wanted: numbered_batches(every_row, wanted))
+    head, all_rows = spy(rows)
+    names = [*columns[: len(head[0])]] if head else []
+    return Table(name, names, lambda wanted, _: numbered(all_rows, wanted)) if head else None
 
 
 def _carry_out(
@@ -83,14 +81,13 @@ def _carry_out(
     if sql.first(select(Follow.id).limit(1)) and options.merge:
         notes.append("Merged follows rank as newer than those that the site already had.")
 
-    if dry_run:
-        if matched:
-            in_batches.rehearse(work, plan.staged.follows, place, progress)
-    else:
-        if not matched and at_once.disturbs_nobody():
-            at_once.write(work, progress)
-        else:
-            in_batches.load(work, plan.staged.follows, place, progress)
+    examples, most_followed = review.examples(work), review.most_followed(work)
+
+    if not (dry_run or matched) and at_once.disturbs_nobody():
+        at_once.write(work, progress)
+    elif matched or not dry_run:
+        in_batches.load(work, plan.staged.follows, place, progress, dry_run)
+    if not dry_run:
         events.number_committed()
 
     left_out, about_users = summary.counted(work)
@@ -105,4 +102,6 @@ def _carry_out(
         left_out=left_out,
         about_users=about_users,
         notes=notes,
+        examples=examples,
+        most_followed=most_followed,
     )

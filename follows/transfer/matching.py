@@ -59,7 +59,7 @@ def match(work: Workspace, kind: KeyKind, options: Options) -> None:
         "site_users", id="BIGINT", handle="TEXT", external_id="TEXT", held="BOOLEAN"
     ) as spool:
         for batch in _site_users():
-            spool.add_all(batch)
+            spool(batch)
     if options.renumber:
         ways = [_BY_EXTERNAL_ID]
     elif kind == "id":
@@ -84,7 +84,7 @@ def refuse_taken(work: Workspace, options: Options, users_done: int) -> None:
     if not count:
         return
     advice = (
-        "If an earlier import made these users, use --merge --keys external."
+        "If an earlier import made these users, use --merge --keys external in place of --renumber."
         if options.renumber
         else "If they are the same users, use --merge. If they are new ones, use --renumber."
     )

@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 KeyKind = Literal["id", "handle", "external"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
+# In place of a table or a column.
+NONE = "none"
+
 
 class Condition(NamedTuple):
     """The column holds one of the values, or with `negated` none of them."""
@@ -36,6 +39,9 @@ class Options:
     encoding: str | None = None
     merge: bool = False
     renumber: bool = False
+    # Which users are so. A condition without values holds where its column is set.
+    user_suspended: Condition | None = None
+    user_deleted: Condition | None = None
 
 
 DEFAULTS = Options()

@@ -1,5 +1,7 @@
 """Makes `edges`: each follow of the source once, oldest first, between numbered people.
 
+It also makes `counts`: what each person has of them.
+
 Each statement holds one join, grouping or sort, so that it can have all of the memory.
 """
 
@@ -53,6 +55,17 @@ _EDGES = """
     ORDER BY age;
     DROP TABLE couples;
 """
+_COUNTS = """
+    CREATE TABLE inward AS SELECT followee AS person, count(*) AS followers FROM edges GROUP BY ALL;
+    CREATE TABLE outward AS
+    SELECT follower AS person, count(*) AS following, count(nullif(mutual, false)) AS mutuals
+    FROM edges GROUP BY ALL;
+    CREATE TABLE counts AS
+    SELECT person, coalesce(followers, 0) AS followers, coalesce(following, 0) AS following,
+           coalesce(mutuals, 0) AS mutuals
+    FROM people LEFT JOIN inward USING (person) LEFT JOIN outward USING (person) ORDER BY person;
+    DROP TABLE inward; DROP TABLE outward;
+"""
 
 
 def order(work: Workspace, staged: Staged) -> None:
@@ -60,4 +73,4 @@ def order(work: Workspace, staged: Staged) -> None:
     work.run(_COUPLES)
     work.run(_SELF_FOLLOWS, source=staged.follows)
     work.run(_DUPLICATES, source=staged.follows)
-    work.run(_EDGES)
+    work.run(_EDGES + _COUNTS)

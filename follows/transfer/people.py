@@ -4,13 +4,17 @@
 from 0 as `person`, in the order in which they are to be written.
 """
 
+import re
 from functools import partial
 
 from follows.accounts import handles
 from follows.db.records import LARGEST_CHOSEN_ID
-from follows.transfer.options import KeyKind, Options
-from follows.transfer.sources.tables import ANY_UUID, BadSource
+from follows.transfer.options import NONE, KeyKind, Options
+from follows.transfer.sources import user_columns
+from follows.transfer.sources.opening import Source
+from follows.transfer.sources.tables import ANY_UUID, BadSource, Table
 from follows.transfer.staging import Staged
+from follows.transfer.summary import LeftOut
 from follows.transfer.workspace import Workspace
 
 # A spreadsheet may write 12 as 12.0.
@@ -52,17 +56,25 @@ _KEY_IS_LISTED = """
     SELECT 1 FROM spellings
     SEMI JOIN members ON as_external(members.spelling) = as_external(spellings.spelling) LIMIT 1
 """
-_REMARK_ON_BAD_ROWS = """
-    INSERT INTO remarks
-    SELECT $source, line, 'unreadable', format($reason, coalesce(one.spelling, other.spelling))
-    FROM source_rows
-    LEFT JOIN (FROM spellings WHERE key IS NULL) AS one ON one.spelling = follower
-    LEFT JOIN (FROM spellings WHERE key IS NULL) AS other ON other.spelling = followee
-    WHERE coalesce(one.spelling, other.spelling) IS NOT NULL
+_SOME_ARE_LISTED = """
+    SELECT EXISTS (FROM spellings SEMI JOIN members USING (key)) OR NOT EXISTS (FROM spellings)
 """
-_DROP_BAD_ROWS = """
-    DELETE FROM source_rows WHERE follower IN (SELECT spelling FROM spellings WHERE key IS NULL);
-    DELETE FROM source_rows WHERE followee IN (SELECT spelling FROM spellings WHERE key IS NULL);
+_ANY_IS_USED = "SELECT 1 FROM spellings WHERE spelling IN (SELECT unnest($cells)) LIMIT 1"
+_NO_KEYS = "SELECT spelling, format($reason, spelling) AS reason FROM spellings WHERE key IS NULL"
+_NOT_ACTIVE = """
+    SELECT spelling, format('{} is {} in {}', key, status, $users) AS reason FROM spellings
+    JOIN (SELECT key, arg_min(status, rowid) AS status FROM members GROUP BY key) USING (key)
+    WHERE status <> 'active'
+"""
+_REMARK_ON_REFUSED = """
+    INSERT INTO remarks
+    SELECT $source, line, $kind, coalesce(one.reason, other.reason) AS why FROM source_rows
+    LEFT JOIN refused AS one ON one.spelling = follower
+    LEFT JOIN refused AS other ON other.spelling = followee WHERE why IS NOT NULL
+"""
+_DROP_REFUSED = """
+    DELETE FROM source_rows WHERE follower IN (SELECT spelling FROM refused);
+    DELETE FROM source_rows WHERE followee IN (SELECT spelling FROM refused);
 """
 _REMARK_ON_MEMBERS = """
     INSERT INTO remarks
@@ -95,11 +107,13 @@ _DESCRIBED = """
            coalesce(name, if(regexp_matches(typed, '.@'), NULL, ltrim(typed, '@')),
                     if($kind = 'external' AND regexp_full_match(known.key, $wordlike),
                        known.key, NULL)) AS name,
-           portrait, bio, coalesce(private, false) AS private, members.time
+           portrait, bio, coalesce(private, false) AS private, members.time,
+           coalesce(status, 'active') AS status
     FROM known
     LEFT JOIN members ON members.rowid = member
     LEFT JOIN (FROM spellings WHERE $kind = 'handle') AS spellings ON spellings.place = known.place
     LEFT JOIN first_uses ON first_uses.key = known.key
+    WHERE members.status IS DISTINCT FROM 'deleted'
 """
 # The highest id goes first, so that nobody who signs up meanwhile is given one of the others.
 # Those who bring a handle go before those whose handle is derived.
@@ -117,28 +131,32 @@ _REMARK_ON_STRANGERS = """
 """
 
 
-def identify(work: Workspace, staged: Staged, options: Options) -> KeyKind:
+def identify(work: Workspace, source: Source, staged: Staged, options: Options) -> KeyKind:
     work.run(_MACROS)
     work.run(_SPELLINGS)
     kind = options.keys or _likeliest_kind(work, staged)
     with_keys = partial(_WITH_KEYS.format, key=_key_expression(kind, options))
     reason = _what_is_no_key(kind, options)
 
+    def leave_out(remark: LeftOut, spellings: str, **params: object) -> None:
+        work.run(f"CREATE OR REPLACE TABLE refused AS {spellings}", **params)
+        if work.scalar("SELECT count(*) FROM refused"):
+            work.run(_REMARK_ON_REFUSED, source=staged.follows, kind=remark)
+            work.run(f"{_DROP_REFUSED} {_SPELLINGS}; {with_keys(table='spellings')}")
+
     work.run(with_keys(table="spellings"))
-    if work.scalar("SELECT 1 FROM spellings WHERE key IS NULL LIMIT 1"):
-        work.run(_REMARK_ON_BAD_ROWS, source=staged.follows, reason=reason)
-        work.run(_DROP_BAD_ROWS)
-        work.run(_SPELLINGS)
-        work.run(with_keys(table="spellings"))
-    _refuse_if_mostly_unreadable(work, staged)
+    leave_out("unreadable", _NO_KEYS, reason=reason)
+    _refuse_if_mostly_unreadable(work, staged, options)
 
     if kind == "handle":
         work.run(_MEMBERS_BY_HANDLE)
     work.run(with_keys(table="members"))
+    if source.users:
+        _refuse_unrelated_members(work, source.users, staged, options)
+    if options.user_suspended or options.user_deleted:
+        leave_out("unavailable-user", _NOT_ACTIVE, users=staged.users)
     work.run(_KNOWN)
-    if staged.users:
-        _refuse_unrelated_members(work, staged)
-        work.run(_REMARK_ON_MEMBERS, source=staged.users, reason=reason)
+    work.run(_REMARK_ON_MEMBERS, source=staged.users, reason=reason)
     work.run(
         _DESCRIBED,
         kind=kind,
@@ -156,7 +174,8 @@ def _likeliest_kind(work: Workspace, staged: Staged) -> KeyKind:
     if formatted := work.scalar(_MOSTLY_FORMATTED):
         raise BadSource(
             f"{staged.follows} has ids such as {formatted!r}, which a spreadsheet may have "
-            "rounded. Save them as plain digits, or take them as they are with --keys external."
+            "rounded. Save them as plain digits, or take them as they are.",
+            ["--keys", "external"],
         )
     numbers, handle_like = work.rows(_SHARES)[0]
     if numbers is None or numbers > 1 / 2:
@@ -164,7 +183,8 @@ def _likeliest_kind(work: Workspace, staged: Staged) -> KeyKind:
     if numbers > 1 / 3:
         raise BadSource(
             f"{staged.follows} names users by numbers and by words alike. Check the columns, or "
-            "say what they hold with --keys id, --keys handle or --keys external."
+            "say what they hold.",
+            *(["--keys", kind] for kind in ("external", "handle")),
         )
     if staged.listed_by_handle:
         return "handle"
@@ -185,26 +205,39 @@ def _key_expression(kind: KeyKind, options: Options) -> str:
 def _what_is_no_key(kind: KeyKind, options: Options) -> str:
     if kind != "id":
         return "'{}' is not a handle"
-    return "'{}' is not a whole number" + f" from 0 to {LARGEST_CHOSEN_ID}" * (not options.renumber)
+    bounds = f" from 0 to {LARGEST_CHOSEN_ID} (--renumber takes larger ones)"
+    return "'{}' is not a whole number" + ("" if options.renumber else bounds)
 
 
-def _refuse_if_mostly_unreadable(work: Workspace, staged: Staged) -> None:
+def _refuse_if_mostly_unreadable(work: Workspace, staged: Staged, options: Options) -> None:
     """Then the columns or the options are wrong, and the rest is likely misread as well."""
     count, line, reason = work.rows(
         "SELECT count(*), min(line), arg_min(reason, line) FROM remarks WHERE kind = 'unreadable'"
     )[0]
-    if count * 2 > staged.rows:
-        raise BadSource(
-            f"Most of {staged.follows} cannot be read ({count:,} of {staged.rows:,} rows). "
-            f"On line {line:,}, {reason}."
-        )
+    if count * 2 <= staged.rows:
+        return
+    ways = [["--time-column", NONE]] if reason.endswith("is not a time") else []
+    if re.match(r"'\d+' is not a whole number", reason) and not options.merge:
+        ways.append(["--renumber"])
+    if re.match("'.*' is not a (whole number|handle)", reason):
+        ways.append(["--keys", "external"])
+    raise BadSource(
+        f"Most of {staged.follows} cannot be read ({count:,} of {staged.rows:,} rows). "
+        f"On line {line:,}, {reason}.",
+        *ways,
+    )
 
 
-def _refuse_unrelated_members(work: Workspace, staged: Staged) -> None:
-    if not work.scalar(
-        "SELECT 1 FROM known WHERE member IS NOT NULL AND place IS NOT NULL LIMIT 1"
-    ):
-        raise BadSource(
-            f"{staged.users} lists none of the users in {staged.follows}. Name the column that "
-            "the follows refer to with --user-id-column, or do without with --users-table none."
-        )
+def _refuse_unrelated_members(
+    work: Workspace, users: Table, staged: Staged, options: Options
+) -> None:
+    if work.scalar(_SOME_ARE_LISTED):
+        return
+    candidates = user_columns.candidates(users)
+    fitting = [n for n, cells in candidates if work.scalar(_ANY_IS_USED, cells=cells)]
+    raise BadSource(
+        f"{staged.users} lists none of the users in {staged.follows}."
+        + (" To do without it, leave out --names." if options.names else ""),
+        *user_columns.ways(users, fitting),
+        *([] if options.names else [["--users-table", NONE]]),
+    )

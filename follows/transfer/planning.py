@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from follows.transfer import matching, ordering, people, staging, titles
+from follows.transfer import matching, ordering, people, review, staging
 from follows.transfer.options import KeyKind, Options
 from follows.transfer.progress import Progress
 from follows.transfer.sources.opening import Source
@@ -24,15 +24,16 @@ class Plan(NamedTuple):
 
 
 def prepare(work: Workspace, source: Source, options: Options, progress: Progress) -> Plan:
-    """Leaves `people`, `edges`, `matches` and `remarks` in the workspace."""
+    """Leaves `people`, `edges`, `counts`, `matches` and `remarks` in the workspace."""
     staged = staging.stage(work, source, options)
     progress("Sorting", 0, 3)
-    kind = people.identify(work, staged, options)
+    kind = people.identify(work, source, staged, options)
     fingerprint = work.digest(kind, options.renumber)
     progress("Sorting", 1, 3)
     ordering.order(work, staged)
     if kind != "id":
-        source.notes.extend(titles.warnings(work, source.follows))
+        source.notes.extend(review.titles(work, source))
+    source.notes.extend(review.implausible(work, source))
     progress("Sorting", 2, 3)
     matching.match(work, kind, options)
     progress("Sorting", 3, 3)

@@ -25,6 +25,11 @@ class Remark(Struct):
     reason: str
 
 
+class Followed(Struct):
+    name: str
+    followers: int
+
+
 class Summary(Struct, kw_only=True):
     dry_run: bool
     rows: int
@@ -38,6 +43,9 @@ class Summary(Struct, kw_only=True):
     left_out: dict[LeftOut, int]
     about_users: dict[AboutUser, int]
     notes: list[str]
+    # Of the source too. An example is a sentence, such as "Ivy follows Jun".
+    examples: list[str] = []
+    most_followed: list[Followed] = []
 
 
 def remarking(work: Workspace) -> AbstractContextManager[Spool]:

@@ -1,9 +1,10 @@
 """A scratch DuckDB database. It sorts and joins an import on disk, within a memory limit."""
 
 import csv
+import glob
 import hashlib
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from follows.errors import SetupError
 from follows.logs import first_line
 
 Row = tuple[Any, ...]
+# Takes rows on their way into a table.
+Spool = Callable[[Iterable[Sequence[object]]], None]
 
 BATCH = 5000
 _MEMORY, _LITTLE_MEMORY = "220MB", "100MB"
@@ -25,34 +28,16 @@ _SETTINGS = {
     "checkpoint_threshold": "1TB",
     "autoinstall_known_extensions": "false",
 }
-_READ_SPOOL = (
+_READ = (
     "read_csv($path, columns = $columns, auto_detect = false, header = false, delim = ',',"
-    " quote = '\"', escape = '\"', new_line = '\\n', buffer_size = 4000000)"
+    " quote = '\"', escape = '\"', new_line = '\\n', buffer_size = 4000000,"
+    " hive_partitioning = false)"
 )
 
 
-class Spool:
-    """Rows on their way into a table. A file is far quicker than inserting them one by one."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.file = path.open("w", encoding="utf-8", errors="replace", newline="")
-        self._writer = csv.writer(self.file, lineterminator="\n")
-
-    def add(self, *row: object) -> None:
-        self._writer.writerow(row)
-
-    def add_all(self, rows: Iterable[Sequence[object]]) -> None:
-        self._writer.writerows(rows)
-
-    def add_columns(self, *columns: Sequence[str]) -> None:
-        """Several times quicker, where no cell needs quotes. None may hold a line end."""
-        count = len(columns[0])
-        text = "\n".join(map(",".join, zip(*columns, strict=True)))
-        if '"' in text or text.count(",") != count * (len(columns) - 1):
-            self.add_all(zip(*columns, strict=True))
-        elif count:
-            self.file.write(text + "\n")
+def exact_path(path: str | Path) -> str:
+    """DuckDB takes a path for a pattern. Readers also need `hive_partitioning` off, for a "="."""
+    return glob.escape(str(path))
 
 
 class Workspace:
@@ -71,27 +56,28 @@ class Workspace:
         rows = self.rows(query, **params)
         return rows[0][0] if rows else None
 
-    def batches(self, query: str, size: int = BATCH) -> Iterator[list[Row]]:
+    def batches(self, query: str, size: int = BATCH, /, **params: object) -> Iterator[list[Row]]:
         with self._database.cursor() as cursor:
-            cursor.execute(query)
+            cursor.execute(query, params or None)
             while batch := cursor.fetchmany(size):
                 yield batch
 
     @contextmanager
     def filling(self, table: str, /, **columns: str) -> Iterator[Spool]:
-        """Adds to the table, in the order given, at the end of the block. "" becomes NULL."""
+        """Adds to the table, in the order given, at the end of the block. "" becomes NULL.
+
+        Going through a file is far quicker than inserting rows one by one.
+        """
         definitions = ", ".join(f"{name} {kind}" for name, kind in columns.items())
         self.run(f"CREATE TABLE IF NOT EXISTS {table} ({definitions})")
-        spool = Spool(self.folder / f"{table}.csv")
-        with spool.file:
-            yield spool
-        if spool.path.stat().st_size:
-            with spool.path.open("rb") as file:
+        path = self.folder / f"{table}.csv"
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as spool:
+            yield csv.writer(spool, lineterminator="\n").writerows
+        if path.stat().st_size:
+            with path.open("rb") as file:
                 self._digest.update(hashlib.file_digest(file, "sha256").digest())
-            self.run(
-                f"INSERT INTO {table} FROM {_READ_SPOOL}", path=str(spool.path), columns=columns
-            )
-        spool.path.unlink()
+            self.run(f"INSERT INTO {table} FROM {_READ}", path=exact_path(path), columns=columns)
+        path.unlink()
 
     @contextmanager
     def in_little_memory(self) -> Iterator[None]:

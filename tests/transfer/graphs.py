@@ -1,5 +1,8 @@
 """Reads a site's graph back, and holds a small legacy graph of made-up people."""
 
+import sqlite3
+import subprocess
+from contextlib import closing
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -7,6 +10,7 @@ from sqlalchemy.orm import aliased
 
 from follows.db.connection import sql
 from follows.db.models import Follow, User
+from tests.support.programs import require
 
 LEGACY_TABLES = [
     "CREATE TABLE shc_member (user_id int PRIMARY KEY, user_nickname varchar(60),"
@@ -36,6 +40,20 @@ class Imported(NamedTuple):
 
     def lines(self, kind):
         return [remark.line for remark in self.remarks if remark.kind == kind]
+
+    @property
+    def warnings(self):
+        return [note for note in self.summary.notes if note.startswith("Warning")]
+
+
+def sqlite_file(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+    return path
+
+
+def output_of(program, *arguments):
+    return subprocess.run([require(program), *arguments], check=True, capture_output=True).stdout
 
 
 def follows_of(site, by="id"):

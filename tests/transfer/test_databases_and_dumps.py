@@ -1,6 +1,5 @@
 import gzip
 import sqlite3
-import subprocess
 from contextlib import closing
 from zoneinfo import ZoneInfo
 
@@ -10,14 +9,15 @@ import sqlalchemy as sa
 from follows.db import engines
 from follows.transfer.sources.tables import BadSource
 from tests.support import databases
-from tests.support.programs import require
 from tests.transfer.graphs import (
     LEGACY_TABLES,
     MEMBERS,
     SNS,
     assert_is_the_legacy_graph,
     follows_of,
+    output_of,
     pairs_of,
+    sqlite_file,
     users_of,
 )
 
@@ -31,16 +31,6 @@ def fill(url, *more):
             table = sa.Table(name, sa.MetaData(), autoload_with=connection)
             connection.execute(table.insert().values(rows))
     return url
-
-
-def sqlite_file(path, script):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(script)
-    return path
-
-
-def output_of(program, *arguments):
-    return subprocess.run([require(program), *arguments], check=True, capture_output=True).stdout
 
 
 @pytest.fixture(scope="module")

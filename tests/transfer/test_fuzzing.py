@@ -31,10 +31,29 @@ SEEDS = [
     b"INSERT INTO `follows` (`follower_id`,`followee_id`,`created_at`) VALUES\n(1,2,'2024-01-01');",
     b"-- PostgreSQL database dump\nCOPY public.follows (follower_id, followee_id) FROM stdin;\n"
     b"1\t2\n2\t\\N\n\\.\n-- PostgreSQL database dump complete\n",
+    b"SET time_zone = '+02:00';\nCREATE TABLE users (id serial, name text DEFAULT 'x', n AS (1));\n"
+    b"CREATE TABLE `follows` (follower int REFERENCES users (id), followee int, ts timestamp);\n"
+    b"ALTER TABLE follows ADD PRIMARY KEY (ts);\nINSERT INTO users (name) VALUES ('a'),(DEFAULT);\n"
+    b"INSERT INTO follows VALUES (1,2,'2024-01-01');",
+    b'[{"follower": {"id": 1}, "followee": 2, "status": "ok"}, {"followee": 1.0, "ts": null}]',
+    b'{"from": "ivy", "to": "jun", "time": 1700000000}\n{"from": "jun", "to": "\\u00e9"}\n',
+    b'{"users": [{"id": 1, "name": "Ivy"}], "follows": [[1, 2], [2, 1, "2024-01-01"]]}',
 ]
 PIECES = [
-    *(bytes([byte]) for byte in b"\"'`\\,;|\t\r\n ()#%@{}$-.:/09\x00\x1a\xff"),
-    *(b"/*", b"--", b"NULL", b"9" * 30, b"1e999", b"sep=", b"\xef\xbb\xbf", b"\xff\xfe"),
+    *(bytes([byte]) for byte in b"\"'`\\,;|\t\r\n ()[]#%@{}$-.:/09\x00\x1a\xff"),
+    *(
+        b"/*",
+        b"--",
+        b"NULL",
+        b"null",
+        b"\\u0000",
+        b"\\ud800",
+        b"9" * 30,
+        b"1e999",
+        b"sep=",
+        b"\xef\xbb\xbf",
+        b"\xff\xfe",
+    ),
     *(character.encode() for character in "²٣é\u2028\u00a0\u202e🌵"),
 ]
 
@@ -81,7 +100,7 @@ def test_the_readers_pass_on_only_printable_keys(saved, data):
     with (
         suppress(Problem),
         workspace.opened() as work,
-        opening.opened(str(saved(data)), DEFAULTS, work.folder, silent) as source,
+        opening.opened(str(saved(data)), DEFAULTS, work, silent) as source,
     ):
         stage(work, source, DEFAULTS)
         for follower, followee in work.rows("SELECT follower, followee FROM source_rows"):
@@ -98,9 +117,9 @@ def test_any_text_comes_out_of_a_dump_as_it_went_in(texts, size):
     whole = f"INSERT INTO `t` (`id`,`text`) VALUES {values};"
     pieces = [whole[start : start + size] for start in range(0, len(whole), size)]
 
-    (table,) = dump.Dump("dump", "`", pieces.__iter__).tables()
+    (table,) = dump.Dump("dump", "`", pieces.__iter__, []).tables()
 
-    assert [text for batch in table.read([1]) for text in batch.columns[0]] == texts
+    assert [text for _, text in table.read([1], pytest.fail)] == texts
 
 
 @fuzzed(200)

@@ -1,4 +1,4 @@
-"""Runs the commands of docs/moving-in.md as they are written."""
+"""Runs the commands of docs/moving-in.md and docs/cut-over.md as they are written."""
 
 import re
 import subprocess
@@ -13,10 +13,10 @@ from tests.transfer.graphs import LEGACY_TABLES
 
 pytestmark = pytest.mark.slow
 
-GUIDE = Path(__file__).parents[2] / "docs" / "moving-in.md"
-FIRST_STEPS, CUT_OVER, _ = (
-    re.findall(r"```sh\n(.*?)```", part, re.DOTALL)
-    for part in re.split(r"^## (?:Cut-over|Speed)", GUIDE.read_text(), flags=re.MULTILINE)
+DOCS = Path(__file__).parents[2] / "docs"
+FIRST_STEPS, CUT_OVER = (
+    re.findall(r"```sh\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    for page in ("moving-in.md", "cut-over.md")
 )
 
 

@@ -2,11 +2,14 @@
 
 import gzip
 import random
+import tempfile
 
 import pytest
 import sqlalchemy as sa
 
-from follows.db.connection import current_database
+from follows.db.connection import current_database, sql
+from follows.db.models import HourlyTotal
+from follows.store import tallies
 from follows.transfer import importing, workspace
 from follows.transfer.writing import at_once, in_batches
 from tests.transfer.graphs import follows_of, pairs_of, users_of
@@ -117,10 +120,39 @@ def test_a_long_name_is_cut_and_the_summary_says_so(site, load):
     assert "Names that were cut to 100 characters: 1." in summary.notes
 
 
-def test_readers_of_the_event_log_are_told_to_start_again(site, load, either_way):
+def test_readers_of_the_event_log_start_again_after_an_import_at_once(site, load):
     load("1 2\n")
 
     assert site.service.get("/events?after=0").status_code == 410
+
+
+@pytest.mark.every_database
+def test_an_import_in_batches_logs_ordinary_events(site, load, alice, bob, carol):
+    alice.follow(bob)
+    carol.edit(private=True)
+    site.keep_up()
+    head = site.service.read("/events?after=0")["items"][-1]["position"]
+    totals = sa.select(HourlyTotal.sign_ups, HourlyTotal.follows)
+    site.run(tallies.catch_up)
+    before = site.run(sql.rows, totals)
+
+    load("9 1\n9 3\n", merge=True)
+
+    events = site.service.read(f"/events?after={head}")["items"]
+    assert [(event["type"], event["reason"]) for event in events] == [
+        (kind, "import") for kind in ("user.created", "follow.created", "request.created")
+    ]
+    site.run(tallies.catch_up)
+    assert site.run(sql.rows, totals) == before
+
+
+def test_a_scratch_folder_may_have_any_name(site, load, tmp_path, monkeypatch):
+    (folder := tmp_path / "line=5 [a]*?'").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+
+    load('[{"from": 1, "to": 2}, {"from": 3, "to": 3}]')
+
+    assert pairs_of(site) == [(1, 2)]
 
 
 def test_a_privacy_flag_that_cannot_be_read_makes_nobody_public(site, load):

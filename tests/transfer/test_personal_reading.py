@@ -49,6 +49,8 @@ REFUSED = {
     "empty": (b"", "is empty"),
     "binary": (random.Random(1).randbytes(999), "binary file"),
     "archive": (b"PK\x03\x04", "zip archive"),
+    "an archive's script": ("window.YTD.follower.part0 = [\n  {\n", "JavaScript file"),
+    "json": ('[{"handle": "ivy"}]', "JSON file"),
     "header alone": ("Account address,Show boosts\n", "no handles"),
     "prose": ("Dear Ivy\nSee you in May!\n", "no handles"),
     "cut off": (MASTODON.partition(", fr")[0], "cut off"),

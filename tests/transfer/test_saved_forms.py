@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from follows.transfer.sources import delimited
+from follows.transfer.sources import texts
 from follows.transfer.sources.tables import BadSource
 from tests.transfer.graphs import follows_of, pairs_of, users_of
 
@@ -125,7 +125,7 @@ def test_names_in_another_script_need_their_encoding_named(site, load):
 
 
 def test_lines_are_counted_across_blocks_and_inside_quotes(site, load, monkeypatch):
-    monkeypatch.setattr(delimited, "BATCH", 2)
+    monkeypatch.setattr(texts, "HEAD", 16)
 
     done = load('from,to,note\n1,2,a\n2,2,b\n2,3,c\n3,4,"two\nlines"\n\n# aside\n4,4,d\n5,5,e\n')
 

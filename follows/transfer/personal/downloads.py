@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterator
 from typing import Literal
 
+from follows import clock
 from follows.accounts.callers import Actor
 from follows.db.records import Entry, Page, Window
 from follows.graph import private_lists
 from follows.store import list_queries, reads
-from follows.transfer.exporting import timestamp
 from follows.transfer.spreadsheets import as_text
 
 List = Literal["followers", "following", "blocks"]
@@ -49,5 +49,5 @@ def _rows(entries: list[Entry]) -> str:
     for entry in entries:
         card = entry.card
         shown = (card.handle, as_text(card.name)) if card.active else ("", "")
-        writer.writerow((card.id, *shown, timestamp(entry.at)))
+        writer.writerow((card.id, *shown, clock.iso(entry.at)))
     return text.getvalue()

@@ -1,174 +1,149 @@
-"""Which table holds the follows, which holds the users, and what each column means."""
+"""Which columns of a table are the follower, the followee and the time.
+
+What a database declares is a fact, and a column's name is a hint. Where they disagree, it asks.
+"""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, permutations
 
-from follows.transfer.options import Options
+from follows.transfer.options import NONE, Options
 from follows.transfer.sources import vocabulary as words
 from follows.transfer.sources.tables import BadSource, Table, is_uuid, listed
 from follows.transfer.sources.times import looks_like_time
-from follows.transfer.sources.vocabulary import folded
+from follows.transfer.sources.vocabulary import bare, folded
 
-NONE = "none"
-_NAME_THE_ENDS = "Name the columns with --follower-column and --followee-column."
-
-
-class FollowColumns(NamedTuple):
-    follower: int
-    followee: int
-    time: int | None
+Ends = tuple[int, int]
 
 
-class UserColumns(NamedTuple):
-    key: int
-    name: int | None
-    handle: int | None
-    portrait: int | None
-    bio: int | None
-    private: int | None
-    time: int | None
+def find(columns: Sequence[str], known: Sequence[str]) -> int | None:
+    present = [folded(column) for column in columns]
+    return next((present.index(name) for name in known if name in present), None)
 
 
-def is_follows_header(row: list[str], options: Options) -> bool:
+def named(table: Table, column: str) -> int:
+    """The column that an option stands for."""
+    place = find(table.columns, [folded(column)])
+    if place is None and column in map(str, range(1, len(table.columns) + 1)):
+        return int(column) - 1
+    if place is None:
+        raise BadSource(f"{table.name} has no column {column}. It has: {listed(*table.columns)}.")
+    return place
+
+
+def spelled(table: Table, place: int) -> str:
+    """How to give that column in an option."""
+    name = table.columns[place]
+    is_plain = name.replace(".", "_").isidentifier() and len(name) <= 64 and name != NONE
+    return name if is_plain and named(table, name) == place else str(place + 1)
+
+
+def is_header(row: list[str], options: Options) -> bool:
     given = [c for c in (options.follower_column, options.followee_column) if c and not c.isdigit()]
     if given:
-        return all(_find(row, [folded(name)]) is not None for name in given)
-    return _ends(row) is not None
+        return all(find(row, [folded(name)]) is not None for name in given)
+    return _by_name(row) is not None
 
 
-def is_users_header(row: list[str], options: Options) -> bool:
-    keys, names = (
-        [folded(given)] if given and not given.isdigit() else usual
-        for given, usual in (
-            (options.user_id_column, words.USER_KEY),
-            (options.user_name_column, words.USER_NAME),
-        )
-    )
-    return sum(_find(row, known) is not None for known in (keys, names, words.USER_HANDLE)) > 1
-
-
-def follows_table(tables: Sequence[Table], options: Options) -> Table:
-    if options.table:
-        return _named_table(tables, options.table)
-    fitting = [table for table in tables if is_follows_header(table.columns, options)]
-    usual = [table for table in tables if _bare_name(table) in words.FOLLOW_TABLES]
-    # A table of messages or payments has a "from" and a "to" as well.
-    evident = [t for t in fitting if any("follow" in folded(n) for n in (t.name, *t.columns))]
-    found = [table for table in fitting if table in usual] or evident or usual or tables
-    if len(found) != 1:
-        names = listed([table.name for table in found])
-        raise BadSource(f"Say with --table which of these holds the follows: {names}.")
-    return found[0]
-
-
-def users_table(tables: Sequence[Table], follows: Table, options: Options) -> Table | None:
-    if options.users_table:
-        return None if options.users_table == NONE else _named_table(tables, options.users_table)
-    fitting = [t for t in tables if t is not follows and is_users_header(t.columns, options)]
-    legacy = [table for table in fitting if _find(table.columns, ["usernickname"]) is not None]
-    found = legacy or [table for table in fitting if _bare_name(table) in words.USER_TABLES]
-    if len(found) > 1:
-        names = listed([table.name for table in found])
-        raise BadSource(f"Say with --users-table which of these holds the users: {names}.")
-    return found[0] if found else None
-
-
-def of_follows(table: Table, options: Options) -> FollowColumns:
+def ends(table: Table, options: Options) -> Ends:
+    """The follower, and then the followee."""
     if len(table.columns) < 2:
         raise BadSource(
             f"{table.name} holds no follows: a row needs a follower and a followee, with a comma, "
             "semicolon, tab, bar or space between them."
         )
     if options.follower_column and options.followee_column:
-        ends = named(table, options.follower_column), named(table, options.followee_column)
-    elif options.follower_column or options.followee_column:
-        raise BadSource("Give --follower-column and --followee-column together.")
-    elif table.sample is not None:
-        _refuse_row_numbers(table.name, table.sample)
-        _refuse_sentences(table.name, table.sample)
-        ends = 0, 1
-    elif found := _ends(table.columns):
-        ends = found
-    else:
-        raise _no_direction(table)
-    if ends[0] == ends[1]:
-        raise BadSource("The follower and the followee cannot be the same column.")
-    return FollowColumns(*ends, _time_column(table, ends, options))
-
-
-def of_users(table: Table, options: Options) -> UserColumns:
-    names = table.columns
-    handle = _find(names, words.USER_HANDLE)
-    key = named(table, options.user_id_column) if options.user_id_column else _user_key(names)
-    if key is None:
-        raise BadSource(
-            f"Say with --user-id-column which column of {table.name} ({listed(names)}) the "
-            "follows refer to."
+        given = named(table, options.follower_column), named(table, options.followee_column)
+        if given[0] == given[1]:
+            raise _ask(table, "The follower and the followee cannot be the same column.")
+        return given
+    if options.follower_column or options.followee_column:
+        raise _ask(table, "Give --follower-column and --followee-column together.")
+    if table.sample is not None:
+        _refuse_doubtful_sample(table, table.sample)
+        return 0, 1
+    found = _by_name(table.columns)
+    if found is None:
+        doubt = (
+            f"The columns of {table.name} ({listed(*table.columns)}) do not say who follows whom."
         )
-    name = options.user_name_column
-    others = (words.USER_PORTRAIT, words.USER_BIO, words.USER_PRIVATE, words.USER_TIME)
-    return UserColumns(
-        key,
-        named(table, name) if name else _find(names, words.USER_NAME),
-        handle,
-        *(_find(names, known) for known in others),
-    )
+        if line := table.header_line:
+            doubt += f" If line {line} is a title, remove it. If it is a follow, add a header."
+        raise _ask(table, doubt)
+    if doubt := contradiction(table, found):
+        raise _ask(table, doubt)
+    # Django names the table after the field, whose owner is "from". For `followers`, that is
+    # the followee. Tables that were made by hand look the same, and run the other way.
+    starts_at_from = folded(table.columns[found[0]]).startswith("from")
+    if starts_at_from and words.FIELD_OF_FOLLOWERS.search(table.name):
+        doubt = (
+            f"{table.name} may be Django's table for a field of followers, which runs from the "
+            "account to its follower. The first of these is right if it is."
+        )
+        raise _ask(table, doubt, found[::-1])
+    return found
 
 
-def unread_tables(tables: Sequence[Table]) -> list[str]:
-    """Those that seem to hold blocks or requests."""
-    return [table.name for table in tables if words.UNREAD_TABLES.fullmatch(_bare_name(table))]
+def contradiction(table: Table, pair: Ends) -> str:
+    """Why, by what the database declares, these two columns are not both users. Or nothing."""
+    one, other = names = [listed(table.columns[place]) for place in pair]
+    targets = [table.references[place].table for place in pair if place in table.references]
+    if table.own_key in pair and table.own_key not in table.references:
+        return (
+            f"{names[table.own_key == pair[1]]} is the key of the rows of {table.name}, not a user."
+        )
+    if len(set(map(bare, targets))) > 1:
+        return f"{one} and {other} of {table.name} refer to different tables: {listed(*targets)}."
+    if (linked := _linked(table)) and not set(pair) <= set(linked):
+        keys = listed(*(table.columns[place] for place in linked))
+        return f"{one} and {other} sound like the users, but {table.name} declares {keys}."
+    return ""
 
 
-def _user_key(names: Sequence[str]) -> int | None:
-    """Beside a `user_id`, an `id` may only number the rows of a table of profiles."""
-    user_id = _find(names, ["userid", "memberid"])
-    if user_id is not None and _find(names, ["id"]) is not None:
-        return None if _find(names, ["usernickname"]) is None else user_id
-    return _find(names, words.USER_KEY + words.USER_HANDLE)
+def time(table: Table, pair: Ends, options: Options) -> int | None:
+    if options.time_column:
+        return None if options.time_column == NONE else named(table, options.time_column)
+    if table.sample is None:
+        return find(["" if n in pair else name for n, name in enumerate(table.columns)], words.TIME)
+    for place in range(len(table.columns)):
+        cells = [row[place] for row in table.sample if row[place:] and row[place] not in ("", "0")]
+        if place not in pair and sum(map(looks_like_time, cells)) * 2 > len(cells):
+            return place
+    return None
 
 
-def _find(columns: Sequence[str], known: Sequence[str]) -> int | None:
-    present = [folded(column) for column in columns]
-    return next((present.index(name) for name in known if name in present), None)
-
-
-def _ends(columns: Sequence[str]) -> tuple[int, int] | None:
-    for followers, followees in words.PAIRS:
-        # An id is a better key than a name that stands beside it.
-        one, other = (_find(columns, sorted(k, key=_is_not_id)) for k in (followers, followees))
+def _by_name(columns: Sequence[str]) -> Ends | None:
+    for known in words.PAIRS:
+        one, other = (find(columns, names) for names in known)
         if one is not None and other is not None:
             return one, other
     return None
 
 
-def _no_direction(table: Table) -> BadSource:
-    advice = _NAME_THE_ENDS
-    if line := table.header_line:
-        advice += f" If line {line} is a title, remove it. If it is a follow, add a header."
-    names = listed(table.columns)
-    return BadSource(f"The columns of {table.name} ({names}) do not say who follows whom. {advice}")
+def _linked(table: Table) -> list[int]:
+    """The columns that refer to the same table as another does."""
+    targets = [bare(reference.table) for reference in table.references.values()]
+    return sorted(n for n, to in table.references.items() if targets.count(bare(to.table)) > 1)
 
 
-def _is_not_id(name: str) -> bool:
-    return not name.endswith("id")
+def _ask(table: Table, doubt: str, likeliest: Sequence[int] = ()) -> BadSource:
+    """Offers the likeliest two columns, both ways round."""
+
+    def unlikeliness(place: int) -> tuple[bool, ...]:
+        name = folded(table.columns[place])
+        is_own = place == table.own_key or name in ("id", "") or name in words.TIME
+        return place not in _linked(table), is_own, not words.PERSON.search(name)
+
+    two = likeliest or sorted(sorted(range(len(table.columns)), key=unlikeliness)[:2])
+    if not likeliest and folded(table.columns[two[1]]) in words.FOLLOWER:
+        two = two[::-1]
+    ways = (
+        ["--follower-column", spelled(table, one), "--followee-column", spelled(table, other)]
+        for one, other in permutations(two)
+    )
+    return BadSource(doubt, *ways)
 
 
-def _time_column(table: Table, ends: tuple[int, int], options: Options) -> int | None:
-    if options.time_column:
-        return None if options.time_column == NONE else named(table, options.time_column)
-    if table.sample is None:
-        others = ["" if place in ends else name for place, name in enumerate(table.columns)]
-        return _find(others, words.TIME)
-    for place in range(len(table.columns)):
-        cells = [row[place] for row in table.sample if row[place:] and row[place] not in ("", "0")]
-        if place not in ends and sum(map(looks_like_time, cells)) * 2 > len(cells):
-            return place
-    return None
-
-
-def _refuse_row_numbers(name: str, sample: list[list[str]]) -> None:
+def _refuse_doubtful_sample(table: Table, sample: list[list[str]]) -> None:
     """A table saved without its header begins with the row's id, which is not a follower."""
     rows = [row for row in sample if len(row) > 2]
     firsts, seconds, thirds = ([row[place] for row in rows] for place in range(3))
@@ -178,37 +153,8 @@ def _refuse_row_numbers(name: str, sample: list[list[str]]) -> None:
     names_rows = len(set(firsts)) == len(rows) > 2 and (counts_up or all(map(is_uuid, firsts)))
     is_a_key = all(is_uuid(c) or (c.isdecimal() and not looks_like_time(c)) for c in thirds)
     if names_rows and len(set(thirds)) > 1 and (is_a_key or set(seconds) & set(thirds)):
-        raise BadSource(
-            f"{name} has no header, and its first column may number the rows. Name the columns, "
-            "as in --follower-column 2 --followee-column 3."
-        )
-
-
-def _refuse_sentences(name: str, sample: list[list[str]]) -> None:
-    """A third word may be the followee, half of a name, or a sign that this is no graph at all."""
-    wordy = [row for row in sample if row[2:] and all(cell.isalpha() for cell in row[:3])]
-    if len(wordy) * 2 > len(sample):
-        raise BadSource(f"{name} has no header, and three or more words in a row. {_NAME_THE_ENDS}")
-
-
-def named(table: Table, column: str) -> int:
-    place = _find(table.columns, [folded(column)])
-    if place is None and column in map(str, range(1, len(table.columns) + 1)):
-        return int(column) - 1
-    if place is None:
-        raise BadSource(f"{table.name} has no column {column}. It has: {listed(table.columns)}.")
-    return place
-
-
-def _bare_name(table: Table) -> str:
-    return folded(table.name.rpartition(".")[2])
-
-
-def _named_table(tables: Sequence[Table], name: str) -> Table:
-    found = [table for table in tables if table.name == name] or [
-        table for table in tables if _bare_name(table) == folded(name)
-    ]
-    if len(found) != 1:
-        names = listed([table.name for table in found or tables])
-        raise BadSource(f"There is no single table named {name}. There are: {names}.")
-    return found[0]
+        doubt = f"{table.name} has no header, and its first column may number the rows."
+        raise _ask(table, doubt, (1, 2))
+    # A third word may be the followee, half of a name, or a sign that this is no graph at all.
+    if sum(all(map(str.isalpha, row[:3])) for row in rows) * 2 > len(sample):
+        raise _ask(table, f"{table.name} has no header, and three or more words in a row.")

@@ -5,17 +5,15 @@ import gzip
 import lzma
 import re
 import shutil
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from follows.transfer.progress import Progress
 from follows.transfer.sources.tables import BadSource
-
-CHUNK = 1 << 18
 
 _UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -30,54 +28,40 @@ class File:
     def __init__(self, path: Path, scratch: Path, progress: Progress) -> None:
         self.name = path.name or str(path)
         self._path, self._scratch, self._progress = path, scratch, progress
-        with self._faults_named():
-            if not path.is_file():
-                # A pipe can be read only once.
-                with path.open("rb") as pipe:
-                    self._path = self._copy_of(pipe)
-            with self._path.open("rb") as raw:
-                start = raw.read(16)
+        self._unpack: Callable[[BinaryIO], Any] | None = None
+        if not path.is_file():
+            # A pipe can be read only once.
+            self._path = self._copy()
+        start = self.start(16)
         self._unpack = next((u for magic, u in _UNPACKERS.items() if re.match(magic, start)), None)
 
-    def head(self) -> bytes:
-        with self._opened() as (_, content):
-            return content.read(CHUNK)
-
-    def chunks(self) -> Iterator[bytes]:
-        with self._opened() as (raw, content):
-            size = self._path.stat().st_size
-            for chunk in iter(partial(content.read, CHUNK), b""):
-                self._progress(f"Reading {self.name}", raw.tell(), size)
-                yield chunk
+    def start(self, size: int) -> bytes:
+        with self.opened() as content:
+            return content.read(size)
 
     def unpacked_path(self) -> Path:
-        if self._unpack is None:
-            return self._path
-        with self._opened() as (_, content):
-            return self._copy_of(content)
+        return self._copy() if self._unpack else self._path
 
-    def _copy_of(self, content: BinaryIO) -> Path:
-        path = self._scratch / f"copy-{id(self)}-{self._path.name}"
-        with path.open("wb") as copy:
-            shutil.copyfileobj(content, copy)
-        return path
+    def show_progress(self) -> None:
+        self._progress(f"Reading {self.name}", self._raw.tell(), self._path.stat().st_size)
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-        with (
-            self._faults_named(),
-            self._path.open("rb") as raw,
-            (self._unpack or nullcontext)(raw) as content,
-        ):
-            yield raw, content
-
-    @contextmanager
-    def _faults_named(self) -> Iterator[None]:
+    def opened(self) -> Iterator[BinaryIO]:
         try:
-            yield
+            with self._path.open("rb") as raw, (self._unpack or nullcontext)(raw) as content:
+                self._raw = raw
+                yield content
         except EOFError:
             raise BadSource(f"{self.name} is cut off: its compressed data ends early.") from None
         except (gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
             raise BadSource(f"{self.name} is damaged, and cannot be unpacked: {error}.") from None
         except OSError as error:
             raise BadSource(f"Cannot read {self._path}: {error.strerror or error}.") from None
+
+    def _copy(self) -> Path:
+        with (
+            self.opened() as content,
+            tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as copy,
+        ):
+            shutil.copyfileobj(content, copy)
+        return Path(copy.name)

@@ -3,21 +3,21 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from follows.transfer.sources import vocabulary
 from follows.transfer.sources.tables import BadSource
+from follows.transfer.sources.texts import Text, is_data
 from follows.transfer.sources.times import looks_like_time
 
 SAMPLE_LINES = 300
 MOST_COLUMNS = 1000
-COMMENT = ("#", "%", "```")
 # Stands for any run of spaces and tabs.
 BLANKS = " "
+SEPARATORS = (",", "\t", ";", "|")
 
-_SEPARATORS = (",", "\t", ";", "|", BLANKS)
 _DEEPEST_HEADER = 30
 _LARGEST_SAMPLE = 200_000
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
@@ -45,19 +45,15 @@ class Layout(NamedTuple):
         return None if numbers * 2 > len(self.rows) else _usual_width(self.rows)
 
 
-def sample_of(lines: Iterable[str]) -> list[str]:
+def sample_of(text: Text) -> list[str]:
     """The first lines. Looking at them takes a moment, however long they are."""
     sample, size = [], 0
-    for line in islice(lines, SAMPLE_LINES):
+    for line in islice(text.lines(), SAMPLE_LINES):
         sample.append(line)
         size += len(line)
         if size > _LARGEST_SAMPLE:
             break
     return sample
-
-
-def is_data(line: str) -> bool:
-    return bool(line.strip()) and not line.lstrip().startswith(COMMENT)
 
 
 def split_at_blanks(line: str) -> list[str]:
@@ -77,11 +73,14 @@ def cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def of(name: str, lines: Sequence[str], is_header: Callable[[list[str]], bool]) -> Layout:
+def of(text: Text, is_header: Callable[[list[str]], bool], blanks: bool = True) -> Layout:
+    """With `blanks`, spaces may separate the cells."""
+    lines = sample_of(text)
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
     start = 1 if declared else 0
-    usable = declared and declared[1] in _SEPARATORS
-    separator = declared[1] if declared and usable else _likeliest_separator(lines[start:])
+    separator = declared[1] if declared else ""
+    if separator not in (*SEPARATORS, BLANKS):
+        separator = _likeliest_separator(lines[start:], blanks)
     rows = {
         number: row
         for number, line in enumerate(lines[start:], start)
@@ -89,7 +88,9 @@ def of(name: str, lines: Sequence[str], is_header: Callable[[list[str]], bool]) 
     }
     for number, row in rows.items():
         if len(row) > MOST_COLUMNS:
-            raise BadSource(f"Line {number + 1} of {name} has more than {MOST_COLUMNS:,} columns.")
+            raise BadSource(
+                f"Line {number + 1} of {text.name} has more than {MOST_COLUMNS:,} columns."
+            )
     data = {n: row for n, row in rows.items() if is_data(lines[n])}
     width = _usual_width(list(data.values()))
     # A title is narrower than the table, unless a spreadsheet has padded it with empty cells.
@@ -110,18 +111,18 @@ def of(name: str, lines: Sequence[str], is_header: Callable[[list[str]], bool]) 
     return Layout(separator, start, None, sample)
 
 
-def _likeliest_separator(lines: Sequence[str]) -> str:
+def _likeliest_separator(lines: Sequence[str], blanks: bool) -> str:
     data = [line for line in lines if is_data(line)]
 
     def lines_split(separator: str) -> int:
         return sum(len(cells(line, separator)) > 1 for line in data)
 
     # Blanks also stand inside names and dates, so they count only where nothing else does.
-    best = max(_SEPARATORS[:-1], key=lines_split)
-    if best == "\t" and any(map(_is_aligned, data)):
+    best = max(SEPARATORS, key=lines_split)
+    if blanks and best == "\t" and any(map(_is_aligned, data)):
         return BLANKS
     found = lines_split(best)
-    return best if found * 2 > len(data) or found >= lines_split(BLANKS) else BLANKS
+    return best if not blanks or found * 2 > len(data) or found >= lines_split(BLANKS) else BLANKS
 
 
 def _is_aligned(line: str) -> bool:

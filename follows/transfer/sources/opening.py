@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +11,21 @@ from sqlalchemy import URL
 from follows.db import engines, sqlite_files
 from follows.transfer.options import Options
 from follows.transfer.progress import Progress
-from follows.transfer.sources import columns, database, decoding, delimited, dump, layout, names
+from follows.transfer.sources import (
+    choosing,
+    columns,
+    database,
+    delimited,
+    dump,
+    json_rows,
+    layout,
+    names,
+    texts,
+)  # fmt: skip
 from follows.transfer.sources.files import File
-from follows.transfer.sources.tables import BadSource, Table, listed, quoted
+from follows.transfer.sources.tables import BadSource, Table
+from follows.transfer.sources.texts import Text
+from follows.transfer.workspace import Workspace
 
 
 class Source(NamedTuple):
@@ -22,37 +33,41 @@ class Source(NamedTuple):
     users: Table | None
     # How the source was understood, for the summary.
     notes: list[str]
+    # The column of the users that a foreign key says the follows refer to.
+    user_key: int | None = None
 
 
 @contextmanager
-def opened(where: str, options: Options, scratch: Path, progress: Progress) -> Iterator[Source]:
+def opened(where: str, options: Options, work: Workspace, progress: Progress) -> Iterator[Source]:
     """`where` is a path, "-" for standard input, or a database URL."""
     notes: list[str] = []
     with ExitStack() as stack:
-        tables: list[Table] | Table
-        if url := _database_url(where):
+        if not (url := _database_url(where)):
+            file = File(Path("/dev/stdin" if where == "-" else where), work.folder, progress)
+            if file.start(16).startswith(sqlite_files.MAGIC):
+                url = URL.create("sqlite", database=str(file.unpacked_path().resolve()))
+        if url:
             tables = stack.enter_context(database.tables(url, progress))
         else:
-            file = File(Path("/dev/stdin" if where == "-" else where), scratch, progress)
-            if file.head().startswith(sqlite_files.MAGIC):
-                url = URL.create("sqlite", database=str(file.unpacked_path().resolve()))
-                tables = stack.enter_context(database.tables(url, progress))
-            else:
-                tables = _dump_tables(file, options, notes) or _text_table(file, options, notes)
+            tables = _tables_in(*_text(file, options, notes), options, work)
 
-        if isinstance(tables, Table):
-            follows, users = tables, None
+        if not url and tables[0].name == file.name:
+            if options.table or options.users_table:
+                raise BadSource(
+                    f"{file.name} is a list, which has no tables. Leave out --table and "
+                    "--users-table, and give any users with --names."
+                )
+            source = Source(tables[0], None, notes)
         else:
-            follows = columns.follows_table(tables, options)
-            users = None if options.names else columns.users_table(tables, follows, options)
-            if users is None and options.names is None:
-                notes.append("No table of users was read (see --users-table).")
-            if unread := columns.unread_tables([t for t in tables if t is not follows]):
-                notes.append(f"Warning: no blocks or requests are read from {listed(unread)}.")
+            follows = choosing.follows_table(tables, options, notes)
+            users, key = choosing.users_table(tables, follows, options, notes)
+            source = Source(follows, users, notes, key)
         if options.names:
-            file = File(options.names, scratch, progress)
-            users = names.table(file.name, _lines(file, options, notes), options, notes)
-        yield Source(follows, users, notes)
+            text, start = _text(File(options.names, work.folder, progress), options, notes)
+            found = json_rows.tables(text, work) if texts.is_json(start) else []
+            users = choosing.users_among(found) if found else names.table(text, options)
+            source = source._replace(users=users)
+        yield source
 
 
 def file_of(where: str) -> Path | None:
@@ -65,52 +80,32 @@ def _database_url(where: str) -> URL | None:
     return engines.parse_url(where, "A source that is not a file") if is_url else None
 
 
-def _dump_tables(file: File, options: Options, notes: list[str]) -> list[Table] | None:
-    head = file.head()
-    decoding.refuse_other_formats(file.name, head)
-    marked = decoding.marked_encoding(head)
-    start = re.sub("\r\n?", "\n", head.decode(marked or "utf-8", "replace"))
-    if not dump.is_dump(start):
-        return None
-    declared = dump.declared_encoding(start)
-    encoding = marked or options.encoding or declared
-    encoding = encoding or decoding.encoding_of(file.name, head, None, notes)
-    # Binary columns are dumped as they are, so a byte that is not text is no fault of the file.
-    return dump.Dump(
-        file.name,
-        start,
-        lambda: decoding.decoded(file.name, file.chunks(), encoding, "surrogateescape"),
-    ).tables()
+def _text(file: File, options: Options, notes: list[str]) -> tuple[Text, str]:
+    """With its start."""
+    head = file.start(texts.HEAD)
+    texts.refuse_other_formats(file.name, head)
+    encoding = texts.detected_encoding(head)
+    if encoding not in texts.MARKED and (said := options.encoding or dump.declared_encoding(head)):
+        encoding = said
+    elif encoding in texts.OTHER_SCRIPTS:
+        likeliest = (["--encoding", one] for one in (encoding, "cp1252"))
+        raise BadSource(f"{file.name} is not UTF-8. Name its encoding.", *likeliest)
+    elif encoding == "cp1252":
+        notes.append(f"{file.name} is not UTF-8, and was read as Windows-1252 (see --encoding).")
+    text = Text(file.name, file.opened, encoding, notes=notes, show_progress=file.show_progress)
+    start = next(text.pieces(), "")[: texts.HEAD]
+    if not start.strip():
+        raise BadSource(f"{file.name} is empty.")
+    return text, start
 
 
-def _text_table(file: File, options: Options, notes: list[str]) -> Table:
-    if options.table or options.users_table:
-        raise BadSource(f"{file.name} is a list, which has no tables. Give users with --names.")
-    lines = _lines(file, options, notes)
-    start = "".join(islice(lines(), 5))
+def _tables_in(text: Text, start: str, options: Options, work: Workspace) -> list[Table]:
+    if texts.is_json(start):
+        return json_rows.tables(text, work)
+    if dump.is_dump(start):
+        return dump.Dump(text.name, start, text.pieces, text.notes).tables()
     if re.match(r"% *bip\b", start):
-        raise BadSource(f"{file.name} is a bipartite graph: its second column does not hold users.")
+        raise BadSource(f"{text.name} is a bipartite graph: its second column does not hold users.")
     if re.match(r"% *sym\b|# *Undirected", start):
-        notes.append(
-            f"{file.name} says that it is undirected. Each row became one follow, not two."
-        )
-    return delimited.table(file.name, lines, lambda row: columns.is_follows_header(row, options))
-
-
-def _lines(file: File, options: Options, notes: list[str]) -> delimited.Lines:
-    head = file.head()
-    decoding.refuse_other_formats(file.name, head)
-    encoding = decoding.encoding_of(file.name, head, options.encoding, notes)
-
-    def lines() -> Iterator[str]:
-        texts = decoding.decoded(file.name, file.chunks(), encoding)
-        for number, line in enumerate(decoding.lines_of(file.name, texts), 1):
-            # Many whole files end like this too, so it is no reason to stop.
-            if line[-1] != "\n" and layout.is_data(line):
-                notes.append(
-                    f"Warning: line {number:,} of {file.name} ({quoted(line)}) has no line end. "
-                    "It was read as it stands: check that the file is not cut off."
-                )
-            yield line
-
-    return lines
+        text.notes.append(f"{text.name} says that it is undirected. Each row became one follow.")
+    return [delimited.table(text, layout.of(text, lambda row: columns.is_header(row, options)))]

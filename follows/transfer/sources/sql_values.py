@@ -1,7 +1,7 @@
 """The rows of INSERT and COPY statements, and the values in them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from follows.transfer.sources.sql_scanner import (
     COMMENT,
@@ -105,9 +105,6 @@ def skip_copied(scanner: Scanner) -> None:
 
 def copied_value(item: str) -> Value:
     return None if item == "\\N" else _bytes_if_binary(_ESCAPED.sub(_unescaped, item))
-
-
-ValueReader = Callable[[str], Value]
 
 
 def _unescaped(match: re.Match[str]) -> str:

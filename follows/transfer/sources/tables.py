@@ -1,48 +1,60 @@
-"""What every reader gives: tables that are read a batch at a time, column by column."""
+"""What every reader gives: tables, with what the source declares about them."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from datetime import tzinfo
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from follows.errors import Malformed
 
-BATCH = 5000
-
 # DuckDB reads this pattern too.
 ANY_UUID = "(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+COMMENT = ("#", "%", "```")
 
 Row = Sequence[Any]
+# Is told the line of a row that does not fit its table, and why.
+Reject = Callable[[int, str], object]
+# Takes the places of the columns that are wanted. Gives each row's line, and then those cells.
+Read = Callable[[Sequence[int], Reject], Iterator[Row]]
 
 
 class BadSource(Malformed):
-    """The source cannot be read, or could be read in more than one way."""
+    """The source cannot be read, or could be read in more than one way.
 
-    def __init__(self, message: str) -> None:
-        super().__init__("bad-source", message)
+    Each of `ways` is a set of options that gets past this. `cause` lets the personal import, which
+    has no options, use words of its own.
+    """
+
+    def __init__(self, message: str, *ways: Sequence[str], cause: str = "", line: int = 0) -> None:
+        usable = [text for text in dict.fromkeys(map(shlex.join, ways)) if text.isprintable()]
+        advice = f" Run it again with {', or with '.join(usable[:6])}" if usable else ""
+        super().__init__("bad-source", message + advice)
+        self.cause, self.line = cause, line
 
 
-class Batch(NamedTuple):
-    lines: Sequence[int]
-    columns: list[Sequence[Any]]
-    # Rows that do not fit the table: the line, and why.
-    misfits: Sequence[tuple[int, str]] = ()
+class Reference(NamedTuple):
+    table: str
+    # None stands for the primary key.
+    column: str | None
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     name: str
     columns: list[str]
-    # Takes the places of the columns that are wanted.
-    read: Callable[[Sequence[int]], Iterator[Batch]]
+    read: Read
     # Of a file without a header, whose columns are named "1", "2" and so on: its first rows.
     sample: list[list[str]] | None = None
     # Of a file with a header.
     header_line: int | None = None
-    # Times in these are UTC although they do not say so, as in MySQL's TIMESTAMP.
-    utc_columns: set[str] = field(default_factory=set)
+    # What a database declares, by the column's place. The own key counts up, or is the primary key.
+    own_key: int | None = None
+    references: dict[int, Reference] = field(default_factory=dict)
+    zones: dict[int, tzinfo] = field(default_factory=dict)
+    is_partition: bool = False
 
     @property
     def is_text(self) -> bool:
@@ -50,16 +62,9 @@ class Table:
         return self.sample is not None or self.header_line is not None
 
 
-def picked(lines: Sequence[int], rows: Sequence[Row], wanted: Sequence[int]) -> Batch:
-    return Batch(lines, [[row[place] for row in rows] for place in wanted])
-
-
-def numbered_batches(rows: Iterable[Row], wanted: Sequence[int]) -> Iterator[Batch]:
+def numbered(rows: Iterable[Row], wanted: Sequence[int]) -> Iterator[Row]:
     """For rows that have no lines, which are counted from 1 instead."""
-    remaining, first = iter(rows), 1
-    while batch := list(islice(remaining, BATCH)):
-        yield picked(range(first, first + len(batch)), batch, wanted)
-        first += len(batch)
+    return ((line, *[row[place] for place in wanted]) for line, row in enumerate(rows, 1))
 
 
 def cell_text(cell: object) -> str:
@@ -82,6 +87,6 @@ def quoted(cell: object) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
-def listed(names: Sequence[str]) -> str:
-    shown = [name if name.isprintable() and len(name) <= 40 else quoted(name) for name in names]
+def listed(*names: str) -> str:
+    shown = [name if name.isprintable() and len(name) <= 64 else quoted(name) for name in names]
     return ", ".join(shown[:30]) + (", ..." if len(shown) > 30 else "")

@@ -9,7 +9,7 @@ from typing import Any
 
 from dateutil import parser
 
-from follows.transfer.options import DateOrder
+from follows.transfer.options import NONE, DateOrder
 from follows.transfer.sources.tables import BadSource, cell_text, is_uuid, quoted
 
 # The years 1973 and 5138. A larger number counts thousandths, millionths or billionths.
@@ -62,8 +62,8 @@ class Times:
                 continue
             if self._order is None and match[2] == "-" and len(match[4]) == 2:
                 raise BadSource(
-                    f"The date {quoted(match.string)} on line {line:,} may begin with the year. "
-                    "Say with --date-order ymd, dmy or mdy."
+                    f"The date {quoted(match.string)} on line {line:,} may begin with the year.",
+                    *(["--date-order", order] for order in ("ymd", "dmy", "mdy")),
                 )
             first, second = int(match[1]), int(match[3])
             if self._order is None and (match[2] == "." or max(first, second) > 12):
@@ -75,14 +75,15 @@ class Times:
             elif (second if self._order == "dmy" else first) > 12 >= min(first, second):
                 raise BadSource(
                     f"The date {quoted(match.string)} on line {line:,} is not in the order "
-                    f"({self._order}) of the others. Give all dates the same order."
+                    f"({self._order}) of the others. Give all dates one order, or do without.",
+                    ["--time-column", NONE],
                 )
             elif first != second:
                 doubtful = doubtful or f"{quoted(match.string)} on line {line:,}"
         if doubtful and self._order is None:
             raise BadSource(
-                f"The date {doubtful} can be read with the day or the month first. "
-                "Say which with --date-order dmy or --date-order mdy."
+                f"The date {doubtful} can be read with the day or the month first.",
+                *(["--date-order", order] for order in ("dmy", "mdy")),
             )
 
     def _learn_numbers(self, numbers: list[str]) -> None:

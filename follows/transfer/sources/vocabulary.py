@@ -7,11 +7,30 @@ def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower())
 
 
+def bare(table: str) -> str:
+    """Without its schema."""
+    return folded(table.rpartition(".")[2])
+
+
 def _names(stems: str, endings: str = "") -> tuple[str, ...]:
-    return tuple(stem + end for end in ("", *endings.split()) for stem in stems.split())
+    names = (stem + end for end in ("", *endings.split()) for stem in stems.split())
+    # An id is a better key than a name that stands beside it.
+    return tuple(sorted(names, key=lambda name: not name.endswith("id"))) if endings else (*names,)
 
 
-_OF_A_USER = "id uid userid user uuid accountid account mid nodeid node handle username name"
+def _flag(stems: str) -> re.Pattern[str]:
+    """In the usual spellings: is_deleted, del_flag, date_deleted, follow_deleted_at and so on."""
+    before = "sns|f|follow(ing)?|friend(ship)?|request|relation(ship)?|soft|date|time|is|has|was"
+    return re.compile(rf"({before}){{0,3}}({stems})(at|on|date|time|ts|utc|flag|by|id){{0,2}}")
+
+
+YES = frozenset(("1", "1.0", "t", "true", "y", "yes"))
+NO = frozenset(("", "0", "0.0", "f", "false", "n", "no"))
+
+_OF_A_USER = (
+    "id uid userid user uuid oid accountid account profileid memberid personid customuserid mid "
+    "nodeid node handle username name"
+)
 # Each of these says which end it is, whatever stands beside it.
 FOLLOWER = _names("follower snsfrom from source src fan subscriber", _OF_A_USER)
 FOLLOWEE = _names("followee followed snsto to target dst dest destination leader", _OF_A_USER)
@@ -21,30 +40,46 @@ FOLLOWING = _names("following follows", _OF_A_USER)
 PAIRS = (
     (_names("follower", _OF_A_USER), _names("followee followed", _OF_A_USER)),
     (_names("follower", _OF_A_USER), FOLLOWING),
+    (("followerid", "userid"), ("followableid",)),
     (FOLLOWER, FOLLOWEE),
     (("accountid",), ("targetaccountid",)),
 )
+PERSON = re.compile("user|account|member|person|people|profile|follow|friend|^[ab]$")
+FIELD_OF_FOLLOWERS = re.compile(r"(?i)[^\W_]_(followers?|followed_?by|fans|subscribers)(\.|$)")
 TIME = (
-    *_names("followed created inserted added create add follow", "at on time date"),
+    *_names("followed created inserted added create add follow", "at on time date atdate"),
     *_names("snsaddtime datecreated timestamp time datetime date since when ts ctime"),
 )
-# Columns that may mark a row as a request, a block, an ended follow or a follow of a topic.
-STANDING = re.compile(
-    r"(follow)?status|state|(followable|follower|followee|target|relation|relationship)?type"
-    r"|(is)?(accepted|approved|confirmed|pending|requested|active|blocked|blocking|deleted"
-    r"|removed|unfollowed|ended)(at)?"
-)
 
-USER_KEY = _names("id userid memberid uid mid accountid uuid")
+# Columns that may mark a row as a request, a block, an ended follow or a follow of a topic.
+_AGREED = "accept(ed)?|approved?|confirm(ed)?|granted|allowed|verified|active|enabled|valid"
+_ENDED = (
+    f"(un|in|not)({_AGREED}|follow(ed)?)|pending|waiting|(awaiting|needs|requires)approval"
+    "|request(ed)?(?!at|on|date|time|by|id)|block(ed|ing)?|del|deleted?|deletion"
+    "|removed?|end(ed)?|cancell?ed|rejected|declined|denied|revoked|expired|archived|discarded"
+    "|destroyed|trashed|disabled|deactivated|stopped|until|valid(to|until)"
+)
+_KIND_OF_END = r"(follow(er|ee|ed|ing)|\w+able|target|subject|object|entity|resource|content)type"
+_KIND = f"status|state|type|kind|approval(status|state)?|{_KIND_OF_END}"
+# A follow has the first set, and the second not. The third holds a word or a code.
+AGREED, ENDED, KIND = _flag(f"{_AGREED}|(?<=is)follow(ing|ed)"), _flag(_ENDED), _flag(_KIND)
+KIND_OF_END = re.compile(_KIND_OF_END)
+STANDING = re.compile("|".join(flag.pattern for flag in (AGREED, ENDED, KIND)))
+MUTUAL_STATE = re.compile("(snsfollow)?state")
+
+USER_KEY = _names("id userid memberid uid mid accountid uuid idoid")
 USER_HANDLE = _names("handle username screenname login")
 USER_NAME = _names("displayname name usernickname nickname fullname membername")
-USER_PORTRAIT = _names("portrait userportrait avatar", "url")
-USER_BIO = _names("bio")
+USER_PORTRAIT = _names("portrait userportrait avatar portraiturl userportraiturl avatarurl")
+USER_BIO = _names("bio aboutme")
 USER_PRIVATE = _names("private isprivate protected isprotected locked")
-USER_TIME = _names("createdat datejoined joinedat created")
-USER_STANDING = re.compile(r"status|(is)?(active|deleted|suspended|banned|disabled)(at)?")
+USER_TIME = _names("createdat datejoined joinedat created membersince")
+USER_DETAIL = (*_names("email password passwordhash pk"), *USER_PORTRAIT, *USER_BIO, *USER_TIME)
+USER_STANDING = _flag("status|active|deleted|suspended|banned|disabled|deactivated|discarded")
 
-UNREAD_TABLES = re.compile(r"(user|account)?(blocks|blocked|blacklist)|(follow|friend)requests")
+UNREAD_TABLES = re.compile(
+    r"(.*user|account)?(blocks|blocked|blacklist)|.*(follow(er)?|friend(ship)?)requests?"
+)
 FOLLOW_TABLES = _names("shcsns follows follow followers userfollows relationships")
 USER_TABLES = _names("users user members member shcmember shcuser shcusers accounts authuser")
 

@@ -1,6 +1,7 @@
 """Loads a graph of new users in one transaction, and builds the indexes afterwards.
 
-That is several times quicker than batches, but shuts other writers out until it is done.
+That is several times quicker than batches, but shuts other writers out until it is done. Counters
+and mutual states come ready from `ordering`, as going through `graph.edges` would undo the gain.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,17 +19,6 @@ from follows.transfer.workspace import Workspace
 from follows.transfer.writing import newcomers, rows
 from follows.transfer.writing.newcomers import Newcomer
 
-_COUNTED = """
-    CREATE TABLE inward AS SELECT followee AS person, count(*) AS followers FROM edges GROUP BY ALL;
-    CREATE TABLE outward AS
-    SELECT follower AS person, count(*) AS following, count(nullif(mutual, false)) AS mutuals
-    FROM edges GROUP BY ALL;
-    CREATE TABLE counts AS
-    SELECT coalesce(followers, 0) AS followers, coalesce(following, 0) AS following,
-           coalesce(mutuals, 0) AS mutuals
-    FROM people LEFT JOIN inward USING (person) LEFT JOIN outward USING (person) ORDER BY person;
-    DROP TABLE inward; DROP TABLE outward;
-"""
 _FOLLOWS = f"SELECT follower, followee, time, if(mutual, {MUTUAL}, {ONE_WAY}) FROM edges"
 
 _TABLES = "('users', 'search_terms', 'follows')"
@@ -54,7 +44,7 @@ _BEFORE = {
     # The cache is for the indexes of handles and external ids, which are filled in no order.
     "sqlite": ["PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -80000", "PRAGMA threads = 1"],
     "mysql": [],
-    "postgresql": ["SET statement_timeout = 0"],
+    "postgresql": [],
 }
 # SQLite sorts in runs as large as its cache, and is twice as quick if they fit the processor's.
 _SMALL_CACHE = "PRAGMA cache_size = -8000"
@@ -73,14 +63,13 @@ def disturbs_nobody() -> bool:
 
 
 def write(work: Workspace, progress: Progress) -> None:
-    """Uses up the workspace's `people` and `edges`."""
-    work.run(_COUNTED)
+    """Uses up the workspace's `people`, `counts` and `edges`."""
     database = current_database()
     with work.in_little_memory(), closing(Connection(database)) as connection:
         try:
             for statement in _BEFORE[connection.dialect]:
                 connection.execute(statement)
-            with database.writer_turn(), connection.transaction(engines.BEGIN_WRITE):
+            with database.writer_turn(), connection.transaction(engines.BEGIN_WRITE, long=True):
                 with _indexes_last(connection, progress):
                     _add_follows(work, connection, _add_users(work, connection, progress), progress)
                 events.append_reset(connection)
@@ -90,20 +79,19 @@ def write(work: Workspace, progress: Progress) -> None:
             raise database_busy() from None
         finally:
             # Its settings must not go back into the pool.
-            if connection.pooled.is_valid:
-                connection.pooled.invalidate()
+            connection.discard()
 
 
 def _add_users(work: Workspace, connection: Connection, progress: Progress) -> Sequence[int]:
     """Returns each person's id."""
     ids = newcomers.known_ids(work)
     rows.insist_on_indexes(connection)
-    counted = "followers, following, mutuals FROM people POSITIONAL JOIN counts"
+    counted = "counts.* FROM people POSITIONAL JOIN (SELECT * EXCLUDE person FROM counts) AS counts"
     with work.filling("terms", term="TEXT", user_id="BIGINT") as spool:
         for batch in work.batches(f"SELECT {newcomers.fields()}, {counted}"):
             people = list(map(Newcomer._make, batch))
             given, terms = newcomers.add(connection, people)
-            spool.add_all(terms)
+            spool(terms)
             for person, user_id in zip(people, given, strict=True):
                 ids[person.person] = user_id
             progress("Writing users", people[-1].person + 1, len(ids))

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from anyascii import anyascii
+from more_itertools import sliced
 from sqlalchemy import select
 
 from follows import clock, text
@@ -20,7 +20,6 @@ from follows.transfer.writing import rows
 
 # SQLite finds a named parameter by walking through all of them.
 _MOST_PARAMETERS = 256
-NOBODY = -1
 
 _OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
 _TAKEN_HANDLES = (
@@ -35,7 +34,7 @@ _TAKEN_HANDLES = (
 _TAKEN_IDS = select(User.id).where(User.id.in_(IDS))
 _TAKEN_EXTERNAL_IDS = select(User.external_id).where(User.external_id.in_(TEXTS))
 _COLUMNS = (
-    "handle", "name", "external_id", "portrait_url", "bio", "private", "created_at",
+    "handle", "name", "external_id", "portrait_url", "bio", "private", "status", "created_at",
     "followers_count", "following_count", "mutuals_count",
 )  # fmt: skip
 
@@ -49,6 +48,7 @@ class Newcomer(NamedTuple):
     portrait: str | None
     bio: str
     private: bool
+    status: str
     created_at: int
     followers: int = 0
     following: int = 0
@@ -57,16 +57,15 @@ class Newcomer(NamedTuple):
 
 def fields() -> str:
     """What to select from `people` for a `Newcomer`, up to its counters."""
-    name = "coalesce(nullif(name[:100], ''), 'User ' || coalesce(id, person + 1))"
+    name = "coalesce(nullif(name, ''), 'User ' || coalesce(id, person + 1))"
     joined = f"coalesce(nullif(time, 0), {clock.now()})"
-    return (
-        f"person, id, wanted, {name}, external_id, portrait, coalesce(bio, ''), private, {joined}"
-    )
+    details = "external_id, portrait, coalesce(bio, ''), private, status"
+    return f"person, id, wanted, {name}, {details}, {joined}"
 
 
 def known_ids(work: Workspace) -> "array[int]":
-    """Each person's user id, or NOBODY while they have none."""
-    ids = array("q", [NOBODY]) * int(work.scalar("SELECT count(*) FROM people"))
+    """Each person's user id, or a negative number of their own while they have none."""
+    ids = array("q", range(-work.scalar("SELECT count(*) FROM people"), 0))
     for batch in work.batches("SELECT person, user_id FROM matches"):
         for person, user_id in batch:
             ids[person] = user_id
@@ -76,9 +75,7 @@ def known_ids(work: Workspace) -> "array[int]":
 def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], list[Row]]:
     """Returns their ids, and their search terms. Either all bring an id, or none does."""
     chosen = [person.id for person in people if person.id is not None]
-    # Done once here, it costs nothing when the handle and the terms do it again.
-    names = [anyascii(person.name) for person in people]
-    given = _free_handles(connection, people, names)
+    given = _free_handles(connection, people)
     values = [(handle, *person[3:]) for handle, person in zip(given, people, strict=True)]
     if chosen:
         count_on_from(connection, User, max(chosen))
@@ -91,8 +88,8 @@ def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], 
         ids = [owners[handle] for handle in given]
     return ids, [
         (term, user_id)
-        for name, handle, user_id in zip(names, given, ids, strict=True)
-        for term in text.search_terms(name, handle)
+        for person, handle, user_id in zip(people, given, ids, strict=True)
+        for term in text.search_terms(person.name, handle)
     ]
 
 
@@ -115,10 +112,8 @@ def _insert_with_ids(connection: Connection, numbered: list[Row], has_zero: bool
     rows.insert(connection, "users", ("id", *_COLUMNS), numbered)
 
 
-def _free_handles(
-    connection: Connection, people: Sequence[Newcomer], names: list[str]
-) -> list[str]:
-    stems = [one.wanted or handles.stem(name) for one, name in zip(people, names, strict=True)]
+def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[str]:
+    stems = [one.wanted or handles.stem(one.name) for one in people]
     given, waiting = list(stems), list(range(len(people)))
     taken: set[str] = set()
     first_round = True
@@ -141,5 +136,5 @@ def _free_handles(
 def _found(
     connection: Connection, query: Any, values: Sequence[Any], **params: int
 ) -> Iterator[Row]:
-    for start in range(0, len(values), _MOST_PARAMETERS):
-        yield from connection.rows(query, ids=values[start : start + _MOST_PARAMETERS], **params)
+    for some in sliced(values, _MOST_PARAMETERS):
+        yield from connection.rows(query, ids=some, **params)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
+from more_itertools import sliced
+
 from follows.db.connection import Connection, Row
 
 Pair = tuple[int, int]
@@ -33,8 +35,7 @@ def insert(
         else:
             # A statement for each row would write the table's id counter each time.
             marks = f"({','.join('?' * len(columns))})"
-            for start in range(0, len(rows), _ROWS_IN_A_STATEMENT):
-                some = rows[start : start + _ROWS_IN_A_STATEMENT]
+            for some in sliced(rows, _ROWS_IN_A_STATEMENT):
                 # Any failure ends the transaction, so no statement needs a journal of its own.
                 statement = f"INSERT OR FAIL INTO {target} VALUES {','.join([marks] * len(some))}"
                 cursor.execute(statement, [*chain.from_iterable(some)])
@@ -66,14 +67,6 @@ def present(connection: Connection, table: str, ends: str, pairs: Sequence[Pair]
     ones, others = (json.dumps(end).strip("[]") for end in zip(*pairs, strict=True))
     arrays = f"'{{{ones}}}'::bigint[], '{{{others}}}'::bigint[]"
     return set(connection.execute(f"{query} (SELECT * FROM unnest({arrays}))"))
-
-
-def for_ids(connection: Connection, statement: str, ids: Sequence[int]) -> Sequence[Row]:
-    """Runs a statement in which {ids} stands for the list after an IN."""
-    if connection.dialect == "sqlite":
-        listed = statement.format(ids="(SELECT value FROM json_each(:ids))")
-        return connection.execute(listed, {"ids": json.dumps(ids)})
-    return connection.execute(statement.format(ids=f"({','.join(map(str, ids))})"))
 
 
 def insist_on_indexes(connection: Connection, insist: bool = True) -> None:

@@ -1,90 +1,76 @@
-"""What becomes of imported follows on a site that has users of its own."""
+"""Asks the rules of `graph` about a batch of imported follows, with one look at each table."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from follows.db.connection import Connection, Row
+from follows.db.connection import Connection
+from follows.db.records import Profile
+from follows.graph import rules
+from follows.graph.ties import Ties
 from follows.transfer.summary import LeftOut
-from follows.transfer.writing.rows import Pair, for_ids, present
+from follows.transfer.writing.rows import Pair, present
 
 _ENDS = "follower_id, followee_id"
-_STANDINGS = "SELECT id, status, private, restricted FROM users WHERE id IN {ids} ORDER BY id"
-# The locks of `store.transaction`, in the same order.
-_LOCK = {"sqlite": "", "mysql": "FOR UPDATE", "postgresql": "FOR NO KEY UPDATE"}
+_REMARKS: dict[str, tuple[LeftOut, str]] = {
+    "unavailable": ("unavailable-user", "user {absent.id} is {absent.status}"),
+    # Someone's old handle and their new one are two people to the source.
+    "self-follow": ("self-follow", "user {follower.id} is both follower and followee"),
+    "not-a-person": ("not-a-follow", "user {follower.id} is not a person, and cannot follow"),
+    "blocked": ("blocked", "one of the two blocks the other"),
+    "already-following": ("already-following", "the site has this follow"),
+    "already-requested": ("request", "it is a request on the site, and stays one"),
+    "request": ("request", "it becomes a request, as the {why}"),
+}
 
 
 class Edge(NamedTuple):
-    follower_id: int
-    followee_id: int
+    pair: Pair
     time: int
     line: int
     # The source has the followee as private, so its followers are ones that were accepted.
     accepted: bool
 
-    @property
-    def pair(self) -> Pair:
-        return self.follower_id, self.followee_id
 
-    @property
-    def reverse(self) -> Pair:
-        return self.followee_id, self.follower_id
-
-
-class Verdict(NamedTuple):
-    follows: list[Edge]
-    requests: list[Edge]
+class Judged(NamedTuple):
+    follows: dict[Pair, int]
+    requests: dict[Pair, int]
+    # Those of the follows that are returned, on the site or in this batch.
+    mutual: set[Pair]
     # The line, kind and reason of each edge that does not become a follow.
     remarks: list[tuple[int, LeftOut, str]]
-    # The site's follows between the same people, in either direction.
-    existing: set[Row]
 
 
-class _Standing(NamedTuple):
-    status: str = "active"
-    private: bool = False
-    restricted: bool = False
-
-
-def judge(connection: Connection, edges: Sequence[Edge], locking: bool) -> Verdict:
-    """With `locking`, all their users are locked first, so that the verdict holds."""
+def judge(connection: Connection, edges: Sequence[Edge], users: Mapping[int, Profile]) -> Judged:
+    """Gives the follows and requests to make, with their times."""
     pairs = [edge.pair for edge in edges]
-    query = f"{_STANDINGS} {_LOCK[connection.dialect] if locking else ''}"
-    standings = for_ids(connection, query, sorted(set(chain.from_iterable(pairs))))
-    ordinary = _Standing()
-    unusual = {row[0]: _Standing(*row[1:]) for row in standings if row[1:] != ordinary}
-    both_ways = pairs + [edge.reverse for edge in edges]
-    existing = present(connection, "follows", _ENDS, both_ways)
+    both_ways = pairs + [(other, one) for one, other in pairs]
+    following = present(connection, "follows", _ENDS, both_ways)
     blocks = present(connection, "blocks", "blocker_id, blocked_id", both_ways)
     archived = present(connection, "archived_follows", _ENDS, pairs)
     requested = present(connection, "follow_requests", _ENDS, pairs)
-    verdict = Verdict([], [], [], existing)
-    seen: set[Pair] = set()
-
-    def obstacle(edge: Edge, pair: Pair) -> tuple[LeftOut, str] | None:
-        follower, followee = unusual.get(pair[0], ordinary), unusual.get(pair[1], ordinary)
-        for user_id, user in ((pair[0], follower), (pair[1], followee)):
-            if user.status != "active":
-                return "unavailable-user", f"user {user_id} is {user.status}"
-        # Someone's old handle and their new one are two people to the source.
-        if edge.follower_id == edge.followee_id:
-            return "self-follow", f"user {edge.follower_id} is both follower and followee"
-        if pair in existing or pair in archived or pair in seen:
-            return "already-following", "the site has this follow"
-        if pair in blocks or edge.reverse in blocks:
-            return "blocked", "one of the two blocks the other"
-        if pair in requested:
-            return "request", "it is a request on the site, and stays one"
-        seen.add(pair)
-        if follower.restricted or (followee.private and not edge.accepted):
-            verdict.requests.append(edge)
-            why = "follower is restricted" if follower.restricted else "followee is private"
-            return "request", f"it becomes a request, as the {why}"
-        return None
-
-    for edge, pair in zip(edges, pairs, strict=True):
-        if found := obstacle(edge, pair):
-            verdict.remarks.append((edge.line, *found))
-        else:
-            verdict.follows.append(edge)
-    return verdict
+    judged = Judged({}, {}, set(), [])
+    for pair, time, line, accepted in edges:
+        follower, followee = users[pair[0]], users[pair[1]]
+        ties = Ties(
+            following=pair in following,
+            requested=pair in requested,
+            blocking=pair in blocks,
+            blocked_by=pair[::-1] in blocks,
+            archived=pair in archived,
+        )
+        verdict = rules.verdict(follower, followee, ties, accepted=accepted)
+        if verdict == "follow":
+            judged.follows[pair] = time
+            following.add(pair)
+            continue
+        if verdict == "request":
+            judged.requests[pair] = time
+            requested.add(pair)
+        kind, reason = _REMARKS[verdict]
+        absent = followee if follower.active else follower
+        why = "follower is restricted" if follower.restricted else "followee is private"
+        judged.remarks.append(
+            (line, kind, reason.format(follower=follower, absent=absent, why=why))
+        )
+    judged.mutual.update(pair for pair in judged.follows if pair[::-1] in following)
+    return judged

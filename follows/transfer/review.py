@@ -1,0 +1,81 @@
+"""What lets an operator see whether the graph is the right one: some of it, and any doubts."""
+
+from collections.abc import Iterator
+
+from follows.transfer.sources import vocabulary
+from follows.transfer.sources.opening import Source
+from follows.transfer.sources.tables import quoted
+from follows.transfer.summary import Followed
+from follows.transfer.workspace import Workspace
+
+_NAME = """
+    SELECT coalesce(name, site_users.handle, 'User ' || coalesce(people.id, person + 1))
+    FROM people LEFT JOIN matches USING (person)
+    LEFT JOIN site_users ON site_users.id = user_id AND NOT held WHERE person = $person
+"""
+# A mutual follow would read well either way round.
+_EXAMPLES = "SELECT follower, followee FROM edges ORDER BY mutual, line LIMIT 3"
+_MOST_FOLLOWED = """
+    SELECT person, followers FROM counts WHERE followers > 0 ORDER BY followers DESC, person LIMIT 3
+"""
+_ROLES = """
+    SELECT countif(following > 0), countif(stranger AND following = 1 AND followers = 0),
+           countif(followers > 0), countif(stranger AND followers = 1 AND following = 0),
+           count(*), countif(stranger)
+    FROM (SELECT person, member IS NULL AS stranger FROM people) JOIN counts USING (person)
+    WHERE following + followers > 0 HAVING count(*) > 0
+"""
+_STRANGER_IN_FIRST_ROW = """
+    SELECT first.line, key FROM (FROM edges ORDER BY line LIMIT 1) AS first
+    JOIN people ON person IN (follower, followee) JOIN counts USING (person)
+    WHERE member IS NULL AND following + followers = 1 ORDER BY person LIMIT 1
+"""
+_STRAY_HEADER = """
+    WITH named_like_columns AS (
+        SELECT person FROM people
+        WHERE member IS NULL
+          AND regexp_replace(lower(key), '[ _-]', '', 'g') IN (SELECT unnest($words)))
+    SELECT min(line) FROM edges
+    WHERE follower IN (FROM named_like_columns) AND followee IN (FROM named_like_columns)
+"""
+_COLUMN_NAMES = [*vocabulary.FOLLOWER, *vocabulary.FOLLOWEE, *vocabulary.FOLLOWING]
+
+
+def examples(work: Workspace) -> list[str]:
+    pairs = work.rows(_EXAMPLES)
+    return [" follows ".join(work.scalar(_NAME, person=end) for end in pair) for pair in pairs]
+
+
+def most_followed(work: Workspace) -> list[Followed]:
+    return [Followed(work.scalar(_NAME, person=one), n) for one, n in work.rows(_MOST_FOLLOWED)]
+
+
+def implausible(work: Workspace, source: Source) -> Iterator[str]:
+    """The shapes that a graph gets from a column of row numbers, of posts or of other ids."""
+    for followers, lone_followers, followees, lone_followees, users, strangers in work.rows(_ROLES):
+        # With no list of users, everyone is unknown, and a few rows show nothing.
+        enough = 3 if source.users else 20
+        ends = ("follower", followers, lone_followers), ("followee", followees, lone_followees)
+        for end, count, lone in ends:
+            if count >= enough and lone >= 0.9 * count:
+                yield (
+                    f"Warning: {lone:,} of the {count:,} {end}s are unknown and in one row only. "
+                    f"That column may not hold users: see --{end}-column."
+                )
+        if source.users and strangers * 2 > users:
+            yield (
+                f"Warning: {source.users.name} lacks {strangers:,} of the {users:,} users in the "
+                "follows. They may refer to something else: see --user-id-column."
+            )
+        if min(followers, followees) >= 20 and followers + followees == users:
+            yield "Warning: nobody both follows and is followed. One column may not hold users."
+
+
+def titles(work: Workspace, source: Source) -> Iterator[str]:
+    """Among handles, a title or a stray header of two words cannot always be told from a follow."""
+    warning = "Warning: line {:,} of {} was read as a follow, but {}."
+    name = source.follows.name
+    if line := work.scalar(_STRAY_HEADER, words=_COLUMN_NAMES):
+        yield warning.format(line, name, "looks like a header")
+    for line, key in work.rows(_STRANGER_IN_FIRST_ROW) if source.follows.sample else ():
+        yield warning.format(line, name, f"may be a title, as no other follow names {quoted(key)}")

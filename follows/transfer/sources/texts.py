@@ -1,0 +1,112 @@
+"""The one way in which a file, a dump or an upload is opened as text."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+import chardet
+
+from follows.transfer.sources.tables import COMMENT, BadSource, quoted
+
+HEAD = 200_000
+LONGEST_LINE = 1 << 20
+# Only a byte-order mark gives these, and it is surer than anyone's word.
+MARKED = ("utf-8-sig", "utf-16", "utf-32")
+# Among encodings for other scripts, a few names are too little to go by: see `opening`.
+OTHER_SCRIPTS = ("gb18030", "cp949", "cp1251")
+
+_CANDIDATES = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252", *MARKED, *OTHER_SCRIPTS)
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+# By how they begin: the cause, and what the file is.
+_OTHER_FORMATS = {
+    rb"PK\x03\x04": ("archive", "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
+    rb"\xd0\xcf\x11\xe0": ("archive", "an Excel workbook. Save the sheet as CSV"),
+    rb"PGDMP": ("binary", "a pg_dump archive. Turn it into SQL with: pg_restore --file dump.sql"),
+    rb"(?s).{257}ustar": ("archive", "a tar archive. Unpack it, and name the file inside"),
+    rb"\x28\xb5\x2f\xfd": ("archive", "compressed with zstd. Unpack it first"),
+    rb"\W*<[!?a-zA-Z]": ("markup", "HTML or XML, which is not read. Convert it to CSV"),
+    rb"\W*window\.YTD\.": (
+        "script",
+        "a JavaScript file from a Twitter (X) archive. It lists one person's contacts by their "
+        "numbers on that site, and does not say whose they are, so it holds no graph",
+    ),
+}
+
+
+def detected_encoding(head: bytes) -> str:
+    found = chardet.detect(head, include_encodings=_CANDIDATES, compat_names=False)["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)
+
+
+def refuse_other_formats(name: str, head: bytes) -> None:
+    for start, (cause, what) in _OTHER_FORMATS.items():
+        if re.match(start, head):
+            raise BadSource(f"{name} is {what}.", cause=cause)
+
+
+def is_json(start: str) -> bool:
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*\d+\s*,)', start))
+
+
+def is_data(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(COMMENT)
+
+
+@dataclass
+class Text:
+    """Can be read any number of times. Every kind of line end becomes a line feed."""
+
+    name: str
+    opened: Callable[[], AbstractContextManager[BinaryIO]]
+    encoding: str
+    errors: str = "surrogateescape"
+    notes: list[str] = field(default_factory=list)
+    show_progress: Callable[[], None] = lambda: None
+
+    def pieces(self) -> Iterator[str]:
+        """Each ends with a line, unless that is very long."""
+        try:
+            with self.opened() as raw, io.TextIOWrapper(raw, self.encoding, self.errors) as file:
+                while piece := file.read(HEAD) + file.readline(LONGEST_LINE):
+                    self.show_progress()
+                    yield piece
+        except UnicodeError:
+            raise BadSource(f"{self.name} is cut off, or is not {self.encoding}.") from None
+
+    def checked_pieces(self) -> Iterator[str]:
+        """For all but dumps, which hold binary columns as they are."""
+        line = 1
+        for piece in self.pieces():
+            if fault := _NOT_TEXT.search(piece):
+                line += piece.count("\n", 0, fault.start())
+                if "\0" in piece:
+                    message = f"{self.name} is a binary file, or is damaged on line {line:,}."
+                    raise BadSource(message, cause="binary")
+                message = f"Line {line:,} of {self.name} is not {self.encoding}: see --encoding."
+                around = piece[fault.start() :].encode(self.encoding, self.errors)
+                likelier = {detected_encoding(around)} - {self.encoding}
+                raise BadSource(message, *(["--encoding", one] for one in likelier))
+            line += piece.count("\n")
+            # Joined files keep a byte-order mark each, and DOS ends a file with Ctrl-Z.
+            yield piece.replace("\ufeff", "").replace("\x1a", "")
+
+    def lines(self) -> Iterator[str]:
+        """With their line ends."""
+        count = 0
+        for piece in filter(None, self.checked_pieces()):
+            lines = io.StringIO(piece, newline="\n").readlines()
+            count, last = count + len(lines), lines[-1]
+            if len(last) > LONGEST_LINE or (len(last) == LONGEST_LINE and last[-1] != "\n"):
+                raise BadSource(
+                    f"Line {count:,} of {self.name} is longer than {LONGEST_LINE:,} characters."
+                )
+            # Many whole files end like this too, so it is no reason to stop.
+            if last[-1] != "\n" and is_data(last):
+                self.notes.append(
+                    f"Warning: line {count:,} of {self.name} ({quoted(last)}) has no line end. "
+                    "It was read as it stands: check that the file is not cut off."
+                )
+            yield from lines
