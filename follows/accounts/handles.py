@@ -14,9 +14,16 @@ HELD_SECONDS = 30 * clock.DAY
 
 _VALID = re.compile(f"[a-zA-Z0-9_]{{1,{LONGEST}}}")
 OWNER = select(User.id).where(User.handle == bindparam("wanted"))
-_HOLDER = select(HeldHandle.user_id).where(
-    HeldHandle.handle == bindparam("wanted"), HeldHandle.expires_at > bindparam("now")
+_THIS = HeldHandle.handle == bindparam("wanted")
+_HOLD = select(HeldHandle.user_id, HeldHandle.cleared).where(
+    _THIS, HeldHandle.expires_at > bindparam("now")
 )
+_LAST_OWNER = select(User.id).join(HeldHandle, HeldHandle.user_id == User.id).where(_THIS)
+_MOVED = _LAST_OWNER.where(
+    ~HeldHandle.cleared, HeldHandle.expires_at > bindparam("now"), User.status == "active"
+)
+# It outlasts the hold, or an owner who was away for a month would be locked out.
+_CLEARED_FROM = _LAST_OWNER.where(HeldHandle.cleared, User.status != "deleted")
 
 
 def normalised(typed: str) -> str | None:
@@ -31,6 +38,20 @@ def normalised(typed: str) -> str | None:
 def owner_id(typed: str, reader: Reader = sql) -> int | None:
     handle = normalised(typed)
     return reader.scalar(OWNER, wanted=handle) if handle else None
+
+
+def moved_to(typed: str, reader: Reader = sql) -> int | None:
+    """The active user who gave this handle up by their own choice, for as long as it is held."""
+    handle = normalised(typed)
+    return reader.scalar(_MOVED, wanted=handle, now=clock.now()) if handle else None
+
+
+def signing_in(typed: str, reader: Reader = sql) -> int | None:
+    """Its owner, or else the user from whom a moderator cleared it, who may know no other."""
+    if (owner := owner_id(typed, reader)) is not None:
+        return owner
+    handle = normalised(typed)
+    return reader.scalar(_CLEARED_FROM, wanted=handle) if handle else None
 
 
 def stem(name: str) -> str:
@@ -73,19 +94,28 @@ def requested(reader: Reader, typed: str, user_id: int | None = None) -> str:
     return handle
 
 
-def hold(connection: Connection, handle: str, user_id: int, external_id: str | None = None) -> None:
-    """Keeps a released handle from anyone who would pose as its last owner."""
+def hold(
+    connection: Connection,
+    handle: str,
+    user_id: int,
+    external_id: str | None = None,
+    *,
+    cleared: bool = False,
+) -> None:
+    """Keeps a released handle from anyone but its last owner, and a cleared one from them too."""
     connection.run(delete(HeldHandle).where(HeldHandle.handle == handle))
     connection.run(
         insert(HeldHandle),
         handle=handle,
         user_id=user_id,
         external_id=external_id,
+        cleared=cleared,
         expires_at=clock.now() + HELD_SECONDS,
     )
 
 
 def _is_free(reader: Reader, handle: str, user_id: int | None) -> bool:
-    return reader.scalar(OWNER, wanted=handle) in (None, user_id) and reader.scalar(
-        _HOLDER, wanted=handle, now=clock.now()
-    ) in (None, user_id)
+    if (owner := reader.scalar(OWNER, wanted=handle)) is not None:
+        return bool(owner == user_id)
+    held = reader.first(_HOLD, wanted=handle, now=clock.now())
+    return held is None or (held[0] == user_id and not held[1])

@@ -40,6 +40,9 @@ class Pending(NamedTuple):
 def issue(
     connection: Connection, purpose: Purpose, user_id: int | None, key_id: int | None = None
 ) -> Issued:
+    if purpose == "reset":
+        # A second one is asked for because the first was lost, or went to the wrong person.
+        connection.run(delete(Link).where(Link.user_id == user_id, Link.purpose == purpose))
     link = Issued(new_secret(), clock.now() + LIFETIME_SECONDS[purpose])
     connection.run(
         insert(Link),

@@ -24,7 +24,7 @@ def change_role(tx: Transaction, user_id: int, role: Role) -> bool:
 
 @transactional
 def reset_link(tx: Transaction, user_id: int) -> links.Issued:
-    tx.active_user(user_id)
+    tx.active_person(user_id)
     audit.append(tx, audit.COMMAND_LINE, "reset-link", "", user_id=user_id)
     return links.issue(tx, "reset", user_id)
 

@@ -3,9 +3,12 @@
 from collections.abc import Collection
 from typing import Literal
 
+from msgspec import structs
+
 from follows.accounts import callers, handles, portraits, users, withheld
 from follows.accounts.callers import Caller
 from follows.db import audit, site
+from follows.db.records import Profile
 from follows.errors import Invalid
 from follows.graph import following
 from follows.moderation import reasons
@@ -30,35 +33,45 @@ def remove_follow(
 @transactional
 def clear_profile(
     tx: Transaction, caller: Caller, user_id: int, parts: Collection[Part], reason: str
-) -> None:
-    moderator = callers.require_user(caller)
-    tx.lock(user_id, moderator.id)
+) -> list[Part]:
+    """Returns the parts that had something to clear."""
+    callers.require_user(caller)
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
     reason = reasons.required(reason)
     if not parts:
         raise Invalid("parts", "required", "Choose what to clear.")
-    was = {"name": user.name, "handle": user.handle, "bio": user.bio, "portrait": user.portrait_url}
-    for part in parts:
-        if was[part]:
-            withheld.keep(tx, user_id, part, was[part])
-    neutral, old_handle = f"User {user_id}", user.handle or ""
+    was = structs.replace(user)
     users.rename(
         tx,
         user,
-        neutral if "name" in parts else None,
-        handles.derived(tx, neutral) if "handle" in parts else None,
+        neutral_name(user) if "name" in parts else None,
+        handles.derived(tx, neutral_name(user), user_id) if "handle" in parts else None,
     )
-    if user.handle != old_handle:
-        # In the moderator's name, as a user may take back what is held in their own.
-        handles.hold(tx, old_handle, moderator.id)
-    if "bio" in parts:
+    cleared: dict[Part, str | None] = {}
+    if user.name != was.name:
+        cleared["name"] = was.name
+    if was.handle and user.handle != was.handle:
+        cleared["handle"] = was.handle
+        handles.hold(tx, was.handle, user_id, cleared=True)
+    if "bio" in parts and was.bio:
+        cleared["bio"] = was.bio
         tx.edit(user, bio="")
-    if "portrait" in parts:
+    if "portrait" in parts and (was.portrait_url or was.portrait_version):
+        cleared["portrait"] = was.portrait_url
         portraits.store(tx, user, None)
-    # The old text is not kept: the log outlives the account, and personal data must not.
-    detail = ", ".join(sorted(set(parts)))
-    audit.append(tx, caller.author, "clear-profile", reason, user_id=user_id, detail=detail)
+    for part, value in cleared.items():
+        if value:
+            withheld.keep(tx, user_id, part, value)
+    if cleared:
+        # The old text is not kept: the log outlives the account, and personal data must not.
+        detail = ", ".join(sorted(cleared))
+        audit.append(tx, caller.author, "clear-profile", reason, user_id=user_id, detail=detail)
+    return list(cleared)
+
+
+def neutral_name(user: Profile) -> str:
+    return f"{'User' if user.is_person else user.kind.capitalize()} {user.id}"
 
 
 @transactional
@@ -68,9 +81,12 @@ def add_note(tx: Transaction, caller: Caller, user_id: int, note: str) -> None:
 
 
 @transactional
-def set_sign_ups(tx: Transaction, caller: Caller, is_open: bool, reason: str) -> None:
+def set_sign_ups(tx: Transaction, caller: Caller, is_open: bool, reason: str) -> bool:
+    """Returns whether they were the other way."""
     site.take_turn(tx)
     reason = reasons.required(reason)
-    if site.sign_ups_open(tx) != is_open:
-        site.set_sign_ups_open(tx, is_open)
-        audit.append(tx, caller.author, "open-sign-ups" if is_open else "close-sign-ups", reason)
+    if site.sign_ups_open(tx) == is_open:
+        return False
+    site.set_sign_ups_open(tx, is_open)
+    audit.append(tx, caller.author, "open-sign-ups" if is_open else "close-sign-ups", reason)
+    return True

@@ -62,7 +62,8 @@ def create(
     if user_id == actor.id:
         raise Invalid("user_id", "self-report", "Cannot report yourself.")
     comment = text.paragraphs("comment", comment, LONGEST_COMMENT)
-    user = tx.active_user(user_id)
+    # It may have been suspended while the report was written, and the suspension may be lifted.
+    user = tx.user(user_id)
     throttle.spend(tx, DAILY_LIMIT, actor.id)
     if block:
         blocks.create(tx, actor, user_id)
@@ -73,7 +74,7 @@ def create(
         category=category,
         comment=comment,
         created_at=tx.now,
-        handle=user.handle,
+        handle=user.handle or "",
         name=user.name,
         bio=user.bio,
         portrait=portraits.image_of(user_id, tx),

@@ -7,12 +7,26 @@ from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from follows import clock
-from follows.db import events
+from follows.db import events, planner
 from follows.db.connection import Connection, sql, write
-from follows.db.models import Attempt, BulkAction, HeldHandle, Job, Link, Notice, Session, UserDay
+from follows.db.models import (
+    Attempt,
+    BulkAction,
+    HeldHandle,
+    Job,
+    Link,
+    Notice,
+    Session,
+    User,
+    UserDay,
+)
 
 BATCH = 1000
 HISTORY_SECONDS = 90 * clock.DAY
+
+_STILL_SIGNS_IN = HeldHandle.cleared & planner.found(
+    select(User.id).where(User.id == HeldHandle.user_id, User.status != "deleted")
+)
 
 
 def sweep() -> bool:
@@ -25,7 +39,7 @@ def sweep() -> bool:
         (Session.id, Session.expires_at <= now),
         (Link.id, Link.expires_at <= now),
         (Attempt.id, Attempt.expires_at <= now),
-        (HeldHandle.handle, HeldHandle.expires_at <= now),
+        (HeldHandle.handle, (HeldHandle.expires_at <= now) & ~_STILL_SIGNS_IN),
         (Job.id, Job.finished_at < long_ago),
         (
             BulkAction.id,

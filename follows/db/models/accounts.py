@@ -82,7 +82,9 @@ class HeldHandle(Base):
     __table_args__ = table(Index(None, "user_id"), Index(None, "expires_at"), numbered=False)
 
     handle: Mapped[str] = mapped_column(bytewise(30), primary_key=True)
-    user_id: Mapped[UserId]
+    # Its last owner. Release 1.0 did not always leave a trace of whose a cleared handle was.
+    user_id: Mapped[UserId] = mapped_column(nullable=True)
+    cleared: Mapped[Flag]
     # Of a deleted user: events still in the log have to name them to the host app.
     external_id: Mapped[str | None] = mapped_column(String(255))
     expires_at: Mapped[int]

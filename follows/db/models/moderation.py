@@ -87,6 +87,8 @@ class BulkAction(Base):
     actor_role: Mapped[Word]
     left_out: Mapped[Count]
     job: Mapped[Word | None]
+    # The reason as typed so far, while a preview is paged through.
+    draft: Mapped[str | None] = mapped_column(Text)
     created_at: Mapped[int]
 
 
