@@ -38,6 +38,7 @@ class Endpoint(NamedTuple):
     query: type[Struct] | None
     uploads: tuple[str, ...]
     scope: Need | None
+    form: str
 
 
 def api(
@@ -77,7 +78,7 @@ def api(
                     raise
                 return forms.show_again(form, path, problem)
 
-        vars(guarded)["endpoint"] = Endpoint(access, replies, body, query, uploads, scope)
+        vars(guarded)["endpoint"] = Endpoint(access, replies, body, query, uploads, scope, form)
         return guarded
 
     return decorate
