@@ -12,8 +12,8 @@ from sqlalchemy import String, column, inspect, select, table
 
 from follows.db import engines
 from follows.db.connection import Connection, current_database, sql
+from follows.db.file_locks import file_lock
 from follows.db.models import Base
-from follows.db.writer_queue import file_lock
 from follows.errors import SetupError, Unavailable
 from follows.logs import first_line, root_cause
 

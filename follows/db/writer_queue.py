@@ -1,43 +1,21 @@
 """SQLite's own busy wait can starve a writer for seconds. This makes writers queue."""
 
-import fcntl
-import os
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from follows.db.engines import LOCK_WAIT_SECONDS
+from follows.db.file_locks import FileLock
+from follows.db.file_locks import file_lock as file_lock
 from follows.errors import Unavailable
 
 # While the queue stands still, writers must not take up all the threads that readers need.
-_WAIT_WHEN_STUCK_SECONDS = 0.1
-
-
-@contextmanager
-def file_lock(path: Path, seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
-    """Raises TimeoutError after `seconds`. The kernel frees the lock if the process dies."""
-    descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
-    try:
-        started = time.monotonic()
-        # A blocking flock has no time limit, and its holder may be a process that was stopped.
-        while not _try_lock(descriptor):
-            waited = time.monotonic() - started
-            if waited > seconds:
-                raise TimeoutError(f"another process holds {path}")
-            time.sleep(min(0.0001 + waited / 20, 0.005))
-        yield
-    finally:
-        os.close(descriptor)
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+_STUCK_WAIT_SECONDS = 0.1
+# Handing the turn to another process costs as much as a write, so threads share it this long.
+_SHARE_SECONDS = 0.01
 
 
 class QueueStuck(Unavailable):
@@ -46,31 +24,49 @@ class QueueStuck(Unavailable):
 
 class WriterQueue:
     def __init__(self, database: Path) -> None:
-        self._threads = threading.Lock()
-        self._entrance = database.with_name(database.name + "-queue")
-        self._turn = database.with_name(database.name + "-turn")
+        # Whoever waits holds the entrance, so the last writer cannot slip in again first.
+        self._processes = FileLock(Path(f"{database}-queue"), Path(f"{database}-turn"))
+        self._file_lock = ExitStack()
+        self._keep_until = 0.0
+        # The first has the turn, and the others wait for their locks to be released.
+        self._line: deque[threading.Lock] = deque()
+        self._moving = threading.Lock()
         self._stuck = False
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
         with ExitStack() as held:
             try:
-                self._wait_in_line(held)
+                self._wait_for_threads(held)
+                if not self._keep_until:
+                    self._file_lock.enter_context(self._processes.held(deadline - time.monotonic()))
+                    self._keep_until = time.monotonic() + _SHARE_SECONDS
             except TimeoutError as error:
                 self._stuck = True
                 raise QueueStuck(*_BUSY) from error
             self._stuck = False
             yield
 
-    def _wait_in_line(self, held: ExitStack) -> None:
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        patience = _WAIT_WHEN_STUCK_SECONDS if self._stuck else LOCK_WAIT_SECONDS
-        if not self._threads.acquire(timeout=patience):
+    def _wait_for_threads(self, held: ExitStack) -> None:
+        called = threading.Lock()
+        with self._moving:
+            if self._line:
+                called.acquire()
+            self._line.append(called)
+        held.callback(self._leave, called)
+        if not called.acquire(timeout=_STUCK_WAIT_SECONDS if self._stuck else LOCK_WAIT_SECONDS):
             raise TimeoutError("the writers before this one have not finished")
-        held.callback(self._threads.release)
-        # Whoever waits holds the entrance, so the last writer cannot slip in again first.
-        with file_lock(self._entrance, deadline - time.monotonic()):
-            held.enter_context(file_lock(self._turn, deadline - time.monotonic()))
+
+    def _leave(self, place: threading.Lock) -> None:
+        with self._moving:
+            was_first = self._line[0] is place
+            self._line.remove(place)
+            if was_first and (not self._line or time.monotonic() > self._keep_until):
+                self._keep_until = 0.0
+                self._file_lock.close()
+            if was_first and self._line:
+                self._line[0].release()
 
 
 _BUSY = ("database-busy", "The database is busy. Try again in a moment.")

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from follows.db.writer_queue import file_lock
+from follows.db.file_locks import file_lock
 from follows.settings import VARIABLES
 from tests.support.processes import FOLLOWS, environment, run_follows
 from tests.support.servers import free_port, wait_until
