@@ -156,13 +156,13 @@ class Connection(Reader):
         """A `long` one has no time limits. On MySQL they stay off, so discard the connection."""
         try:
             try:
-                self._execute_each(begin)
+                self._execute_each(begin[self.pooled.info["kind"]])
             except Disconnected:
                 # Servers close connections that are idle, and nothing has been done yet.
                 self._check_out()
-                self._execute_each(begin)
+                self._execute_each(begin[self.pooled.info["kind"]])
             if long:
-                self._execute_each(engines.NO_TIME_LIMITS)
+                self._execute_each(engines.NO_TIME_LIMITS[self.dialect])
                 self._grace_seconds = LONG_GRACE_SECONDS
             yield
             try:
@@ -174,8 +174,8 @@ class Connection(Reader):
             self._roll_back()
             raise
 
-    def _execute_each(self, by_dialect: dict[str, list[str]]) -> None:
-        for statement in by_dialect[self.dialect]:
+    def _execute_each(self, statements: list[str]) -> None:
+        for statement in statements:
             self.execute(statement)
 
     def _roll_back(self) -> None:
@@ -204,6 +204,7 @@ class Database:
         self.changes_of_server = 0
         self._server: Row | None = None
         self._unwritable_until = 0.0
+        self._next_drop = 0.0
         self._down_until = 0.0
         self._trying_again = threading.Lock()
 
@@ -231,7 +232,10 @@ class Database:
             return
         read_only, *name = reader.rows(engines.WHICH_SERVER[self.dialect])[0]
         if read_only not in (False, "OFF"):
-            self.drop_idle_connections()
+            # A new connection can cost tens of milliseconds, so not at each pass of the worker.
+            if time.monotonic() > self._next_drop:
+                self._next_drop = time.monotonic() + 1
+                self.drop_idle_connections()
             self.note_refused_write(RuntimeError("The server is read-only"))
             raise ReadOnly(*_UNAVAILABLE)
         # Galera's nodes are all one copy.

@@ -103,6 +103,17 @@ def engine_options(url: URL) -> dict[str, Any]:
     return options
 
 
+_POSTGRESQL_SETTINGS = (
+    f"lock_timeout = '{LOCK_WAIT_SECONDS}s'",
+    f"idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s'",
+    "jit = off",
+    # With old statistics it would walk the users in id order to find the owner of one key.
+    "enable_mergejoin = off",
+)
+# A pooler lends PostgreSQL's connections to others too, so there the settings are made for each
+# transaction. Sent with its BEGIN, they cost no round trip.
+_FOR_A_POOLER = "".join(f"; SET LOCAL {setting}" for setting in _POSTGRESQL_SETTINGS)
+
 # MySQL takes /*M! ... */ for a comment, and MariaDB runs it.
 ON_CONNECT = {
     "sqlite": [
@@ -122,22 +133,15 @@ ON_CONNECT = {
         # Trying each id of a list on each index takes five times as long as the query.
         " eq_range_index_dive_limit = 10",
     ],
-    "postgresql": [
-        f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'",
-        "SET jit = off",
-        # With old statistics it would walk the users in id order to find the owner of one key.
-        "SET enable_mergejoin = off",
-    ],
+    "postgresql": ["; ".join(f"SET {setting}" for setting in _POSTGRESQL_SETTINGS)],
+    "pooler": [],
 }
-
-# A pooler keeps settings only for a transaction. Sent with its BEGIN, they cost no round trip.
-_LOCK_WAIT = f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'"
-_IDLE_LIMIT = f"SET LOCAL idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s'"
 
 BEGIN_WRITE = {
     "sqlite": ["BEGIN IMMEDIATE"],
     "mysql": ["START TRANSACTION"],
-    "postgresql": [f"BEGIN ISOLATION LEVEL READ COMMITTED; {_LOCK_WAIT}; {_IDLE_LIMIT}"],
+    "postgresql": ["BEGIN ISOLATION LEVEL READ COMMITTED"],
+    "pooler": [f"BEGIN ISOLATION LEVEL READ COMMITTED{_FOR_A_POOLER}"],
 }
 
 BEGIN_SNAPSHOT = {
@@ -146,7 +150,8 @@ BEGIN_SNAPSHOT = {
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
         "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
     ],
-    "postgresql": [f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_LOCK_WAIT}"],
+    "postgresql": ["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"],
+    "pooler": [f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY{_FOR_A_POOLER}"],
 }
 
 # Run inside a transaction that may rightly take hours, and pause between its statements.

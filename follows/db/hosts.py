@@ -67,18 +67,19 @@ class Hosts:
         connection, session = self._open(address)
         try:
             with self._answering(connection) as cursor:
-                if self._dialect.name == "postgresql" and _is_pooled(connection):
-                    # Both would stay behind on a connection that the pooler lends to others.
+                kind = self._dialect.name
+                if kind == "postgresql" and _is_pooled(connection):
+                    kind = "pooler"
+                    # They would stay behind on a connection that the pooler lends to others.
                     connection.prepare_threshold = None
-                else:
-                    for statement in engines.ON_CONNECT[self._dialect.name]:
-                        cursor.execute(statement)
-                if self._dialect.name == "mysql":
+                for statement in engines.ON_CONNECT[kind]:
+                    cursor.execute(statement)
+                if kind == "mysql":
                     self._prepare_for_galera(cursor)
         except BaseException:
             connection.close()
             raise
-        record.info.update(address=address, session=session)
+        record.info.update(address=address, session=session, kind=kind)
         return connection
 
     def _open(self, address: Address | None) -> tuple[Any, Session]:

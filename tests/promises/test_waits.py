@@ -14,6 +14,7 @@ from sqlalchemy import select, update
 from follows import clock
 from follows.db import engines, schema, wal
 from follows.db.connection import current_database, snapshot, write
+from follows.db.file_locks import FileLock, file_lock
 from follows.db.models import User, WorkerLease
 from follows.errors import SetupError
 from follows.factory import CHORES, JOB_KINDS
@@ -91,7 +92,7 @@ def test_a_database_server_frees_the_locks_of_a_stopped_process(new_database, tm
     sooner = """
 import re
 from follows.db import engines
-for statements in (engines.ON_CONNECT["mysql"], engines.BEGIN_WRITE["postgresql"]):
+for statements in (engines.ON_CONNECT["mysql"], engines.ON_CONNECT["postgresql"]):
     statements[:] = [re.sub("(idle_.*?_timeout = '?)10", r"\\g<1>1", s) for s in statements]
 """
     with Running(tmp_path, new_database) as site:
@@ -122,6 +123,21 @@ def test_the_wait_for_the_migration_lock_ends_and_says_why(site, monkeypatch):
         waiting = in_background(site.run, lambda: schema.ensure_current(migrate=True))
         with pytest.raises(SetupError, match="held the migration lock"):
             waiting.result(30)
+
+
+def test_waits_that_gave_up_leave_one_thread_and_then_no_lock(tmp_path):
+    path = tmp_path / "lock"
+    lock = FileLock(path)
+    with file_lock(path):
+        before = set(threading.enumerate())
+        for _ in range(5):
+            with pytest.raises(TimeoutError), lock.held(0.001):
+                pass
+        [waiting] = set(threading.enumerate()) - before
+
+    waiting.join(30)
+    with file_lock(path, 0), pytest.raises(TimeoutError), lock.held(0):
+        pass
 
 
 def new_worker(site):
