@@ -25,11 +25,12 @@ class _SiteGauges(Collector):
         return [GaugeMetricFamily(f"follows_{name}", words, value) for name, words, value in gauges]
 
 
-def text() -> bytes:
+def text(*more: Collector) -> bytes:
     registry = CollectorRegistry()
     if os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:
         registry.register(metrics.REGISTRY)
-    registry.register(_SiteGauges())
+    for collector in (_SiteGauges(), *more):
+        registry.register(collector)
     return generate_latest(registry)

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from flask import Flask, current_app
 
@@ -34,14 +34,28 @@ class Chore(NamedTuple):
     in_every_process: bool = False
 
 
+class Companion(Protocol):
+    """Work that waits on other servers, and so gets a thread of its own."""
+
+    def look(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
 class Worker:
     def __init__(
-        self, app: Flask, cache: Cache | None, kinds: Sequence[jobs.Kind], chores: Sequence[Chore]
+        self,
+        app: Flask,
+        cache: Cache | None,
+        kinds: Sequence[jobs.Kind],
+        chores: Sequence[Chore],
+        companions: Sequence[Companion] = (),
     ) -> None:
         self._app = app
         self._repairer = Repairer(cache) if cache else None
         self._kinds = {kind.name: kind for kind in kinds}
         self._chores = chores
+        self._companions = companions
         self._not_before: dict[object, float] = {}
         self._holder = lease.new_holder()
         self._leading = False
@@ -74,7 +88,8 @@ class Worker:
                 self._last_pass_at = time.monotonic()
                 self._started_in = os.getpid()
                 self._holder = lease.new_holder()
-                for task in (self.keep_up, self._do_own_share, _watch_database):
+                looks = [companion.look for companion in self._companions]
+                for task in (self.keep_up, self._do_own_share, _watch_database, *looks):
                     self._threads.append(
                         threading.Thread(target=self._repeat, args=[task], daemon=True)
                     )
@@ -85,6 +100,8 @@ class Worker:
         for thread in self._threads:
             thread.join()
         self._leading = False
+        for companion in self._companions:
+            companion.close()
 
     def keep_up(self) -> None:
         """One pass: hold the lease, number new events and repair Redis."""
