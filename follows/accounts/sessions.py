@@ -17,11 +17,12 @@ _UNREAD = (
     select(Notice.id)
     .join(_Actor, _Actor.id == Notice.actor_id)
     .where(Notice.user_id == number("user"), Notice.id > number("seen"))
-    .where(~Notice.hidden, _Actor.status == "active")
+    .where(~Notice.hidden, ~Notice.answered, _Actor.status == "active")
     .limit(MOST_UNREAD_COUNTED)
     .subquery()
 )
 _COUNT_UNREAD = select(func.count()).select_from(_UNREAD)
+_LAST_SEEN = select(User.last_seen_notice_id).where(User.id == number("user"))
 _HAS_NEWS = (
     select(Notice.id)
     .where(Notice.user_id == User.id, Notice.id > User.last_seen_notice_id)
@@ -61,6 +62,12 @@ def find(its_digest: str) -> Caller | None:
         return None
     unread = sql.scalar(_COUNT_UNREAD, user=user.id, seen=seen) if has_news else 0
     return Caller(user, key_id=key_id, session_id=session_id, unread_notices=unread)
+
+
+def count_unread(user_id: int) -> int:
+    """A caller's own count is from before the request's writes."""
+    seen = sql.scalar(_LAST_SEEN, user=user_id)
+    return int(sql.scalar(_COUNT_UNREAD, user=user_id, seen=seen))
 
 
 def end(token: str) -> None:

@@ -30,6 +30,8 @@ class Edit(NamedTuple):
     # The empty string removes the portrait.
     portrait_url: str | None = None
     unlisted: bool | None = None
+    # An upload, as `pictures.as_portrait` gives it.
+    picture: bytes | None = None
 
 
 def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Progress | None]:
@@ -68,6 +70,10 @@ def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
     changed = {k: v for k, v in columns.items() if v is not None and v != getattr(user, k)}
     if changed:
         tx.edit(user, **changed)
-    if wanted.portrait_url is not None and (user.portrait_url != portrait or user.portrait_version):
+    if wanted.picture is not None:
+        portraits.store(tx, user, wanted.picture)
+    elif wanted.portrait_url is not None and (
+        user.portrait_url != portrait or user.portrait_version
+    ):
         portraits.store(tx, user, None, portrait)
     return requests.start_accepting(tx, user.id) if was_private and not user.private else None

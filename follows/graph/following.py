@@ -5,7 +5,7 @@ from typing import Literal
 from follows.accounts.callers import Actor
 from follows.db.events import Reason
 from follows.errors import Forbidden, Invalid, NotFound, not_a_person
-from follows.graph import bells, edges, limits, notices, requests, rules, ties
+from follows.graph import bells, dismissals, edges, limits, notices, requests, rules, ties
 from follows.store.transaction import Transaction, transactional
 
 Outcome = Literal["followed", "already-following", "requested", "already-requested"]
@@ -35,6 +35,8 @@ def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None 
         return verdict
     if actor.limited:
         limits.spend_follow(tx, follower)
+    if standing.followed_by:
+        notices.mark_answered(tx, actor.id, followee_id)
     if verdict == "request":
         requests.create(tx, follower, followee, bool(notify))
         return "requested"
@@ -73,10 +75,28 @@ def unfollow(tx: Transaction, actor: Actor, followee_id: int) -> Literal["unfoll
     tx.active_user(actor.id)
     tx.user(followee_id)
     if edges.end(tx, actor.id, followee_id, "unfollow"):
+        dismissals.add(tx, actor.id, followee_id)
         return "unfollowed"
-    if requests.drop(tx, actor.id, followee_id, "withdrawn"):
+    if _withdraw(tx, actor.id, followee_id):
         return "withdrawn"
     raise _not_following()
+
+
+@transactional
+def withdraw(tx: Transaction, actor: Actor, followee_id: int) -> Literal["withdrawn"]:
+    """Leaves the follow, if the request has been accepted meanwhile."""
+    tx.lock(actor.id, followee_id)
+    tx.active_user(actor.id)
+    tx.user(followee_id)
+    if not _withdraw(tx, actor.id, followee_id):
+        raise requests.no_request()
+    return "withdrawn"
+
+
+def _withdraw(tx: Transaction, follower_id: int, followee_id: int) -> bool:
+    if dropped := requests.drop(tx, follower_id, followee_id, "withdrawn"):
+        dismissals.add(tx, follower_id, followee_id)
+    return dropped
 
 
 @transactional

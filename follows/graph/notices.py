@@ -33,11 +33,17 @@ _REVIVE = (
 _HIDE_ALL = update(Notice).where(_OF_PAIR).values(hidden=True)
 _HIDE = _HIDE_ALL.where(Notice.kind != "accepted")
 _NOW_FOLLOWS = update(Notice).where(_OF_PAIR, Notice.kind == "request").values(kind="follow")
+_ANSWER = update(Notice).where(_OF_PAIR, Notice.kind == "follow").values(answered=True)
 _NEWEST = select(func.coalesce(func.max(Notice.id), 0)).where(Notice.user_id == number("user"))
 _MARK_SEEN = (
     update(User)
     .where(User.id == number("user"))
     .values(last_seen_notice_id=_NEWEST.scalar_subquery())
+)
+_MARK_SEEN_UP_TO = (
+    update(User)
+    .where(User.id == number("user"), User.last_seen_notice_id < number("notice"))
+    .values(last_seen_notice_id=number("notice"))
 )
 
 
@@ -63,6 +69,11 @@ def mark_accepted(tx: Transaction, followee_id: int, follower_id: int) -> None:
     give(tx, follower_id, followee_id, "accepted")
 
 
+def mark_answered(tx: Transaction, user_id: int, follower_id: int) -> None:
+    """To accept someone, or to follow them back, is to have read their notice."""
+    tx.run(_ANSWER, user=user_id, actor=follower_id)
+
+
 def hide(connection: Connection, followee_id: int, follower_id: int) -> None:
     """Takes back the news of a follow or a request."""
     connection.run(_HIDE, user=followee_id, actor=follower_id)
@@ -72,5 +83,9 @@ def hide_all(connection: Connection, user_id: int, actor_id: int) -> None:
     connection.run(_HIDE_ALL, user=user_id, actor=actor_id)
 
 
-def mark_seen(user_id: int) -> None:
-    write(lambda connection: connection.run(_MARK_SEEN, user=user_id))
+def mark_seen(user_id: int, up_to: int | None = None) -> None:
+    """A page names the newest that it showed, as another may have come since."""
+    if up_to is None:
+        write(lambda connection: connection.run(_MARK_SEEN, user=user_id))
+    else:
+        write(lambda connection: connection.run(_MARK_SEEN_UP_TO, user=user_id, notice=up_to))

@@ -8,9 +8,9 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.accounts.callers import Actor
 from follows.db import planner
-from follows.db.compiler import number
+from follows.db.compiler import IDS, number
 from follows.db.connection import snapshot, sql
-from follows.db.models import Notice, User
+from follows.db.models import ArchivedFollow, Follow, FollowRequest, Notice, User
 from follows.db.records import CARD_COLUMNS, Page, Window
 from follows.graph.notices import Kind
 from follows.graph.relations import BLOCK, REQUEST, Relation
@@ -33,10 +33,10 @@ class _Listing:
             .where(owner == number("owner"), *conditions)
         )
         self._count = rows.with_only_columns(func.count())
-        self._pages = {way: list_queries.windowed(rows, model.id, way) for way in (False, True)}
+        self.pages = {way: list_queries.windowed(rows, model.id, way) for way in (False, True)}
 
     def page(self, actor: Actor, window: Window) -> Page:
-        query, bounds = self._pages[window.oldest_first], list_queries.bounds(window)
+        query, bounds = self.pages[window.oldest_first], list_queries.bounds(window)
         with snapshot() as reader:
             rows = reader.rows(query, owner=actor.id, **bounds)
             count = reader.scalar(self._count, owner=actor.id)
@@ -53,6 +53,13 @@ def _listing(relation: Relation, direction: Direction) -> _Listing:
 
 
 _ACTIVITY = _Listing(Notice, Notice.user_id, Notice.actor_id, ~Notice.hidden, planner.is_active())
+_NOTICES = (
+    select(Notice.id, Notice.kind, Notice.answered, FollowRequest.created_at)
+    .outerjoin(
+        FollowRequest, (REQUEST.source == Notice.actor_id) & (REQUEST.target == Notice.user_id)
+    )
+    .where(Notice.id.in_(IDS))
+)
 
 
 class Activity(NamedTuple):
@@ -60,6 +67,7 @@ class Activity(NamedTuple):
     # By each entry's key.
     kinds: dict[int, Kind]
     last_seen: int
+    unread: set[int]
 
 
 def of(relation: Relation, actor: Actor, window: Window, direction: Direction = "sent") -> Page:
@@ -74,11 +82,34 @@ def blocks(actor: Actor, window: Window) -> Page:
     return of(BLOCK, actor, window)
 
 
-def activity(actor: Actor, window: Window) -> Activity:
+def with_set_aside(user_id: int, side: Literal["followers", "following"], window: Window) -> Page:
+    """A suspended user's list, which is partly or wholly archived. Its count is not read."""
+    rows: list[Any] = []
+    with snapshot() as reader:
+        for model in (Follow, ArchivedFollow):
+            ends = (model.follower_id, model.followee_id)
+            owner, member = ends if side == "following" else ends[::-1]
+            query = _Listing(model, owner, member, User.status != "deleted").pages[
+                window.oldest_first
+            ]
+            rows += reader.rows(query, owner=user_id, **list_queries.bounds(window))
+    rows.sort(key=lambda row: row[0], reverse=not window.oldest_first)
+    return Page.cut(list_queries.entries(rows), 0, window)
+
+
+def activity(actor: Actor, window: Window, last_seen: int | None = None) -> Activity:
+    """`last_seen` is what it was when the first page was read."""
     page = _ACTIVITY.page(actor, window)
-    keys = [entry.key for entry in page.entries]
-    kinds = sql.mapping(select(Notice.id, Notice.kind).where(Notice.id.in_(keys)))
+    entries = {entry.key: entry for entry in page.entries}
+    if last_seen is None:
+        last_seen = sql.scalar(select(User.last_seen_notice_id).where(User.id == actor.id))
+    kinds, unread = {}, set()
+    for key, kind, answered, asked_at in sql.rows(_NOTICES, ids=list(entries)) if entries else ():
+        kinds[key] = kind
+        if key > last_seen and not answered:
+            unread.add(key)
+        if kind == "request" and asked_at:
+            # Asking again within the week brings the first notice back.
+            entries[key].at = asked_at
     page.entries = [entry for entry in page.entries if entry.key in kinds]
-    return Activity(
-        page, kinds, sql.scalar(select(User.last_seen_notice_id).where(User.id == actor.id))
-    )
+    return Activity(page, kinds, last_seen, unread)

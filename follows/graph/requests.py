@@ -10,7 +10,7 @@ from follows.db.models import FollowRequest, User
 from follows.db.records import Profile
 from follows.errors import NotFound
 from follows.graph import bells, edges, notices, ties
-from follows.graph.relations import REQUEST
+from follows.graph.relations import MUTE, REQUEST
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
@@ -27,6 +27,9 @@ _ACCEPTABLE = (
 _NEXT_ACCEPTABLE = _ACCEPTABLE.order_by(FollowRequest.id).limit(BATCH)
 _COUNT_ACCEPTABLE = _ACCEPTABLE.with_only_columns(func.count())
 _COUNT_SHOWN = _COUNT_ACCEPTABLE.where(User.status == "active")
+_WAITING = _ACCEPTABLE.where(
+    User.status == "active", ~MUTE.row(number("user"), FollowRequest.follower_id).exists()
+).limit(number("most"))
 
 
 def create(tx: Transaction, follower: Profile, followee: Profile, notify: bool = False) -> None:
@@ -51,19 +54,25 @@ def drop(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) ->
 def accept(tx: Transaction, actor: Actor, follower_id: int) -> None:
     _lock_active(tx, actor.id, follower_id)
     if not _turn_into_follow(tx, follower_id, actor.id):
-        raise _no_request()
+        raise no_request()
+    notices.mark_answered(tx, actor.id, follower_id)
 
 
 @transactional
 def decline(tx: Transaction, actor: Actor, follower_id: int) -> None:
     _lock_active(tx, actor.id, follower_id)
     if not drop(tx, follower_id, actor.id, "declined"):
-        raise _no_request()
+        raise no_request()
 
 
 def count_acceptable(user_id: int) -> int:
     """How many of the requests that this account sees would be accepted if it went public."""
     return int(sql.scalar(_COUNT_SHOWN, user=user_id))
+
+
+def count_waiting(user_id: int, most: int) -> int:
+    """Of those who may draw the user's attention: not the restricted, and not the muted."""
+    return len(sql.column(_WAITING, user=user_id, most=most))
 
 
 def start_accepting(tx: Transaction, user_id: int) -> jobs.Progress | None:
@@ -112,5 +121,5 @@ def _lock_active(tx: Transaction, *user_ids: int) -> None:
         tx.active_user(user_id)
 
 
-def _no_request() -> NotFound:
+def no_request() -> NotFound:
     return NotFound("no-request", "There is no such request.")

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from more_itertools import chunked
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from follows.accounts import directory
 from follows.accounts.callers import Actor
 from follows.db import planner
 from follows.db.compiler import IDS, number
 from follows.db.connection import sql
-from follows.db.models import Dismissal, Follow, User
+from follows.db.models import Follow, User
 from follows.db.records import PERSON, Profile
-from follows.graph import audiences, ties
+from follows.graph import audiences, dismissals, ties
 from follows.store import list_queries, reads
 from follows.store.transaction import Transaction, transactional
 
@@ -49,9 +49,6 @@ _POPULAR = (
     .order_by(User.followers_count.desc(), User.id.desc())
     .limit(CANDIDATES_AT_ONCE)
 )
-_DISMISSED = select(Dismissal.suggested_id).where(
-    Dismissal.user_id == number("user"), Dismissal.suggested_id.in_(IDS)
-)
 
 
 class Suggestion(NamedTuple):
@@ -62,7 +59,10 @@ class Suggestion(NamedTuple):
     via_count: int
 
 
-def for_user(actor: Actor, limit: int = MOST, kind: str = PERSON) -> list[Suggestion]:
+def for_user(
+    actor: Actor, limit: int = MOST, kind: str = PERSON, among: list[int] | None = None
+) -> list[Suggestion]:
+    """`among` are earlier suggestions. Those that still hold are given, in that order."""
     scores: dict[int, float] = defaultdict(float)
     via: dict[int, list[int]] = defaultdict(list)
     followees = sql.rows(_SOURCES, user=actor.id)
@@ -83,7 +83,7 @@ def for_user(actor: Actor, limit: int = MOST, kind: str = PERSON) -> list[Sugges
     known = {actor.id, *(row[0] for row in followees)}
     ranked = sorted(scores.keys() - known, key=lambda i: (-scores[i], i))[:MOST_CANDIDATES]
     chosen = []
-    for candidates in _batches(ranked, known, kind):
+    for candidates in _batches(ranked, known, kind) if among is None else [among]:
         chosen += _suitable(actor.id, candidates, kind)
         if len(chosen) >= limit:
             break
@@ -104,8 +104,7 @@ def dismiss(tx: Transaction, actor: Actor, suggested_id: int) -> None:
     tx.lock(actor.id, suggested_id)
     tx.active_user(actor.id)
     tx.active_user(suggested_id)
-    if not tx.rows(_DISMISSED, user=actor.id, ids=[suggested_id]):
-        tx.run(insert(Dismissal), user_id=actor.id, suggested_id=suggested_id)
+    dismissals.add(tx, actor.id, suggested_id)
 
 
 def _weights(sources: list[tuple[int, int]]) -> dict[int, float]:
@@ -129,7 +128,7 @@ def _suitable(user_id: int, candidate_ids: list[int], kind: str) -> list[tuple[P
     """Each with whether they follow the user."""
     if not candidate_ids:
         return []
-    dismissed = set(sql.column(_DISMISSED, user=user_id, ids=candidate_ids))
+    dismissed = dismissals.among(user_id, candidate_ids)
     users = reads.stored_profiles(candidate_ids)
     return [
         (users[i], standing.followed_by)

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from flask import Flask, Response, url_for
+from flask import Flask, Response, current_app, url_for
 from msgspec import UNSET, Struct, UnsetType
 from werkzeug.exceptions import (
     HTTPException,
@@ -27,9 +27,11 @@ from follows.errors import (
 )
 from follows.logs import log
 from follows.web import urls
+from follows.web.api import user_ids
+from follows.web.auth import intent
 from follows.web.request import request
 from follows.web.responses import html_response, json_response, redirect_to
-from follows.web.urls import way_back
+from follows.web.urls import local_path, way_back
 
 _STATUSES = {
     Malformed: 400,
@@ -67,7 +69,7 @@ class ProblemDetails(Struct):
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(Problem, lambda problem: _answer(problem, status_of(problem)))
+    app.register_error_handler(Problem, _from_a_problem)
     app.register_error_handler(HTTPException, _from_werkzeug)
     # Flask turns any other error into this one, after the debugger and its signal have had it.
     app.register_error_handler(InternalServerError, _from_a_bug)
@@ -76,6 +78,34 @@ def install(app: Flask) -> None:
 
 def status_of(problem: Problem) -> int:
     return next((status for kind, status in _STATUSES.items() if isinstance(problem, kind)), 503)
+
+
+def show_again(endpoint: str, path: dict[str, Any], problem: Problem) -> Response:
+    """The page of a refused form, with what was typed and the reason."""
+    request.problem = problem
+    page: Any = current_app.view_functions[endpoint]
+    try:
+        response: Response = page(**path)
+    except Problem:
+        return _answer(problem, status_of(problem))
+    response.status_code = status_of(problem)
+    if isinstance(problem, TooMany):
+        response.headers["Retry-After"] = str(problem.retry_after)
+    return response
+
+
+def _from_a_problem(problem: Problem) -> Response:
+    if problem.code == "csrf" and request.answer == "page" and (form := _form_to_send_again()):
+        return show_again(form, request.view_args or {}, problem)
+    return _answer(problem, status_of(problem))
+
+
+def _form_to_send_again() -> str:
+    """Never one that another site has filled in."""
+    if request.headers.get("Origin", request.site_origin) != request.site_origin:
+        return ""
+    declared = getattr(current_app.view_functions[request.endpoint or ""], "endpoint", None)
+    return declared.form if declared else ""
 
 
 def _from_werkzeug(error: HTTPException) -> Response | HTTPException:
@@ -146,4 +176,10 @@ def _to_sign_in(problem: Problem) -> Response:
     asked_for_a_page = request.answer == "page" and request.method == "GET"
     back = urls.here_with_query() if asked_for_a_page else way_back()
     message = problem.message if problem.code == "session-expired" else ""
+    followee = request.form.get("followee_id", "")
+    if request.endpoint == "follows.follow" and followee.isdecimal():
+        intent.remember(user_ids.resolve(followee))
+        back = local_path(request.form.get("next", ""), back)
+    elif request.method not in ("GET", "HEAD"):
+        message = "Your session has ended, so nothing was changed. Sign in, and try again."
     return redirect_to(url_for("sessions.sign_in_form", next=back), message)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import msgspec
 from flask import Response, render_template
@@ -11,7 +11,7 @@ from flask import Response, render_template
 from follows.web.api import paging
 from follows.web.pages import flash
 from follows.web.request import request
-from follows.web.urls import way_back
+from follows.web.urls import here, way_back
 
 Context = Mapping[str, Any]
 Headers = Iterable[tuple[str, str]]
@@ -29,21 +29,25 @@ def respond(
     context: Context | Callable[[], Context] = dict,
     redirect: str = "",
     message: str = "",
+    undo: str = "",
     headers: Headers = (),
 ) -> Response:
     """`status` and `headers` are JSON's. Templates get `result`, `message` and the `context`.
 
     A function as `context` spares JSON the reads that only HTML needs. After a form, the browser
-    is sent to `redirect`, or back where it came from, and is shown `message` there. A result's
-    `next_cursor` becomes the `Link` header, or the templates' `more`.
+    is sent to `redirect`, or back where it came from, and is shown `message` there, with
+    a button that PUTs to `undo`. A result's `next_cursor` becomes the `Link` header, or the
+    templates' `more`.
     """
     answer, more = request.answer, paging.next_url(getattr(result, "next_cursor", None))
     if answer == "json":
         link = [("Link", f'<{more}>; rel="next"')] if more else []
         return json_response(result, status, [*headers, *link])
+    if answer == "page" and (start := _start_if_past_the_end(result)):
+        return redirect_to(start)
     template = partial if partial and answer == "partial" else page
     if redirect and not (partial and answer == "partial"):
-        return redirect_to(redirect, message)
+        return redirect_to(redirect, message, undo)
     if not template and request.method not in ("GET", "HEAD"):
         return redirect_to(way_back(), message)
     values = {"more": more, **(context() if callable(context) else context)}
@@ -75,11 +79,20 @@ def html_response(template: str, status: int = 200, /, **context: Any) -> Respon
     return Response(body, status, [_VARY, ("Cache-Control", "no-store")], direct_passthrough=True)
 
 
-def redirect_to(path: str, message: str = "") -> Response:
+def redirect_to(path: str, message: str = "", undo: str = "") -> Response:
     if message:
-        flash.leave(message)
+        flash.leave(message, undo)
     if request.answer == "partial":
         return Response(
             status=200, headers=[_VARY, ("HX-Redirect", quote(path, safe="/?&=%@:+,#"))]
         )
     return Response(status=303, headers=[_VARY, ("Location", path)])
+
+
+def _start_if_past_the_end(result: object) -> str:
+    """A later page whose rows have all gone would look like an empty list."""
+    kept = [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
+    is_later = "cursor" in request.args or request.args.get("page", "1") != "1"
+    if not (is_later and request.method == "GET" and getattr(result, "items", None) == []):
+        return ""
+    return here() + (f"?{urlencode(kept)}" if kept else "")

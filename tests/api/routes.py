@@ -102,6 +102,7 @@ ROWS = [
     Row("GET /users/1/following/ids?muted=false", SELF),
     Row("GET /users/1/suggestions", SELF),
     Row("DELETE /users/1/suggestions/2", SELF, 204),
+    Row("PUT /users/1/suggestions/2", SELF, 204),
     Row("GET /users/1/activity", SELF),
     Row("POST /users/1/activity/read", SELF, 204),
     Row("GET /users/1/history", SELF),

@@ -55,10 +55,10 @@ def test_no_route_runs_more_queries_for_more_rows(site, alice, bob, admin, state
         "suggestions": 9,
         "search": 3,
         "profile page": 6,
-        "home page": 16,
+        "home page": 18,
         "admin users": 4,
         "admin user": 9,
         "admin overview": 12,
         "follow": 11,
-        "unfollow": 6,
+        "unfollow": 8,
     }

@@ -35,7 +35,16 @@ def test_requests_and_blocks_are_told_to_the_user_and_to_services_alone(site, al
         "id": 1,
         "state": "none",
         **dict.fromkeys(
-            ["following", "followed_by", "requested", "requested_by", "blocking"], False
+            [
+                "following",
+                "followed_by",
+                "requested",
+                "requested_by",
+                "blocking",
+                "muting",
+                "notify",
+            ],
+            False,
         ),
     }
 

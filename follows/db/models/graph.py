@@ -110,6 +110,8 @@ class Notice(Base):
     actor_id: Mapped[UserId]
     kind: Mapped[Word]
     hidden: Mapped[Flag]
+    # Read, although it is newer than the last one that its user has seen.
+    answered: Mapped[Flag]
     created_at: Mapped[int]
 
 

@@ -1,17 +1,19 @@
-"""The site's three cookies. Over HTTPS they get the __Host- prefix, which no subdomain can set."""
+"""The site's cookies. Over HTTPS they get the __Host- prefix, which no subdomain can set."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from flask import Response, after_this_request, current_app
+from itsdangerous import BadData, URLSafeSerializer
 
+from follows import clock
 from follows.settings import current_settings
 from follows.web.request import request
 
-Name = Literal["session", "visitor", "flash"]
+Name = Literal["session", "visitor", "flash", "intent", "known", "suspended"]
 
 
 def read(name: Name) -> str:
-    return request.cookies.get(_full(name), "")
+    return request.cookies.get(full_name(name), "")
 
 
 def write(name: Name, value: str, max_age: int | None = None) -> None:
@@ -19,7 +21,7 @@ def write(name: Name, value: str, max_age: int | None = None) -> None:
     def add(response: Response) -> Response:
         secure = current_settings().secure
         response.set_cookie(
-            _full(name), value, max_age, secure=secure, httponly=True, samesite="Lax"
+            full_name(name), value, max_age, secure=secure, httponly=True, samesite="Lax"
         )
         return response
 
@@ -28,10 +30,37 @@ def clear(name: Name) -> None:
     write(name, "", 0)
 
 
+def seal(name: Name, value: object, seconds: int) -> None:
+    """Signed, so that what comes back is our own, and no older than this."""
+    write(name, signer(name).dumps([clock.now() + seconds, value]), seconds)
+
+
+def unseal(name: Name) -> Any:
+    """None if it is missing, forged or too old."""
+    if not (signed := read(name)):
+        return None
+    try:
+        expires_at, value = signer(name).loads(signed)
+    except BadData:
+        return None
+    return value if clock.now() < expires_at else None
+
+
+def take(name: Name) -> Any:
+    """A sealed value that serves once."""
+    if read(name):
+        clear(name)
+    return unseal(name)
+
+
+def signer(purpose: str) -> URLSafeSerializer:
+    return URLSafeSerializer(secret_key(), salt=f"sealed {purpose}")
+
+
 def secret_key() -> str:
     key: str = current_app.extensions["follows.secret_key"]
     return key
 
 
-def _full(name: Name) -> str:
+def full_name(name: Name) -> str:
     return f"__Host-{name}" if current_settings().secure else name

@@ -25,17 +25,32 @@ def token() -> str:
 
 
 def check() -> None:
-    given = request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
     # A sign-in form may have been opened before its visitor signed in, in another tab.
     visitor = cookies.read("visitor") if request.blueprint == "sessions" else ""
-    if not any(
-        basis and hmac.compare_digest(given.encode(), _signature(basis).encode())
-        for basis in (request.session_token, visitor)
-    ):
-        raise Forbidden(
-            "csrf",
-            "The CSRF token is missing or out of date. Reload the page and try again.",
+    if not signs(request.session_token, visitor):
+        message = (
+            "The CSRF token is missing or out of date. Reload the page and try again."
+            if request.answer == "json"
+            else "This page was opened before you last signed in, so nothing was changed. "
+            "Please try again."
         )
+        raise Forbidden("csrf", message)
+
+
+def comes_from_our_page() -> bool:
+    """For a POST with no session. One that has ended may have taken its cookie with it."""
+    return request.method == "POST" and (
+        signs(cookies.read("visitor"), cookies.read("session"))
+        or request.headers.get("Origin") == request.site_origin
+    )
+
+
+def signs(*bases: str) -> bool:
+    """Whether the request's token is that of one of these cookies."""
+    given = request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
+    return any(
+        basis and hmac.compare_digest(given.encode(), _signature(basis).encode()) for basis in bases
+    )
 
 
 def _signature(basis: str) -> str:

@@ -1,32 +1,29 @@
 """The reply to a follow button, or to anything else that changes how two people stand."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from flask import Response, url_for
 
-from follows.db.records import SIDES, Card
+from follows.db.records import SIDES
 from follows.errors import NotFound
-from follows.graph.ties import Ties
 from follows.store import reads
-from follows.web.pages import context
+from follows.web.pages import context, news
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.urls import way_back
 
-# A person can have a button in each of these on one page.
+# A person can have a follow button in each of these on one page.
 PLACES = ("row", "suggestion", "request")
 
 
-def respond_with(result: object, status: int, other_id: int, news: str = "") -> Response:
+def respond_with(result: object, status: int, other_id: int, outcome: str) -> Response:
     """To htmx: the button as it is now, and all else on the page that depends on it."""
     if request.answer == "json":
         return respond(result, status=status)
     viewer_id = request.caller.user_id or 0
     users = reads.profiles([viewer_id, other_id])
     other = users[other_id]
-    row = context.rows([other])[0]
-    message = (news or _news(row.ties)).format(name=name_of(other))
+    message = news.of(outcome, other)
     back = way_back(url_for("users.show", user_id=other_id) if other.active else None)
     tab = next((side for side in SIDES if side == request.form.get("tab")), None)
     if tab and other.active:
@@ -37,29 +34,25 @@ def respond_with(result: object, status: int, other_id: int, news: str = "") -> 
             partial="profiles/_changed.html",
             context=lambda: context.profile_from_the_top(other_id, tab),
         )
-    place = next((place for place in PLACES if place == request.form.get("place")), "profile")
+    if tab:
+        # The profile on the page has gone since it was opened.
+        return respond(result, redirect=url_for("home.index"), message=message)
+    place = next((p for p in (*PLACES, "mute") if p == request.form.get("place")), "profile")
+    row = context.rows([other])[0]
     values = {"row": row, "place": place, "places": PLACES, "users": users.values()}
     return respond(
         result, redirect=back, message=message, partial="follows/_changed.html", context=values
     )
 
 
-@contextmanager
-def done_already(code: str) -> Iterator[None]:
-    """In a browser, what another tab has done already is no error."""
+def outcome_of(verb: Callable[[], str | None], done: str = "", *, missing: str) -> str:
+    """What the verb returns, or else `done`. It is `missing` if there was nothing to do it to.
+
+    In a browser, what another tab or the other person has done already is no error.
+    """
     try:
-        yield
+        return verb() or done
     except NotFound as problem:
-        if problem.code != code or request.answer == "json":
+        if problem.code == "user-not-found" or request.answer == "json":
             raise
-
-
-def name_of(user: Card) -> str:
-    # Isolated as <bdi> would, so that a right-to-left name cannot reorder the sentence.
-    return f"\u2068{user.name}\u2069" if user.active else "this account"
-
-
-def _news(ties: Ties) -> str:
-    if ties.following:
-        return "You follow {name}."
-    return "You asked to follow {name}." if ties.requested else "You do not follow {name} any more."
+        return missing

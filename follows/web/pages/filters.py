@@ -27,6 +27,18 @@ def initials(name: str) -> str:
     return letters[0].upper()[0] + letters[-1].upper()[0]
 
 
+def kind_name(kind: str) -> str:
+    """A kind is the host's own word, such as `topic` or `book-club`."""
+    return re.sub("[-_]", " ", kind).capitalize()
+
+
+def kind_names(kind: str) -> str:
+    name = re.sub("(?<=[^aeiou])y$", "ie", kind_name(kind))
+    return (
+        name if name.endswith("s") else name + ("es" if name.endswith(("x", "ch", "sh")) else "s")
+    )
+
+
 def ago(at: int) -> str:
     seconds = clock.now() - at
     if seconds >= 30 * clock.DAY:

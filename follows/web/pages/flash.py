@@ -1,24 +1,20 @@
-"""One sentence for the page that follows a redirect. Signed, so that it is always our own."""
+"""One sentence for the page that follows a redirect."""
 
-from itsdangerous import BadData, URLSafeSerializer
+from typing import NamedTuple
 
 from follows import clock
 from follows.web.auth import cookies
 
 
-def leave(message: str) -> None:
-    cookies.write("flash", _serializer().dumps(message), clock.MINUTE)
+class Flash(NamedTuple):
+    message: str = ""
+    # Where a PUT takes back what the message tells of.
+    undo: str = ""
 
 
-def take() -> str:
-    if not (signed := cookies.read("flash")):
-        return ""
-    cookies.clear("flash")
-    try:
-        return str(_serializer().loads(signed))
-    except BadData:
-        return ""
+def leave(message: str, undo: str = "") -> None:
+    cookies.seal("flash", Flash(message, undo), clock.MINUTE)
 
 
-def _serializer() -> URLSafeSerializer:
-    return URLSafeSerializer(cookies.secret_key(), salt="flash")
+def take() -> Flash:
+    return Flash(*cookies.take("flash") or ())

@@ -1,35 +1,55 @@
-"""A refused form is shown again, with what was typed and the reason."""
+"""A form writes only what was changed in it. Refused, it is shown again with that and the reason.
+
+A field that edits a stored value has a hidden twin, `was.NAME`, with the value that was shown.
+"""
 
 from typing import Any
 
-from flask import Response, current_app
+from flask import g
 
-from follows.errors import Invalid, Problem, TooMany, Unauthenticated
-from follows.web.errors import status_of
+from follows.errors import Invalid, Problem, Unauthenticated
+from follows.web.errors import show_again
 from follows.web.request import request
 
-_ABOUT_THE_FORM = ("suspended", "too-large", "last-admin")
+__all__ = ["show_again"]
 
 
 def can_be_put_right(problem: Problem) -> bool:
-    if request.answer != "page":
+    if isinstance(problem, Unauthenticated) and problem.code != "wrong-credentials":
         return False
-    if isinstance(problem, Unauthenticated):
-        return problem.code == "wrong-credentials"
-    return isinstance(problem, Invalid | TooMany) or problem.code in _ABOUT_THE_FORM
+    # The error handler has its own conditions for a wrong token.
+    return request.answer == "page" and problem.code != "csrf"
 
 
-def show_again(endpoint: str, path: dict[str, Any], problem: Problem) -> Response:
-    request.problem = problem
-    page: Any = current_app.view_functions[endpoint]
-    response: Response = page(**path)
-    response.status_code = status_of(problem)
-    if isinstance(problem, TooMany):
-        response.headers["Retry-After"] = str(problem.retry_after)
-    return response
+def was_changed(name: str) -> bool:
+    """True of every field that a program sends."""
+    given = request.form.getlist(name)
+    return not given or given[-1] != request.form.get(f"was.{name}")
+
+
+def changed(fields: dict[str, Any]) -> dict[str, Any]:
+    """So that a tab which has been open for long does not put old values back."""
+    return {name: value for name, value in fields.items() if was_changed(name)}
+
+
+def typed(name: str, stored: object) -> object:
+    """What a field shows."""
+    given = request.form.getlist(name) if request.problem else []
+    return given[-1] if given and was_changed(name) else stored
 
 
 def field_error(name: str) -> str:
+    if not request.problem:
+        return ""
+    g.setdefault("fields_shown", set()).add(name)
+    return next((fault.message for fault in _faults() if fault.field == name), "")
+
+
+def unshown_error() -> str:
+    """Asked last: a refusal of a field that the page does not have must still be told."""
+    return next((f.message for f in _faults() if f.field not in g.get("fields_shown", ())), "")
+
+
+def _faults() -> tuple[Invalid, ...]:
     problem = request.problem
-    faults = (problem, *problem.others) if isinstance(problem, Invalid) else ()
-    return next((fault.message for fault in faults if fault.field == name), "")
+    return (problem, *problem.others) if isinstance(problem, Invalid) else ()

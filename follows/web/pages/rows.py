@@ -31,7 +31,7 @@ def people(rows: Sequence[Row]) -> Markup:
         _drawn(site, astuple(row.card), astuple(row.ties), me if row.card.id == me else other)
         for row in rows
     )
-    return Markup(html if me is None else html.replace(_TOKEN, csrf.token()))
+    return Markup(html.replace(_TOKEN, csrf.token()))
 
 
 @lru_cache(REMEMBERED)

@@ -9,15 +9,17 @@ from flask import Flask, url_for
 from flask.templating import Environment
 
 from follows import clock
+from follows.accounts import pictures, things
 from follows.accounts.sessions import MOST_UNREAD_COUNTED
 from follows.db.records import RANK
 from follows.english import plural
 from follows.paths import bundled
 from follows.settings import current_settings
 from follows.web import urls
-from follows.web.auth import csrf
-from follows.web.pages import charts, filters, flash, forms, rows
+from follows.web.auth import csrf, intent
+from follows.web.pages import charts, filters, flash, forms, header, rows
 from follows.web.request import request
+from follows.webhooks import endpoints
 
 _STYLESHEETS = sorted(path.name for path in (bundled("static") / "css").glob("*.css"))
 
@@ -35,6 +37,8 @@ def install(app: Flask) -> None:
         number=filters.number,
         plural=plural,
         initials=filters.initials,
+        kind_name=filters.kind_name,
+        kind_names=filters.kind_names,
         ago=filters.ago,
         day=filters.day,
         iso=clock.iso,
@@ -46,6 +50,14 @@ def install(app: Flask) -> None:
         csrf_token=csrf.token,
         take_flash=flash.take,
         field_error=forms.field_error,
+        unshown_error=forms.unshown_error,
+        typed=forms.typed,
+        count_unread=header.unread,
+        count_waiting=header.waiting,
+        about_to_follow=intent.waiting,
+        kinds_of_things=things.kinds,
+        offers_bell=offers_bell,
+        here_with_query=urls.here_with_query,
         way_back=urls.way_back,
         here=urls.here,
         profile_url=urls.profile,
@@ -54,9 +66,16 @@ def install(app: Flask) -> None:
         chart=charts.chart,
         plain_rows=rows.people,
         zip=zip,
+        MOST_PICTURE_BYTES=pictures.MOST_BYTES,
         RANK=RANK,
         MOST_UNREAD_COUNTED=MOST_UNREAD_COUNTED,
     )
+
+
+def offers_bell() -> bool:
+    """Only where some host can act on it."""
+    settings = current_settings()
+    return bool(settings.demo or settings.sign_in_url or endpoints.any_exist())
 
 
 def asset(path: str) -> str:

@@ -68,7 +68,12 @@ def remove_followers(actor: Actor, body: FollowerBatch) -> Response:
     """Remove up to 1,000 followers."""
     result = _apply(actor, [("remove", ref) for ref in body.remove])
     removed = sum(item.status == 204 for item in result.items)
-    return respond(result, message=f"Removed {plural(removed, 'follower')}.")
+    sentences = [f"Removed {plural(removed, 'follower')}."]
+    if failed := sum(item.status not in (204, 404) for item in result.items):
+        sentences.append(f"{failed:,} could not be removed just now.")
+    if gone := sum(item.status == 404 for item in result.items):
+        sentences.append(f"{gone:,} had already stopped following you.")
+    return respond(result, message=" ".join(sentences))
 
 
 def _apply(actor: Actor, given: list[tuple[batches.Action, int | str]]) -> BatchResult:

@@ -64,16 +64,17 @@ def block(actor: Actor, body: NewBlock) -> Response:
     It ends follows and requests in both directions. The other person is not told.
     """
     other_id = user_ids.resolve(body.user_id)
-    status = 201 if blocks.block(actor, other_id) else 200
-    return buttons.respond_with(
-        Blocked(True, actor.id, other_id), status, other_id, "You blocked {name}."
+    status, outcome = (
+        (201, "blocked") if blocks.block(actor, other_id) else (200, "already-blocking")
     )
+    return buttons.respond_with(Blocked(True, actor.id, other_id), status, other_id, outcome)
 
 
 @bp.delete("/users/<user:user_id>/blocks/<user:other_id>")
 @api("user", replies={204: None})
 def unblock(actor: Actor, other_id: int) -> Response:
     """Unblock. It restores no follow."""
-    with buttons.done_already("not-blocking"):
-        blocks.unblock(actor, other_id)
-    return buttons.respond_with(None, 204, other_id, "You unblocked {name}.")
+    outcome = buttons.outcome_of(
+        lambda: blocks.unblock(actor, other_id), "unblocked", missing="not-blocking"
+    )
+    return buttons.respond_with(None, 204, other_id, outcome)

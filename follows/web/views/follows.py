@@ -1,10 +1,10 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts.callers import Actor
-from follows.graph import batches, following
+from follows.graph import batches, following, ties
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef
@@ -39,6 +39,15 @@ class Bell(BellSwitch):
     followee_id: Annotated[int, Meta(examples=[2])]
 
 
+class UnfollowQuery(Struct):
+    only: (
+        Annotated[
+            Literal["request"], Meta(description="Withdraws a request, and never ends a follow.")
+        ]
+        | None
+    ) = None
+
+
 class Followed(Struct):
     following: Annotated[bool, Meta(examples=[True])]
     requested: bool
@@ -54,9 +63,10 @@ def follow(actor: Actor, body: NewFollow) -> Response:
     201 the first time and 200 on a repeat. To a private account it is 202: a request.
     """
     followee_id = user_ids.resolve(body.followee_id)
-    status = STATUSES[following.follow(actor, followee_id, body.notify)]
+    outcome = following.follow(actor, followee_id, body.notify)
+    status = STATUSES[outcome]
     return buttons.respond_with(
-        Followed(status != 202, status == 202, actor.id, followee_id), status, followee_id
+        Followed(status != 202, status == 202, actor.id, followee_id), status, followee_id, outcome
     )
 
 
@@ -67,29 +77,34 @@ def set_bell(actor: Actor, followee_id: int, body: BellSwitch) -> Response:
 
     It asks the host to tell the follower at once. 404 with the code `not-following` with no follow.
     """
-    following.set_bell(actor, followee_id, body.notify)
-    news = "You will hear at once from {name}." if body.notify else "The bell for {name} is off."
-    return buttons.respond_with(Bell(body.notify, actor.id, followee_id), 200, followee_id, news)
+    outcome = buttons.outcome_of(
+        lambda: following.set_bell(actor, followee_id, body.notify),
+        "bell-on" if body.notify else "bell-off",
+        missing="not-following",
+    )
+    return buttons.respond_with(Bell(body.notify, actor.id, followee_id), 200, followee_id, outcome)
 
 
 @bp.delete("/users/<user:user_id>/follow/<user:followee_id>")
 @api("user", replies={204: None}, open_api=True)
-def unfollow(actor: Actor, followee_id: int) -> Response:
+def unfollow(actor: Actor, followee_id: int, query: UnfollowQuery) -> Response:
     """Unfollow, or withdraw a request.
 
-    404 with the code `not-following` if there was neither.
+    404 with the code `not-following` if there was neither, or with `only`, `no-request`.
     """
-    news = ""
-    with buttons.done_already("not-following"):
-        if following.unfollow(actor, followee_id) == "withdrawn":
-            news = "You withdrew your request to {name}."
-    return buttons.respond_with(None, 204, followee_id, news)
+    verb = following.withdraw if query.only else following.unfollow
+    missing = "not-requested" if query.only else "not-following"
+    outcome = buttons.outcome_of(lambda: verb(actor, followee_id), missing=missing)
+    if outcome == "not-requested" and ties.between(actor.id, followee_id).following:
+        outcome = "was-accepted"
+    return buttons.respond_with(None, 204, followee_id, outcome)
 
 
 @bp.delete("/users/<user:user_id>/followers/<user:follower_id>")
 @api("user", replies={204: None})
 def remove_follower(actor: Actor, follower_id: int) -> Response:
     """Remove a follower, who is not told."""
-    with buttons.done_already("not-following"):
-        following.remove_follower(actor, follower_id)
-    return buttons.respond_with(None, 204, follower_id, "{name} no longer follows you.")
+    outcome = buttons.outcome_of(
+        lambda: following.remove_follower(actor, follower_id), missing="not-followed"
+    )
+    return buttons.respond_with(None, 204, follower_id, outcome)

@@ -1,14 +1,15 @@
 """The home page, and the activity that it begins with."""
 
 from datetime import date, datetime
+from typing import Annotated
 
 from flask import Blueprint, Response, url_for
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from follows.accounts import directory
+from follows.accounts import directory, things
 from follows.accounts.callers import Actor, Caller
 from follows.clock import as_datetime
-from follows.db.records import PERSON, Profile, Window
+from follows.db.records import LARGEST_ID, PERSON, Profile, Window
 from follows.graph import history, notices, private_lists, suggestions
 from follows.store import reads
 from follows.web.api import paging, schemas
@@ -21,6 +22,7 @@ from follows.web.responses import respond
 bp = Blueprint("home", __name__)
 
 GLIMPSE = Window(limit=6)
+KINDS_AT_HOME = 2
 
 
 class Welcome(Struct):
@@ -50,6 +52,20 @@ class DayCount(Struct):
     followers_count: int
 
 
+class ActivityQuery(ListQuery, kw_only=True):
+    seen: (
+        Annotated[
+            int,
+            Meta(
+                ge=0,
+                le=LARGEST_ID,
+                description="Set by a page's own link, so that later rows stay new.",
+            ),
+        ]
+        | None
+    ) = None
+
+
 class History(Struct):
     items: list[DayCount]
 
@@ -74,12 +90,12 @@ def index(caller: Caller) -> Response:
 
 @bp.get("/users/<user:user_id>/activity")
 @api("user", replies={200: Activity})
-def activity(caller: Caller, actor: Actor, query: ListQuery) -> Response:
+def activity(caller: Caller, actor: Actor, query: ActivityQuery) -> Response:
     """New followers, requests and acceptances of the last 90 days.
 
     Opening the page marks them as read. Reading the JSON does not.
     """
-    found = private_lists.activity(actor, query.window())
+    found = private_lists.activity(actor, query.window(), query.seen)
     page, service = found.page, caller.service
     items = [
         schemas.person(
@@ -88,17 +104,20 @@ def activity(caller: Caller, actor: Actor, query: ListQuery) -> Response:
             service,
             type=found.kinds[e.key],
             at=as_datetime(e.at),
-            unread=e.key > found.last_seen,
+            unread=e.key in found.unread,
         )
         for e in page.entries
     ]
-    if request.answer != "json" and any(item.unread for item in items):
-        notices.mark_seen(actor.id)
+    if request.answer != "json" and (newest := max(found.kinds, default=0)) > found.last_seen:
+        notices.mark_seen(actor.id, newest)
+    more = paging.next_url(page.next_cursor)
+    if more and query.seen is None:
+        more += f"&seen={found.last_seen}"
     return respond(
         Activity(items, page.count, paging.as_cursor(page.next_cursor)),
         page="home/activity.html",
         partial="home/_notices.html" if query.cursor else "",
-        context=lambda: context.listing(page) | {"activity": found},
+        context=lambda: context.listing(page) | {"activity": found, "more": more},
     )
 
 
@@ -125,5 +144,10 @@ def _home(user: Profile) -> context.Context:
         "activity": recent,
         "requests": context.listing(private_lists.requests(actor, "received", Window(limit=3))),
         "suggestions": context.suggested(suggestions.for_user(actor, 5)),
+        "things": {
+            kind: context.suggested(found)
+            for kind in things.kinds()[:KINDS_AT_HOME]
+            if (found := suggestions.for_user(actor, 3, kind))
+        },
         "history": history.followers_by_day(user),
     }

@@ -52,7 +52,7 @@ def index(caller: Caller, actor: Actor, query: ListQuery) -> Response:
     return respond(
         Mutes(items, page.count, paging.as_cursor(page.next_cursor)),
         page="settings/mutes.html",
-        partial="people/_rows.html" if query.cursor else "",
+        partial="settings/_mutes.html" if query.cursor else "",
         context=lambda: context.listing(page),
     )
 
@@ -65,16 +65,15 @@ def mute(actor: Actor, body: NewMute) -> Response:
     Follows stay. They give no notice, are not suggested, and can be left out of a feed.
     """
     other_id = user_ids.resolve(body.user_id)
-    status = 201 if mutes.mute(actor, other_id) else 200
-    return buttons.respond_with(
-        Muted(True, actor.id, other_id), status, other_id, "You muted {name}."
-    )
+    status, outcome = (201, "muted") if mutes.mute(actor, other_id) else (200, "already-muting")
+    return buttons.respond_with(Muted(True, actor.id, other_id), status, other_id, outcome)
 
 
 @bp.delete("/users/<user:user_id>/mutes/<user:other_id>")
 @api("user", replies={204: None})
 def unmute(actor: Actor, other_id: int) -> Response:
     """Unmute."""
-    with buttons.done_already("not-muting"):
-        mutes.unmute(actor, other_id)
-    return buttons.respond_with(None, 204, other_id, "You unmuted {name}.")
+    outcome = buttons.outcome_of(
+        lambda: mutes.unmute(actor, other_id), "unmuted", missing="not-muting"
+    )
+    return buttons.respond_with(None, 204, other_id, outcome)

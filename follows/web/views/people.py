@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from follows.accounts import directory, handles, search
 from follows.accounts.callers import Caller
-from follows.db.records import PERSON
+from follows.db.records import PERSON, Profile
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.store import reads
 from follows.web.api import paging, schemas, user_ids
@@ -24,7 +24,7 @@ Words = Annotated[
 Cursor = Annotated[
     str,
     Meta(
-        pattern="^[0-9]{1,19}(-[0-9]{1,19})?$",
+        pattern="^[0-9]{1,19}(-[0-9]{1,19}){0,2}$",
         extra={"expected": "the next_cursor of an earlier reply"},
     ),
 ]
@@ -64,9 +64,10 @@ def index(caller: Caller, query: PeopleQuery) -> Response:
     limit = query.limit or (MOST_AT_ONCE if query.refs() else query.size)
     place = query.positions or [0]
     if (matches := _matches(caller, query)) is not None:
-        end = place[0] + limit
-        found, count = matches.users[place[0] : end], len(matches.users)
-        cursor = str(end) if end < count else None
+        start = _resumed(matches.users, *place)
+        end = start + limit
+        found, count = matches.users[start:end], len(matches.users)
+        cursor = f"{end}-{found[-1].followers_count}-{found[-1].id}" if end < count else None
     else:
         after = (place[0], place[-1]) if query.cursor else None
         listed = directory.page(caller, query.kind or PERSON, query.order, after, limit + 1)
@@ -87,6 +88,19 @@ def index(caller: Caller, query: PeopleQuery) -> Response:
     )
 
 
+def _resumed(ranked: list[Profile], offset: int, *last: int) -> int:
+    """Steps back over those who have moved up, because someone already shown fell or left."""
+    if len(last) < 2:
+        return offset
+    offset, (followers, last_id) = min(offset, len(ranked)), last
+    while offset and (-ranked[offset - 1].followers_count, ranked[offset - 1].id) > (
+        -followers,
+        last_id,
+    ):
+        offset -= 1
+    return offset
+
+
 def _matches(caller: Caller, query: PeopleQuery) -> search.Matches | None:
     """None if nothing in particular is asked for."""
     if (refs := query.refs()) is not None:
@@ -97,7 +111,9 @@ def _matches(caller: Caller, query: PeopleQuery) -> search.Matches | None:
         owner_id = handles.owner_id(query.handle)
         ids = [] if owner_id is None else [owner_id]
     else:
-        return directory.matches(caller, query.kind or PERSON, query.q) if query.q.strip() else None
+        # Someone who types a word into the page need not know what kind of thing it names.
+        kind = query.kind or (PERSON if request.answer == "json" else None)
+        return directory.matches(caller, kind, query.q) if query.q.strip() else None
     known = reads.profiles(ids)
     found = (known[i] for i in dict.fromkeys(ids) if i in known and known[i].active)
     return search.Matches([user for user in found if query.kind in (None, user.kind)])

@@ -33,7 +33,7 @@ def image(user_id: int) -> Response:
 def upload(caller: Caller, user_id: int) -> Response:
     """Set a portrait.
 
-    The body is a JPEG, PNG, WebP or GIF of up to 5 MB, or a form with it in the field `portrait`.
+    The body is a JPEG, PNG, WebP or GIF of up to 20 MB, or a form with it in the field `portrait`.
     """
     if request.mimetype == "multipart/form-data":
         data = request.files["portrait"].read() if "portrait" in request.files else b""

@@ -12,6 +12,7 @@ from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef
 from follows.web.pages import context
+from follows.web.request import request
 from follows.web.responses import respond
 
 bp = Blueprint("reports", __name__)
@@ -40,7 +41,9 @@ class FiledReport(Struct):
 @api("signed-in", replies={200: schemas.User}, scope="read")
 def form(query: ReportedQuery) -> Response:
     """The profile that a report would keep."""
-    user = reads.active_profile(user_ids.resolve(query.user_id))
+    user_id = user_ids.resolve(query.user_id)
+    # What has been written about someone is kept, whatever has become of them since.
+    user = (request.problem and reads.stored_profile(user_id)) or reads.active_profile(user_id)
     return respond(
         schemas.user(user),
         page="reports/new.html",
@@ -60,10 +63,12 @@ def create(caller: Caller, body: NewReport) -> Response:
     if body.block:
         callers.require_scope(caller, "graph")
     report_id = reports.file(actor, user_id, body.category, body.comment, block=body.block)
+    is_shown = reads.profiles([user_id])[user_id].active
     return respond(
         FiledReport(report_id, user_id, body.category, body.block),
         status=201,
-        redirect=url_for("users.show", user_id=user_id),
-        message="Thank you. The moderators have your report"
-        + (", and you block this account." if body.block else "."),
+        redirect=url_for("users.show", user_id=user_id) if is_shown else url_for("home.index"),
+        message="Thank you. The moderators have your report, and you block this account."
+        if body.block
+        else "Thank you. The moderators have your report.",
     )

@@ -11,7 +11,7 @@ from follows.store import reads
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
-from follows.web.pages import buttons, context
+from follows.web.pages import buttons, context, news
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.urls import way_back
@@ -56,33 +56,36 @@ def index(caller: Caller, actor: Actor, query: RequestsQuery) -> Response:
 @api("user", replies={200: Followed})
 def accept(actor: Actor, follower_id: int) -> Response:
     """Accept a request."""
-    with buttons.done_already("no-request"):
-        requests.accept(actor, follower_id)
-    return _answered(Followed(True, False, follower_id, actor.id), 200, actor, follower_id)
+    outcome = buttons.outcome_of(
+        lambda: requests.accept(actor, follower_id), "accepted", missing="no-request"
+    )
+    return _answered(Followed(True, False, follower_id, actor.id), 200, actor, follower_id, outcome)
 
 
 @bp.delete("/users/<user:user_id>/requests/<user:follower_id>")
 @api("user", replies={204: None})
 def decline(actor: Actor, follower_id: int) -> Response:
     """Decline a request. The other person is not told."""
-    with buttons.done_already("no-request"):
-        requests.decline(actor, follower_id)
-    return _answered(None, 204, actor, follower_id)
+    outcome = buttons.outcome_of(
+        lambda: requests.decline(actor, follower_id), "declined", missing="no-request"
+    )
+    return _answered(None, 204, actor, follower_id, outcome)
 
 
-def _answered(result: Followed | None, status: int, actor: Actor, follower_id: int) -> Response:
+def _answered(
+    result: Followed | None, status: int, actor: Actor, follower_id: int, outcome: str
+) -> Response:
     if request.answer == "json":
         return respond(result, status=status)
     users = reads.profiles([actor.id, follower_id])
     row = context.rows([users[follower_id]])[0]
-    name = buttons.name_of(row.card)
+    if outcome == "no-request" and row.ties.followed_by:
+        outcome = "already-accepted"
     waiting = private_lists.requests(actor, "received", Window(limit=1)).count
     return respond(
         result,
         redirect=way_back(url_for("requests.index", user_id=actor.id)),
-        message=f"{name} follows you."
-        if row.ties.followed_by
-        else f"The request from {name} is gone.",
+        message=news.of(outcome, row.card),
         partial="requests/_answered.html",
-        context={"row": row, "users": users.values(), "waiting": waiting},
+        context={"row": row, "users": users.values(), "waiting": waiting, "outcome": outcome},
     )

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Struct, UnsetType
 
-from follows.accounts import links, sessions, sign_in, users
+from follows.accounts import links, roles, sessions, sign_in, users
 from follows.accounts.sign_in import SignedIn
 from follows.db import site
 from follows.errors import NotFound
@@ -12,7 +12,8 @@ from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef, resolve
-from follows.web.auth import cookies, csrf
+from follows.web.auth import cookies, csrf, intent
+from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.urls import local_path
@@ -85,6 +86,13 @@ def sign_up_form() -> Response:
 @api("browser", replies={201: Session}, form="sessions.sign_up_form")
 def sign_up(body: SignUp) -> Response:
     """Make an account with a password, and sign in."""
+    if request.answer == "page" and request.caller.user and not csrf.signs(request.session_token):
+        # A reload sends the visitor's form again.
+        message = (
+            "You are signed in already, so no new account was made. "
+            "If you missed your recovery code, make a new one here."
+        )
+        return respond(None, redirect=url_for("credentials.account"), message=message)
     return _enter(
         sign_in.sign_up(users.NewUser(body.name, body.handle), body.password, request.address), 201
     )
@@ -106,7 +114,9 @@ def sign_in_form() -> Response:
 @api("browser", replies={200: Session}, form="sessions.sign_in_form")
 def sign_in_with_password(body: SignIn) -> Response:
     """Sign in with a handle and a password."""
-    return _enter(sign_in.with_password(body.handle, body.password, request.address))
+    return _enter(
+        sign_in.with_password(body.handle, body.password, request.address, cookies.read("known"))
+    )
 
 
 @bp.post("/sign-in/demo")
@@ -130,7 +140,9 @@ def recovery_form() -> Response:
 def recover(body: Recovery) -> Response:
     """Set a new password with the recovery code. It ends every session and revokes every key."""
     return _enter(
-        sign_in.with_recovery_code(body.handle, body.recovery_code, body.password, request.address)
+        sign_in.with_recovery_code(
+            body.handle, body.recovery_code, body.password, request.address, cookies.read("known")
+        )
     )
 
 
@@ -139,6 +151,8 @@ def recover(body: Recovery) -> Response:
 def open_link(token: str) -> Response:
     """Look at a one-time link, without using it up."""
     link = links.find(token)
+    if link.purpose == "first-admin" and roles.site_has_admin():
+        raise links.spent()
     user = None if link.user_id is None else reads.active_profile(link.user_id)
     return respond(
         OpenedLink(csrf.token(), link.purpose), page="sessions/link.html", context={"user": user}
@@ -166,12 +180,16 @@ def _enter(signed_in: SignedIn, status: int = 200) -> Response:
     if request.session_token:
         sessions.end(request.session_token)
     cookies.write("session", signed_in.session, sessions.LIFETIME_SECONDS)
+    known = sign_in.remembered(signed_in.user.id, cookies.read("known"))
+    cookies.write("known", known, sign_in.KNOWN_SECONDS)
     request.caller, request.session_token = (
         sessions.caller_for(signed_in.session) or request.caller,
         signed_in.session,
     )
     result = Session(schemas.user(signed_in.user), csrf.token(), signed_in.recovery_code or UNSET)
     onward = local_path(request.values.get("next", ""))
+    if news := intent.carry_out(request.caller):
+        flash.leave(news)
     if signed_in.recovery_code:
         return respond(
             result, status=status, page="sessions/recovery_code.html", context={"onward": onward}

@@ -1,15 +1,19 @@
 from typing import Annotated
 
-from flask import Blueprint, Response
-from msgspec import Meta, Struct
+from flask import Blueprint, Response, url_for
+from itsdangerous import BadData, URLSafeSerializer
+from msgspec import Meta, Struct, structs
 
 from follows.accounts.callers import Actor
 from follows.db.records import PERSON
-from follows.graph import suggestions
-from follows.web.api import paging, schemas
+from follows.errors import Invalid
+from follows.graph import dismissals, suggestions
+from follows.store import reads
+from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
-from follows.web.pages import context
+from follows.web.auth import cookies
+from follows.web.pages import context, news
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.urls import way_back
@@ -19,6 +23,10 @@ bp = Blueprint("suggestions", __name__)
 
 class SuggestionsQuery(ListQuery, kw_only=True):
     kind: schemas.Kind = PERSON
+    cursor: (
+        Annotated[str, Meta(max_length=2000, description="The `next_cursor` of the page before.")]
+        | None
+    ) = None
 
 
 class SuggestedUser(schemas.Person, kw_only=True):
@@ -40,33 +48,65 @@ class Suggestions(Struct):
 @api("user", replies={200: Suggestions})
 def index(actor: Actor, query: SuggestionsQuery) -> Response:
     """Up to 50 people or things to follow, best first, each with its reason."""
-    found, window = suggestions.for_user(actor, kind=query.kind), query.window()
-    start = window.cursor or window.offset
-    end = start + window.limit
-    shown, cursor = found[start:end], end if found[end:] else None
+    if query.cursor and not query.page:
+        before, rest = _read_cursor(actor, query.cursor)
+        found = suggestions.for_user(actor, kind=query.kind, among=rest)
+    else:
+        offset = structs.replace(query, cursor=query.cursor and "0").window().offset
+        everyone = suggestions.for_user(actor, kind=query.kind)
+        before, found = len(everyone[:offset]), everyone[offset:]
+    shown, rest = found[: query.size], [later.user.id for later in found[query.size :]]
+    cursor = _signer(actor).dumps([before + len(shown), rest]) if rest else None
     return respond(
-        Suggestions(
-            [_shaped(suggestion) for suggestion in shown], len(found), paging.as_cursor(cursor)
-        ),
+        Suggestions([_shaped(suggestion) for suggestion in shown], before + len(found), cursor),
         page="suggestions/index.html",
         partial="suggestions/_rows.html" if query.cursor else "",
-        context=lambda: {"suggestions": context.suggested(shown)},
+        context=lambda: {"suggestions": context.suggested(shown), "kind": query.kind},
     )
 
 
 @bp.delete("/users/<user:user_id>/suggestions/<user:other_id>")
 @api("user", replies={204: None})
 def dismiss(actor: Actor, other_id: int) -> Response:
-    """Never suggest this person again."""
+    """Do not suggest this person again. To unfollow someone does the same."""
     suggestions.dismiss(actor, other_id)
+    return _changed(other_id, "dismissed", url_for(".restore", user_id=actor.id, other_id=other_id))
+
+
+@bp.put("/users/<user:user_id>/suggestions/<user:other_id>")
+@api("user", replies={204: None})
+def restore(actor: Actor, other_id: int) -> Response:
+    """Undo a dismissal."""
+    dismissals.undo(actor, other_id)
+    return _changed(other_id, "undismissed")
+
+
+def _changed(other_id: int, outcome: str, undo: str = "") -> Response:
+    other = reads.active_profile(other_id)
     return respond(
         None,
         status=204,
         redirect=way_back(),
-        message="That account will not be suggested again.",
-        partial="suggestions/_dismissed.html",
-        context={"other_id": other_id},
+        message=news.of(outcome, other),
+        undo=undo,
+        partial="suggestions/_changed.html",
+        context=lambda: {"row": context.rows([other])[0], "undo": undo},
     )
+
+
+def _read_cursor(actor: Actor, cursor: str) -> tuple[int, list[int]]:
+    """How many came before, and who is left. Each follow ranks them anew, so no place would do."""
+    try:
+        before, rest = _signer(actor).loads(cursor)
+    except BadData:
+        message = "The field cursor must be the next_cursor of an earlier reply."
+        raise Invalid("cursor", "invalid", message) from None
+    return before, rest
+
+
+def _signer(actor: Actor) -> URLSafeSerializer:
+    """Or a caller could ask of anyone whether they are fit to be suggested."""
+    return cookies.signer(f"suggestions for {actor.id}")
 
 
 def _shaped(suggestion: suggestions.Suggestion) -> SuggestedUser:

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from follows.accounts import callers, handles, links, sign_in, things, users
+from follows.accounts import callers, handles, links, pictures, sign_in, things, users
 from follows.accounts.callers import Caller
 from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
@@ -12,7 +12,7 @@ from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.auth import cookies
-from follows.web.pages import context
+from follows.web.pages import context, forms
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -142,10 +142,22 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     """
     if body.portrait_url is not UNSET:
         callers.require_service(caller)
-    user, job = editing.edit(caller, user_id, editing.Edit(**given_fields(body)))
+    wanted = editing.Edit(**forms.changed(given_fields(body)) | _portrait_in_the_form())
+    user, job = editing.edit(caller, user_id, wanted)
     if job:
         return schemas.respond_with_job(job, "Saved. The waiting requests are being accepted.")
-    return respond(schemas.user(user), redirect=url_for("users.settings"), message="Saved.")
+    message = "Saved." if _settings(user) != _settings(caller.user) else "Nothing was changed."
+    return respond(schemas.user(user), redirect=url_for("users.settings"), message=message)
+
+
+def _portrait_in_the_form() -> dict[str, Any]:
+    if upload := request.files.get("portrait"):
+        return {"picture": pictures.as_portrait(upload.read())}
+    return {"portrait_url": ""} if request.form.get("remove_portrait") == "true" else {}
+
+
+def _settings(user: Profile | None) -> list[object]:
+    return [getattr(user, name, None) for name in (*editing.Edit._fields, "portrait_version")]
 
 
 @bp.delete("/users/<user:user_id>")
