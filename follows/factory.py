@@ -51,7 +51,8 @@ def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Fla
 
 def create_bare_app(settings: Settings) -> Flask:
     """Knows where the database is, and has not touched it. For migrations and backups."""
-    logs.configure()
+    if not settings.mounted:
+        logs.configure()
     url = engines.database_url(settings)
     app = Flask(
         "follows",

@@ -9,6 +9,7 @@ from msgspec import structs
 from follows import text
 from follows.accounts import callers, handles, users, withheld
 from follows.accounts.callers import Caller
+from follows.db.connection import Reader, sql
 from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, Invalid, NotFound, Problem, Unavailable
 from follows.graph import editing, requests
@@ -48,6 +49,18 @@ def put(service: Caller, wanted: Wanted) -> Done:
     if isinstance(result, Problem):
         raise result
     return result
+
+
+def is_in_step(user: Profile, wanted: Wanted) -> bool:
+    """Whether `put` would change nothing. It takes no lock."""
+    suspension_stays = wanted.suspended is None or user.suspended_by != (
+        None if wanted.suspended else "service"
+    )
+    return (
+        suspension_stays
+        and wanted.kind in (None, user.kind)
+        and _edit(sql, user, wanted) == editing.Edit()
+    )
 
 
 @telling_redis_once()
@@ -115,27 +128,27 @@ def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> 
     return Done(user, "unchanged" if user == before else "updated", job)
 
 
-def _edit(tx: Transaction, user: Profile, wanted: Wanted) -> editing.Edit:
+def _edit(reader: Reader, user: Profile, wanted: Wanted) -> editing.Edit:
     """What differs from the profile, without what is withheld."""
     name = wanted.name and text.one_line(wanted.name)
     bio = wanted.bio and text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
-    handle = wanted.handle and handles.normalised(wanted.handle)
-    url = wanted.portrait_url
+    wish, url = wanted.handle or None, wanted.portrait_url
+    handle = wish and handles.normalised(wish)
     has_url = url == (user.portrait_url or "") and not user.portrait_version
-    held = withheld.among(
-        tx,
-        user.id,
-        {"name": name, "bio": bio, "portrait": url, "handle": handle, "wish": wanted.handle},
-    )
-    return editing.Edit(
-        name=None if "name" in held or name == user.name else name,
-        handle=None
-        if held & {"handle", "wish"} or handle == user.handle
-        else wanted.handle or None,
-        bio=None if "bio" in held or bio == user.bio else bio,
+    edit = editing.Edit(
+        name=None if name == user.name else name,
+        handle=None if handle and handle == user.handle else wish,
+        bio=None if bio == user.bio else bio,
         private=None if wanted.private == user.private else wanted.private,
-        portrait_url=None if "portrait" in held or has_url else url,
+        portrait_url=None if has_url else url,
     )
+    if edit == editing.Edit():
+        return edit
+    held = withheld.among(
+        reader, user.id, {"name": name, "bio": bio, "portrait": url, "handle": handle, "wish": wish}
+    )
+    fields = ({"portrait": "portrait_url", "wish": "handle"}.get(part, part) for part in held)
+    return edit._replace(**dict.fromkeys(fields))
 
 
 def _finish(service: Caller, wanted: Wanted, done: Done) -> Done | Problem:

@@ -21,13 +21,22 @@ def refuse_if_last_admin(reader: Reader, user: Profile) -> None:
         raise Conflict("last-admin", "This is the last admin. Make someone else an admin first.")
 
 
-def grant(tx: Transaction, author: audit.Author, user: Profile, role: Role, reason: str) -> bool:
+def grant(
+    tx: Transaction,
+    author: audit.Author,
+    user: Profile,
+    role: Role,
+    reason: str,
+    *,
+    keep_an_admin: bool = True,
+) -> bool:
     """Returns whether the role was another. The caller holds the site-wide lock."""
     if user.role == role:
         return False
     if role != "user":
         require_able_to_sign_in(user)
-    refuse_if_last_admin(tx, user)
+    if keep_an_admin:
+        refuse_if_last_admin(tx, user)
     tx.edit(user, role=role)
     # Some may have come from a service, which must not gain a role's powers by this.
     sessions.end_all_and_revoke_keys(tx, user.id)

@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select, union_all
 
 from follows import text
 from follows.accounts import handles, portraits
-from follows.db.compiler import IDS
+from follows.db.compiler import IDS, TEXTS
 from follows.db.connection import Reader, sql
 from follows.db.models import HeldHandle, SearchTerm, User
 from follows.db.portable import count_on_from
@@ -25,6 +25,8 @@ KIND_IN_WORDS = "a word such as topic, of up to 32 small letters, digits, _ and 
 
 _INSERT_USER = insert(User)
 _INSERT_TERM = insert(SearchTerm)
+_OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
+_BY_EXTERNAL_ID = select(User.external_id, User.id).where(User.external_id.in_(TEXTS))
 _EXTERNAL_IDS = union_all(
     select(HeldHandle.user_id, HeldHandle.external_id).where(HeldHandle.user_id.in_(IDS)),
     select(User.id, User.external_id).where(User.id.in_(IDS)),
@@ -123,8 +125,14 @@ def is_external_id(value: str) -> bool:
 
 def ids_by_external_id(values: Sequence[str], reader: Reader = sql) -> dict[str, int]:
     possible = [value for value in values if is_external_id(value)]
-    query = select(User.external_id, User.id).where(User.external_id.in_(possible))
-    return reader.mapping(query) if possible else {}
+    return reader.mapping(_BY_EXTERNAL_ID, ids=possible) if possible else {}
+
+
+def ids_by_handle(typed: Sequence[str]) -> dict[str, int]:
+    """By each handle as it was given."""
+    wanted = {one: handle for one in typed if (handle := handles.normalised(one))}
+    owners = sql.mapping(_OWNERS, ids=list(wanted.values())) if wanted else {}
+    return {one: owners[handle] for one, handle in wanted.items() if handle in owners}
 
 
 def external_ids(user_ids: list[int]) -> dict[int, str]:

@@ -6,7 +6,7 @@ import click
 from sqlalchemy import URL
 
 from follows.cache.helper import current_cache
-from follows.cli.context import opened_site
+from follows.cli.context import opened_site, site_settings
 from follows.db import engines, schema
 from follows.db.models import db
 from follows.errors import SetupError
@@ -27,7 +27,7 @@ def backup_command(file: Path) -> None:
 
     The copy holds password hashes and the secret key, so only its owner can read it.
     """
-    live = _sqlite_file(Settings.from_environment())
+    live = _sqlite_file(site_settings())
     target = file.resolve()
     backup.save(live, target)
     click.echo(f"Backed up {live} to {target} ({target.stat().st_size:,} bytes).")
@@ -42,7 +42,7 @@ def restore_command(file: Path | None) -> None:
 
     With no FILE, make a database that was restored with its own tools safe to serve.
     """
-    settings = Settings.from_environment()
+    settings = site_settings()
     with create_bare_app(settings).app_context():
         if file:
             _put_back(settings, file)

@@ -64,6 +64,8 @@ def _api(settings: Settings, site: str) -> str:
 
 
 def _first_admin(site: str) -> str:
+    if current_settings().sign_in_url:
+        return f"none yet. To make one of your users an admin: {_program()} user role HANDLE admin"
     # Logs are kept and passed around, and whoever has this link has the site.
     if not sys.stdout.isatty():
         return f"none yet. For a one-time link that makes one, run: {_program()} user first-admin"

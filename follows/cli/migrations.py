@@ -8,16 +8,16 @@ from typing import Any
 import click
 from flask_migrate import cli as flask_migrate
 
+from follows.cli.context import site_settings
 from follows.db import schema
 from follows.factory import create_bare_app
-from follows.settings import Settings
 
 
 @click.group("db", params=list(flask_migrate.db.params))
 @click.pass_context
 def db_commands(context: click.Context, /, **options: Any) -> None:
     """Inspect and migrate the schema, with Flask-Migrate."""
-    context.with_resource(create_bare_app(Settings.from_environment()).app_context())
+    context.with_resource(create_bare_app(site_settings()).app_context())
     context.invoke(flask_migrate.db, **options)
 
 

@@ -8,8 +8,10 @@ from follows.cli import address
 from follows.cli.arguments import user_id_of
 from follows.cli.context import opened_site
 from follows.db.records import Role
-from follows.errors import Invalid
+from follows.errors import Invalid, SetupError
 from follows.settings import current_settings
+
+_HOST_SIGNS_IN = "Your own app holds the accounts of this site, so such a link would not work."
 
 
 @click.group("user")
@@ -40,6 +42,8 @@ def create(handle: str, name: str | None, role: Role | None, password_stdin: boo
 def link(handle: str, reset: bool) -> None:
     """Print a one-time sign-in link, good for 10 minutes."""
     with opened_site():
+        if current_settings().mounted or (reset and current_settings().sign_in_url):
+            raise SetupError(_HOST_SIGNS_IN)
         user_id = user_id_of(handle)
         _print(operator.reset_link(user_id) if reset else links.for_operator("sign-in", user_id))
 
@@ -58,6 +62,8 @@ def change_role(handle: str, role: Role) -> None:
 def first_admin() -> None:
     """Print a one-time link that makes the first admin, good for an hour."""
     with opened_site():
+        if current_settings().sign_in_url:
+            raise SetupError(_HOST_SIGNS_IN)
         _print(operator.first_admin_link())
 
 

@@ -11,16 +11,12 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from follows import logs, metrics
 from follows.settings import Settings
-from follows.web import bodies
+from follows.web import bodies, security
 
 Headers = list[tuple[str, str]]
 
 ENDPOINT = "follows.endpoint"
 
-_CONTENT_SECURITY_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
 _PREFLIGHT = [
     ("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE"),
     ("Access-Control-Allow-Headers", "Authorization, Content-Type, If-None-Match, X-Request-ID"),
@@ -36,14 +32,7 @@ class Middleware:
         self._app = app
         self._settings = settings
         self._start_worker = start_worker
-        self._always = [
-            ("Content-Security-Policy", _CONTENT_SECURITY_POLICY),
-            ("X-Content-Type-Options", "nosniff"),
-            # The address of a one-time link must not travel to another site.
-            ("Referrer-Policy", "same-origin"),
-        ]
-        if settings.secure:
-            self._always.append(("Strict-Transport-Security", "max-age=31536000"))
+        self._always = security.headers(settings)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began = time.perf_counter()

@@ -21,6 +21,7 @@ from follows.web.views import (
     credentials,
     delegation,
     docs,
+    embed,
     events,
     follows,
     home,
@@ -44,7 +45,7 @@ from follows.web.views import (
 _VIEWS = (
     users, follows, lists, relationships, batches, people, upserts, delegation, requests, blocks,
     mutes, suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
-    admin, operations, docs,
+    embed, admin, operations, docs,
 )  # fmt: skip
 
 
@@ -70,7 +71,7 @@ def install(app: Flask, settings: Settings, secret_key: str) -> None:
     )
     app.url_map.merge_slashes = False
     app.url_map.redirect_defaults = False
-    templating.install(app)
+    templating.install(app, settings.templates_dir)
     errors.install(app)
     app.before_request(gate.admit)
     for views in _VIEWS:

@@ -5,6 +5,7 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 from flask import current_app, url_for
 
 from follows.db.records import Card
+from follows.settings import current_settings, origin_of
 from follows.web.paths import SLASH
 from follows.web.request import request
 
@@ -23,6 +24,23 @@ def portrait(card: Card) -> str | None:
     if card.portrait_version:
         return url_for("portraits.image", user_id=card.id, v=card.portrait_version)
     return card.portrait_url
+
+
+def shown_portrait(card: Card) -> str | None:
+    """None for one that the content security policy would block."""
+    url = portrait(card)
+    allowed = ("", request.site_origin, *current_settings().image_origins)
+    return url if url and origin_of(url).lower() in allowed else None
+
+
+def at_the_host(card: Card) -> str | None:
+    """The host's own page for a user, if it has one."""
+    url = current_settings().profile_url
+    for name, value in (("{external_id}", card.external_id), ("{handle}", card.handle)):
+        if name in url and not value:
+            return None
+        url = url.replace(name, quote(value or "", safe=""))
+    return url or None
 
 
 def here() -> str:

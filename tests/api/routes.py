@@ -171,6 +171,8 @@ ROWS = [
     Row("GET /readyz", ANYONE),
     Row("GET /openapi.json", ANYONE),
     Row("GET /docs", ANYONE),
+    Row("GET /embed.js", ANYONE),
+    Row("GET /buttons?user=1", ANYONE),
 ]
 
 
@@ -192,7 +194,7 @@ LIMITED = {
 }
 # The first pattern that matches a call gives the scopes that it needs.
 NEEDS = {
-    r"GET /($|static|docs|openapi|healthz|readyz|jobs|sign-|recover|links)|POST /sign-out": "",
+    r"GET /($|static|embed|docs|openapi|healthz|readyz|jobs|sign-|recover|links)": "",
     r"POST /(sign-|recover|links)": "",
     r"GET /events": "events",
     r"GET /metrics": "metrics",

@@ -43,5 +43,5 @@ def command(monkeypatch, capsys, tmp_path):
 @pytest.fixture
 def follows(command, site, monkeypatch):
     """On the `site` fixture."""
-    monkeypatch.setattr(context, "create_app", lambda: site.app)
+    monkeypatch.setattr(context, "create_app", lambda _: site.app)
     return command

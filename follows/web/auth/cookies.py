@@ -1,8 +1,10 @@
 """The site's cookies. Over HTTPS they get the __Host- prefix, which no subdomain can set."""
 
+import secrets
 from typing import Any, Literal
+from urllib.parse import quote
 
-from flask import Response, after_this_request, current_app
+from flask import Response, after_this_request, current_app, g
 from itsdangerous import BadData, URLSafeSerializer
 
 from follows import clock
@@ -19,15 +21,25 @@ def read(name: Name) -> str:
 def write(name: Name, value: str, max_age: int | None = None) -> None:
     @after_this_request
     def add(response: Response) -> Response:
-        secure = current_settings().secure
+        secure = _is_secure()
+        # Browsers take a __Host- cookie only for the whole host.
+        path = "/" if secure else request.script_root or "/"
         response.set_cookie(
-            full_name(name), value, max_age, secure=secure, httponly=True, samesite="Lax"
+            full_name(name), value, max_age, path=path, secure=secure, httponly=True, samesite="Lax"
         )
         return response
 
 
 def clear(name: Name) -> None:
     write(name, "", 0)
+
+
+def visitor() -> str:
+    """What tells this browser from others, signed in or not. It is made when first needed."""
+    if not (value := read("visitor") or g.get("visitor")):
+        value = g.visitor = secrets.token_urlsafe(16)
+        write("visitor", value)
+    return str(value)
 
 
 def seal(name: Name, value: object, seconds: int) -> None:
@@ -63,4 +75,12 @@ def secret_key() -> str:
 
 
 def full_name(name: Name) -> str:
-    return f"__Host-{name}" if current_settings().secure else name
+    """Under a path, the plain names may well be the host's."""
+    root = request.script_root
+    own = f"follows{quote(root).replace('/', '.')}.{name}" if root else name
+    return f"__Host-{own}" if _is_secure() else own
+
+
+def _is_secure() -> bool:
+    settings = current_settings()
+    return settings.secure or (settings.mounted and request.is_secure)

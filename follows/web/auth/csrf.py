@@ -4,7 +4,6 @@ A visitor's is tied to a cookie of its own, which guards the sign-in forms.
 """
 
 import hmac
-import secrets
 
 from flask import g
 
@@ -14,10 +13,7 @@ from follows.web.request import request
 
 
 def token() -> str:
-    basis = request.session_token or cookies.read("visitor") or g.get("visitor")
-    if not basis:
-        basis = g.visitor = secrets.token_urlsafe(16)
-        cookies.write("visitor", basis)
+    basis = request.session_token or cookies.visitor()
     # A page asks several times.
     if g.get("csrf_basis") != basis:
         g.csrf_basis, g.csrf_token = basis, _signature(basis)

@@ -4,41 +4,66 @@ from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from flask import Response
+
 from follows.accounts import callers, delegation, keys, sessions
 from follows.accounts.callers import Caller
 from follows.errors import Malformed, Unauthenticated
 from follows.settings import current_settings
-from follows.web import bodies
+from follows.web import bodies, urls
 from follows.web.api import user_ids
-from follows.web.auth import cookies, csrf
+from follows.web.auth import cookies, csrf, host, intent
 from follows.web.middleware import ENDPOINT
 from follows.web.request import request
+from follows.web.responses import redirect_to
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # Probes and scrapers call a server by its own address.
 _ANY_HOST = ("operations.alive", "operations.ready", "operations.prometheus")
-_SAME_FOR_EVERYONE = ("static", "portraits.image", "operations.alive", "operations.ready")
+_SAME_FOR_EVERYONE = ("static", "embed.script", "operations.alive", "operations.ready")
 
 
-def admit() -> None:
-    environ = request.environ
+def admit() -> Response | None:
+    environ, settings = request.environ, current_settings()
     environ[ENDPOINT] = endpoint = request.endpoint
     bodies.require_whole(environ)
-    host = environ.get("HTTP_HOST") or environ["SERVER_NAME"]
-    if not _is_ours(host, current_settings().public_url) and endpoint not in _ANY_HOST:
+    name = environ.get("HTTP_HOST") or environ["SERVER_NAME"]
+    # A mounted site has the names of its host, which checks them.
+    takes_any = settings.mounted or endpoint in _ANY_HOST
+    if not (takes_any or _is_ours(name, settings.public_url, settings.allowed_hosts)):
         raise Malformed(
-            "unknown-host", "This site is not served under that host name. See FOLLOWS_PUBLIC_URL."
+            "unknown-host",
+            "This site is not served under that host name. "
+            "See FOLLOWS_PUBLIC_URL and FOLLOWS_ALLOWED_HOSTS.",
         )
 
+    is_public = endpoint in _SAME_FOR_EVERYONE or (
+        endpoint == "portraits.image" and not settings.members_only
+    )
     if "HTTP_AUTHORIZATION" in environ:
         request.caller = _key_holder(environ["HTTP_AUTHORIZATION"])
-    elif "HTTP_COOKIE" in environ and endpoint not in _SAME_FOR_EVERYONE:
+    elif settings.mounted and not is_public:
+        host.identify()
+    elif "HTTP_COOKIE" in environ and not is_public:
         _resume_session()
+    if request.session_token and request.method not in _SAFE_METHODS and endpoint:
+        csrf.check()
     if "HTTP_FOLLOWS_ACT_AS" in environ:
         callers.require_service(request.caller)
         request.caller = delegation.act_as(request.caller, user_ids.in_header("Follows-Act-As"))
     if request.view_args:
         user_ids.resolve_in_path(request.view_args)
+    if settings.sign_in_url:
+        host.refuse_its_business()
+    return _go_on_after_the_hosts_sign_in() if settings.mounted else None
+
+
+def _go_on_after_the_hosts_sign_in() -> Response | None:
+    """On whichever page comes first, as a host may not lead back to where it was asked to."""
+    opens_a_page = request.method == "GET" and request.answer == "page"
+    if opens_a_page and request.caller.user and cookies.read("intent"):
+        return redirect_to(urls.here_with_query(), intent.carry_out(request.caller))
+    return None
 
 
 def _key_holder(authorization: str) -> Caller:
@@ -60,8 +85,6 @@ def _resume_session() -> None:
         return
     if caller := sessions.caller_for(token):
         request.caller, request.session_token = caller, token
-        if request.method not in _SAFE_METHODS and request.routing_exception is None:
-            csrf.check()
         return
     cookies.clear("session")
     reading_a_page = request.answer == "page" and request.method in _SAFE_METHODS
@@ -70,12 +93,14 @@ def _resume_session() -> None:
 
 
 @lru_cache(256)
-def _is_ours(host: str, public_url: str) -> bool:
+def _is_ours(given: str, public_url: str, also: frozenset[str]) -> bool:
     """Without this, a page whose name resolves to 127.0.0.1 could use a site on loopback."""
     try:
-        name = urlsplit(f"//{host}").hostname or ""
-        if any(character in host for character in "@/?#\\"):
+        name = urlsplit(f"//{given}").hostname or ""
+        if any(character in given for character in "@/?#\\"):
             return False
+        if name in also:
+            return True
         if public_url:
             return name == urlsplit(public_url).hostname
         return name.rstrip(".").rpartition(".")[2] == "localhost" or ip_address(name).is_loopback

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import MutableMapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from flask import Flask, url_for
 from flask.templating import Environment
+from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
 
 from follows import clock
 from follows.accounts import pictures, things
@@ -30,7 +32,12 @@ class Templates(Environment):
         return {**self.globals, **(d or {})}
 
 
-def install(app: Flask) -> None:
+def install(app: Flask, own_folder: Path | None) -> None:
+    if own_folder:
+        # Under default/, a host's template can extend the one that it replaces.
+        ours = FileSystemLoader(bundled("templates"))
+        loaders = [FileSystemLoader(own_folder), PrefixLoader({"default": ours}), ours]
+        app.jinja_loader = ChoiceLoader(loaders)
     app.jinja_environment = Templates
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
@@ -61,7 +68,8 @@ def install(app: Flask) -> None:
         way_back=urls.way_back,
         here=urls.here,
         profile_url=urls.profile,
-        portrait_url=urls.portrait,
+        portrait_url=urls.shown_portrait,
+        page_at_the_host=urls.at_the_host,
         settings=current_settings,
         chart=charts.chart,
         plain_rows=rows.people,

@@ -12,10 +12,10 @@ from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef, resolve
-from follows.web.auth import cookies, csrf, intent
+from follows.web.auth import cookies, csrf, host, intent
 from follows.web.pages import flash
 from follows.web.request import request
-from follows.web.responses import respond
+from follows.web.responses import redirect_to, respond
 from follows.web.urls import local_path
 
 bp = Blueprint("sessions", __name__)
@@ -101,13 +101,23 @@ def sign_up(body: SignUp) -> Response:
 @bp.get("/sign-in")
 @api("anyone", replies={200: Form}, scope="nothing")
 def sign_in_form() -> Response:
-    """Begin to sign in."""
+    """Begin to sign in. Where a host owns the accounts, a browser is sent on to its page."""
+    if current_settings().sign_in_url and request.answer != "json":
+        return _to_the_host(local_path(request.args.get("next", "")))
     cast = reads.profiles(DEMO_USER_IDS) if current_settings().demo else {}
     return respond(
         Form(csrf.token()),
         page="sessions/sign_in.html",
         context={"cast": [cast[i] for i in sorted(cast) if cast[i].active]},
     )
+
+
+def _to_the_host(onward: str) -> Response:
+    if not (there := host.signed_in_there()):
+        return redirect_to(host.sign_in_url(onward))
+    if not there.active:
+        raise host.suspended()
+    return redirect_to(onward)
 
 
 @bp.post("/sign-in")
@@ -149,8 +159,11 @@ def recover(body: Recovery) -> Response:
 @bp.get("/links/<token>")
 @api("anyone", replies={200: OpenedLink}, scope="nothing")
 def open_link(token: str) -> Response:
-    """Look at a one-time link, without using it up."""
-    link = links.find(token)
+    """Look at a one-time link. Only the browser that began a host's hand-off uses it up so."""
+    link = _usable(token)
+    is_opened = (request.method, request.answer) == ("GET", "page")
+    if link.purpose == "sign-in" and is_opened and host.began_here(request.args.get("state", "")):
+        return _enter(sign_in.with_link(token, "", None, ""))
     if link.purpose == "first-admin" and roles.site_has_admin():
         raise links.spent()
     user = None if link.user_id is None else reads.active_profile(link.user_id)
@@ -163,7 +176,15 @@ def open_link(token: str) -> Response:
 @api("browser", replies={200: Session}, form="sessions.open_link")
 def use_link(token: str, body: LinkUse) -> Response:
     """Use a one-time link."""
+    _usable(token)
     return _enter(sign_in.with_link(token, body.name, body.handle, body.password))
+
+
+def _usable(token: str) -> links.Pending:
+    link = links.find(token)
+    if link.purpose != "sign-in" and current_settings().sign_in_url:
+        raise host.managed_by_host()
+    return link
 
 
 @bp.post("/sign-out")

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from follows.accounts import callers, handles, links, pictures, sign_in, things, users
+from follows.accounts import callers, handles, pictures, sign_in, things, users
 from follows.accounts.callers import Caller
 from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
@@ -11,7 +11,7 @@ from follows.graph import deletion, editing, requests
 from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
-from follows.web.auth import cookies
+from follows.web.auth import cookies, host
 from follows.web.pages import context, forms
 from follows.web.request import request
 from follows.web.responses import respond
@@ -143,6 +143,7 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     if body.portrait_url is not UNSET:
         callers.require_service(caller)
     wanted = editing.Edit(**forms.changed(given_fields(body)) | _portrait_in_the_form())
+    host.refuse_edit_of_its_fields(user_id, wanted)
     user, job = editing.edit(caller, user_id, wanted)
     if job:
         return schemas.respond_with_job(job, "Saved. The waiting requests are being accepted.")
@@ -182,13 +183,3 @@ def delete(caller: Caller, user_id: int) -> Response:
 def _confirm_in_the_browser(user: Profile) -> None:
     if request.caller.may_set_credentials:
         sign_in.confirm_password(user, request.form.get("delete_password", ""), "delete_password")
-
-
-@bp.post("/users/<user:user_id>/sign-in-link")
-@api("service", replies={201: schemas.SignInLink})
-def sign_in_link(caller: Caller, user_id: int) -> Response:
-    """Hand a user over to this site.
-
-    The link works once, within 10 minutes. Add `?next=/path` to choose where it leads.
-    """
-    return respond(schemas.sign_in_link(links.for_service(caller, user_id)), status=201)

@@ -1,0 +1,116 @@
+"""When a host owns the accounts: who it says is signed in, and the way to its sign-in and back."""
+
+import hashlib
+from urllib.parse import quote, urlencode, urlsplit
+
+from itsdangerous import BadData
+
+from follows import clock
+from follows.accounts import sessions
+from follows.accounts.callers import Caller
+from follows.db.records import Profile
+from follows.errors import Forbidden
+from follows.graph.editing import Edit
+from follows.settings import current_settings
+from follows.web.auth import cookies
+from follows.web.request import request
+
+# In the WSGI environ of a mounted site: a function that gives the signed-in user's profile.
+IDENTIFY = "follows.identify"
+# Long enough to make an account at the host on the way.
+STATE_SECONDS = clock.HOUR
+
+_HOSTS_BUSINESS = {
+    "sessions.sign_up_form",
+    "sessions.sign_up",
+    "sessions.sign_in_with_password",
+    "sessions.recovery_form",
+    "sessions.recover",
+    "credentials.change_password",
+    "credentials.replace_recovery_code",
+    "admin.administration.reset_link",
+}
+# A mounted site has no sessions of its own.
+_ALSO_WHEN_MOUNTED = {"sessions.open_link", "sessions.use_link", "sessions.sign_out"}
+_ONES_OWN = {"users.delete", "portraits.upload", "portraits.remove"}
+
+
+def refuse_its_business() -> None:
+    settings, endpoint = current_settings(), request.endpoint
+    user = request.caller.user
+    is_own = user is not None and user.id == (request.view_args or {}).get("user_id")
+    if (
+        endpoint in _HOSTS_BUSINESS
+        or (endpoint in _ALSO_WHEN_MOUNTED and settings.mounted)
+        or (endpoint in _ONES_OWN and is_own)
+    ):
+        raise managed_by_host()
+
+
+def refuse_edit_of_its_fields(user_id: int, wanted: Edit) -> None:
+    user = request.caller.user
+    if current_settings().sign_in_url and user and user.id == user_id:
+        stays = wanted.name in (None, user.name) and wanted.handle in (None, user.handle)
+        if not stays or (wanted.picture, wanted.portrait_url) != (None, None):
+            raise managed_by_host()
+
+
+def managed_by_host() -> Forbidden:
+    return Forbidden("managed-by-host", "This is done on the main site, where your account is.")
+
+
+def identify() -> None:
+    """Makes whoever is signed in to the host the caller. One who is suspended stays a visitor."""
+    if user := signed_in_there():
+        if user.active:
+            request.caller = Caller(user, unread_notices=sessions.count_unread(user.id))
+            # The CSRF token is made from this, so it ends when another person signs in.
+            request.session_token = f"{cookies.visitor()} {user.id}"
+        elif request.method not in ("GET", "HEAD", "OPTIONS"):
+            raise suspended()
+
+
+def signed_in_there() -> Profile | None:
+    user: Profile | None = request.environ[IDENTIFY]() if IDENTIFY in request.environ else None
+    return user
+
+
+def suspended() -> Forbidden:
+    return Forbidden("suspended", "This account is suspended.")
+
+
+def sign_in_url(onward: str) -> str:
+    settings = current_settings()
+    url = urlsplit(settings.sign_in_url.replace("{next}", quote(onward, safe="/")))
+    if not settings.mounted:
+        added = {"state": _new_state(onward)}
+    else:
+        added = {} if "{next}" in settings.sign_in_url else {"next": onward}
+    return url._replace(query="&".join(filter(None, (url.query, urlencode(added))))).geturl()
+
+
+def onward_of(state: str) -> str:
+    """Where the browser that began with this state was going. Empty if we did not make it."""
+    return _opened(state)[1]
+
+
+def began_here(state: str) -> bool:
+    return bool(cookies.read("visitor")) and _opened(state)[0] == _this_browser()
+
+
+def _new_state(onward: str) -> str:
+    """Nothing is stored, so any number of tabs can be on their way at once."""
+    return cookies.signer("state").dumps([_this_browser(), onward, clock.now() + STATE_SECONDS])
+
+
+def _opened(state: str) -> tuple[str, str]:
+    try:
+        browser, onward, expires_at = cookies.signer("state").loads(state)
+    except (BadData, UnicodeError):
+        return "", ""
+    return (browser if clock.now() < expires_at else ""), onward
+
+
+def _this_browser() -> str:
+    """A state shows in addresses and logs, so it must not give the cookie away."""
+    return hashlib.sha256(cookies.visitor().encode()).hexdigest()[:32]

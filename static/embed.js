@@ -1,0 +1,212 @@
+// <follow-button user="7" count>: a Follow button for any page. See docs/your-app.md.
+(() => {
+  if (customElements.get("follow-button")) return;
+  const script = document.currentScript;
+  const { tokenUrl, signInUrl } = script.dataset;
+  const home = new URL(".", script.src).href;
+  const INTENT = "follows:intent";
+  const INTENT_MS = 30 * 60 * 1000;
+  const AT_ONCE = 200;
+  const LONGEST_QUERY = 3500;
+  const UNDOING = ["following", "requested", "blocking"];
+
+  const styles = new CSSStyleSheet();
+  styles.replaceSync(`
+    :host { display: inline-flex; flex-wrap: wrap; align-items: center; gap: 4px 10px; vertical-align: middle }
+    :host([hidden]), [hidden] { display: none }
+    button { box-sizing: border-box; min-width: 10.5em; min-height: 36px; padding: 0 1em; border: 1px solid transparent;
+      border-radius: 22px; background: var(--follows-accent, #5546d8); color: #fff; font: inherit; font-size: .875rem;
+      font-weight: 600; white-space: nowrap; cursor: pointer }
+    button.plain { border-color: #8a8a9a; background: none; color: inherit }
+    button[aria-disabled] { cursor: progress }
+    button i { display: none; font-style: normal }
+    button.undo:focus-visible { border-color: transparent; background: #c22935; color: #fff }
+    button.undo:focus-visible span { display: none }
+    button.undo:focus-visible i { display: inline }
+    @media (hover: hover) {
+      button.undo:hover { border-color: transparent; background: #c22935; color: #fff }
+      button.undo:hover span { display: none }
+      button.undo:hover i { display: inline }
+    }
+    [part=count], [role=status] { font-size: .875rem }
+    [role=status]:not(.failure) { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }`);
+
+  const connected = new Set();
+  const waiting = new Set();
+  // For each site: what its last reply said of the visitor.
+  const viewers = new Map();
+  let token;
+
+  function fetchToken() {
+    return fetch(tokenUrl, { headers: { Accept: "application/json" }, cache: "no-store" })
+      .then((reply) => (reply.status >= 500 ? Promise.reject(reply) : reply.json().catch(() => ({}))))
+      .then((body) => body.token, (failure) => { token = undefined; throw failure; });
+  }
+
+  // A token or a session may have ended since the page was opened, so a 401 is tried once more.
+  async function call(site, path, method, body, again = true) {
+    const headers = { Accept: "application/json" };
+    const key = tokenUrl && (await (token ??= fetchToken()));
+    if (key) headers.Authorization = `Bearer ${key}`;
+    else if (method) headers["X-CSRF-Token"] = viewers.get(site).csrf_token;
+    if (body) headers["Content-Type"] = "application/json";
+    const reply = await fetch(site + path, {
+      method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(20000),
+      credentials: tokenUrl ? "omit" : "same-origin",
+    });
+    if (reply.status === 401 && again) {
+      token = undefined;
+      return call(site, path, method, body, false);
+    }
+    return { status: reply.status, ...(reply.status === 204 ? {} : await reply.json()) };
+  }
+
+  async function load(buttons) {
+    const { site } = buttons[0];
+    const users = [...new Set(buttons.map((button) => button.user))];
+    const query = new URLSearchParams(users.map((user) => ["user", user])).toString();
+    if (users.length > AT_ONCE || (users.length > 1 && query.length > LONGEST_QUERY)) {
+      const half = buttons.length >> 1;
+      return Promise.all([load(buttons.slice(0, half)), load(buttons.slice(half))]);
+    }
+    const reply = await call(site, `buttons?${query}`);
+    if (!reply.items) throw reply;
+    viewers.set(site, reply);
+    for (const button of connected) {
+      if (button.site !== site) continue;
+      const asked = users.indexOf(button.user);
+      const item = asked < 0 ? reply.items.find((one) => one && one.id === button.item?.id) : reply.items[asked];
+      if (item !== undefined) button.draw(item);
+    }
+    if (reply.signed_in) goOn(site);
+  }
+
+  // Buttons that appear together are loaded together. If that fails, the link inside each stays.
+  function loadSoon(button) {
+    if (!waiting.size) {
+      setTimeout(() => {
+        const all = [...waiting].filter((one) => one.isConnected && one.user);
+        waiting.clear();
+        for (const site of new Set(all.map((one) => one.site))) {
+          load(all.filter((one) => one.site === site)).catch(() => {});
+        }
+      });
+    }
+    waiting.add(button);
+  }
+
+  // Only a press on this site's own page can leave an intent, so no link can cause a follow.
+  function signIn(button) {
+    if (!UNDOING.includes(button.item.state)) {
+      try {
+        sessionStorage[INTENT] = JSON.stringify([button.site, button.item.id, Date.now()]);
+      } catch {}
+    }
+    const next = encodeURIComponent(location.pathname + location.search + location.hash);
+    const url = signInUrl ?? `${button.site}sign-in`;
+    location.assign(url.includes("{next}") ? url.replace("{next}", next) : `${url}${url.includes("?") ? "&" : "?"}next=${next}`);
+  }
+
+  function goOn(site) {
+    let intent = [];
+    try {
+      intent = JSON.parse(sessionStorage[INTENT]);
+    } catch {}
+    const [itsSite, id, at] = intent;
+    const button = itsSite === site && [...connected].find((one) => one.site === site && one.item?.id === id);
+    if (!button) return;
+    sessionStorage.removeItem(INTENT);
+    if (Date.now() - at < INTENT_MS && ![...UNDOING, "self"].includes(button.item.state)) button.press();
+  }
+
+  class FollowButton extends HTMLElement {
+    static observedAttributes = ["user", "count"];
+    #button; #count; #status; #slot;
+
+    constructor() {
+      super();
+      const root = this.attachShadow({ mode: "open" });
+      root.adoptedStyleSheets = [styles];
+      const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
+      this.#slot = add(root, "slot");
+      this.#button = add(root, "button", { part: "button", type: "button", hidden: true });
+      add(this.#button, "span");
+      add(this.#button, "i");
+      this.#count = add(root, "span", { part: "count", hidden: true });
+      this.#status = add(root, "span", { part: "status", role: "status" });
+      // The second half of a double-click would undo the first.
+      this.#button.addEventListener("click", (event) => event.detail > 1 || this.press());
+    }
+
+    get user() { return this.getAttribute("user")?.trim(); }
+    get site() { return new URL(this.getAttribute("site") ?? home, document.baseURI).href; }
+
+    connectedCallback() { connected.add(this); loadSoon(this); }
+    disconnectedCallback() { connected.delete(this); }
+    attributeChangedCallback() { this.item = undefined; loadSoon(this); }
+
+    draw(item) {
+      this.item = item;
+      this.#slot.hidden = true;
+      this.#button.hidden = !item;
+      this.#count.hidden = !(item && this.hasAttribute("count"));
+      if (!item) return;
+      this.setAttribute("state", item.state);
+      this.#button.className = item.undo ? "plain undo" : ["self", "blocking"].includes(item.state) ? "plain" : "";
+      this.#button.firstChild.textContent = item.label;
+      this.#button.lastChild.textContent = item.undo;
+      this.#button.ariaLabel = item.action;
+      this.#count.textContent = item.followers;
+    }
+
+    async press() {
+      const { item, site } = this;
+      if (!item || this.#button.ariaDisabled) return;
+      if (item.state === "self") return location.assign(`${site}settings`);
+      if (item.question && !confirm(item.question)) return;
+      this.#button.ariaDisabled = "true";
+      this.#say("");
+      try {
+        await this.#change(item, site);
+      } catch (failure) {
+        this.#say(failure.detail ?? viewers.get(site).unreachable, "failure");
+      }
+      this.#button.ariaDisabled = null;
+    }
+
+    async #change({ id, state }, site) {
+      if (!viewers.get(site).signed_in) {
+        // They may have signed in meanwhile, in another tab.
+        token = undefined;
+        await load([...connected].filter((one) => one.site === site && one.user));
+        if (!viewers.get(site).signed_in) return signIn(this);
+        if (this.item?.state !== state && this.item?.state !== "follow-back") return;
+      }
+      const path = `users/me/${state === "blocking" ? "blocks" : "follow"}`;
+      const reply = await (UNDOING.includes(state) ? call(site, `${path}/${id}`, "DELETE") : call(site, path, "POST", { followee_id: id }));
+      if (reply.status === 401) return signIn(this);
+      await load([this]);
+      // What another tab has done already is no failure.
+      if (reply.status >= 400 && !reply.code.startsWith("not-")) throw reply;
+      const now = this.item;
+      this.#say(now?.news ?? "");
+      if (now && now.state !== state) {
+        const detail = { id, user: this.user, state: now.state, following: now.state === "following", followers_count: now.followers_count };
+        this.dispatchEvent(new CustomEvent("follows:change", { bubbles: true, composed: true, detail }));
+      }
+    }
+
+    #say(message, kind = "") {
+      this.#status.className = kind;
+      this.#status.textContent = message;
+    }
+  }
+
+  customElements.define("follow-button", FollowButton);
+  // A page that comes back from the browser's cache shows the present, and whoever is signed in now.
+  addEventListener("pageshow", (event) => {
+    if (!event.persisted) return;
+    token = undefined;
+    connected.forEach(loadSoon);
+  });
+})();
