@@ -11,6 +11,7 @@ import click
 from flask import Flask
 
 from benchmarks import graphs
+from benchmarks.release import PRESENT, Version
 from follows.db.models import db
 from follows.factory import create_app
 from follows.settings import Settings
@@ -42,17 +43,22 @@ def empty_database(engine: str, *mariadb_options: str) -> Iterator[str]:
 
 @contextmanager
 def loaded_database(
-    engine: str, rows: int, more_fans: int = 0, *mariadb_options: str
+    engine: str, rows: int, more_fans: int = 0, *mariadb_options: str, version: Version = PRESENT
 ) -> Iterator[str]:
-    """BENCHMARK_DATABASE_URL names one that holds this graph already, to spare the wait."""
-    if given := os.environ.get("BENCHMARK_DATABASE_URL"):
+    """To spare the wait, BENCHMARK_DATABASE_URL names one that holds this graph already.
+
+    BENCHMARK_RELEASE_DATABASE_URL does the same for the release.
+    """
+    name = "BENCHMARK_DATABASE_URL" if version == PRESENT else "BENCHMARK_RELEASE_DATABASE_URL"
+    if given := os.environ.get(name):
         yield given
         return
     with empty_database(engine, *mariadb_options) as url:
         with scratch_folder() as folder:
             follows, names = graphs.generate(folder, rows, more_fans)
             env = {"DATABASE_URL": url, "REDIS_URL": ""}
-            run_follows("import", follows, "--names", names, env=env, check=True, timeout=None)
+            arguments = ("import", follows, "--names", names)
+            run_follows(*arguments, program=version.follows, env=env, check=True, timeout=None)
         yield url
 
 
@@ -68,12 +74,16 @@ def inside(database_url: str) -> Iterator[Flask]:
 
 
 @contextmanager
-def served(database_url: str, with_redis: bool, *options: str, **settings: str) -> Iterator[Any]:
+def served(
+    database_url: str, with_redis: bool, *options: str, version: Version = PRESENT, **settings: str
+) -> Iterator[Any]:
     """`follows serve` with two workers. The result has the Redis server as `redis`, or None."""
     with ExitStack() as running:
         redis = running.enter_context(servers.Redis()) if with_redis else None
         env = {"DATABASE_URL": database_url, "REDIS_URL": redis.url if redis else ""}
-        server = running.enter_context(Served(*options, env=env | settings))
+        server = running.enter_context(
+            Served(*options, env=env | settings, program=version.follows)
+        )
         server.redis = redis
         yield server
 

@@ -1,14 +1,17 @@
-"""Requests a second, as shares of two references: python -m benchmarks.throughput --help"""
+"""Requests a second, beside the last release: python -m benchmarks.throughput --help"""
 
 import sys
 from collections.abc import Callable
+from contextlib import closing
+from http.client import HTTPConnection
 from statistics import median
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import click
 import requests
 
-from benchmarks import graphs, sites, wrk
+from benchmarks import graphs, release, sites, wrk
 from benchmarks.workloads import Workloads
 from benchmarks.wrk import Call
 from follows.cli.serve import DEFAULT_THREADS
@@ -16,6 +19,7 @@ from tests.support.processes import Served
 
 REFERENCES = (sys.executable, "-m", "benchmarks.references")
 COMPARED = 100
+COLUMNS = ("Rate", "Median ms", "99th ms", "Share", "Times the release", "Times the textbook")
 
 
 class Work(NamedTuple):
@@ -23,6 +27,16 @@ class Work(NamedTuple):
     # Called for each round, so that writes are always new.
     calls: Callable[[], list[Call]]
     has_textbook: bool = False
+    is_new: bool = False
+
+
+class Servers(NamedTuple):
+    """Their addresses."""
+
+    present: str
+    released: str
+    constant: str
+    textbook: str
 
 
 def works_of(make: Workloads) -> list[Work]:
@@ -59,78 +73,96 @@ def check_answers(site: str, textbook: str, calls: list[Call]) -> None:
 
 def fill_the_cache(site: str, works: list[Work]) -> None:
     """Makes each call of the first three works once. The others read the same users."""
-    with requests.Session() as session:
-        for work in works[:3]:
-            for path in {call.path for call in work.calls()}:
-                session.get(site + path).raise_for_status()
+    with closing(HTTPConnection(urlsplit(site).netloc)) as connection:
+        for path in {call.path for work in works[:3] for call in work.calls()}:
+            connection.request("GET", path)
+            connection.getresponse().read()
 
 
-def measure(
-    work: Work, site: str, limit: str, textbook: str, seconds: int, rounds: int
-) -> list[str]:
-    """Each round is next to one of the constant view, so that the machine's moods cancel out."""
-    wrk.run(site, work.calls(), 1)
-    pairs = [
-        (wrk.run(limit, [Call("/constant")], seconds), wrk.run(site, work.calls(), seconds))
-        for _ in range(rounds)
-    ]
-    ours = sorted(result for _, result in pairs)[rounds // 2]
+def measure(work: Work, old_work: Work, at: Servers, seconds: int, rounds: int) -> list[str]:
+    """The servers take turns, and ratios are of neighbours, so the machine's moods cancel out."""
+    turns = {at.constant: lambda: [Call("/constant")], at.present: work.calls}
+    if not work.is_new:
+        turns[at.released] = old_work.calls
+    results: dict[str, list[wrk.Result]] = {url: [] for url in turns}
+    for _ in range(1 + rounds):
+        for url, calls in turns.items():
+            results[url].append(wrk.run(url, calls(), seconds))
+
+    def times(url: str) -> str:
+        # The first round is to warm up.
+        pairs = list(zip(results[at.present], results[url], strict=True))[1:]
+        return f"{median(one.rate / other.rate for one, other in pairs):.2f}"
+
+    ours = sorted(results[at.present][1:])[rounds // 2]
     times_textbook = ""
     if work.has_textbook:
-        check_answers(site, textbook, work.calls())
-        times_textbook = f"{ours.rate / wrk.run(textbook, work.calls(), seconds).rate:.1f}"
+        check_answers(at.present, at.textbook, work.calls())
+        times_textbook = f"{ours.rate / wrk.run(at.textbook, work.calls(), seconds).rate:.1f}"
     return [
         f"{ours.rate:,.0f}",
         f"{ours.median_ms:.1f}",
         f"{ours.p99_ms:.1f}",
-        f"{median(constant.rate for constant, _ in pairs):,.0f}",
-        f"{median(result.rate / constant.rate for constant, result in pairs):.2f}",
+        times(at.constant),
+        "" if work.is_new else times(at.released),
         times_textbook,
     ]
+
+
+class Plan(NamedTuple):
+    rows: int
+    seconds: int
+    rounds: int
+    only: tuple[str, ...]
+    redis: bool | None
+
+
+def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
+    """Each version has a database of its own, since the release refuses a newer schema."""
+    users = plan.rows // graphs.ROWS_PER_USER
+    threads, here = ("--threads", DEFAULT_THREADS), {"PYTHONPATH": sys.path[0]}
+    with (
+        sites.loaded_database(engine, plan.rows) as url,
+        sites.loaded_database(engine, plan.rows, version=old) as old_url,
+        Served(*threads, program=REFERENCES, env=here) as constant,
+        Served(*threads, program=REFERENCES, env=here | {"DATABASE_URL": url}) as textbook,
+    ):
+        works = works_of(Workloads(users, release.PRESENT, url))
+        old_works = works_of(Workloads(users, old, old_url))
+        for with_redis in (False, True) if plan.redis is None else (plan.redis,):
+            with (
+                sites.served(url, with_redis) as site,
+                sites.served(old_url, with_redis, version=old) as old_site,
+            ):
+                at = Servers(site.url, old_site.url, constant.url, textbook.url)
+                if with_redis:
+                    fill_the_cache(at.present, works)
+                    fill_the_cache(at.released, old_works)
+                for work, old_work in zip(works, old_works, strict=True):
+                    if work.name.startswith(plan.only or ""):
+                        cells = measure(work, old_work, at, plan.seconds, plan.rounds)
+                        sites.print_row(engine + " + Redis" * with_redis, work.name, *cells)
+                if not plan.only:
+                    site.run("check", timeout=None)
 
 
 @click.command()
 @sites.engines_argument
 @click.option("--rows", default=2_000_000, show_default=True)
-@click.option("--seconds", default=2, show_default=True)
+@click.option("--seconds", default=1, show_default=True, help="Of each server in each round.")
 @click.option("--rounds", default=3, show_default=True)
-@click.option("--threads", default=DEFAULT_THREADS, show_default=True)
 @click.option("--only", multiple=True, help="The start of a work's name.")
 @click.option("--redis/--no-redis", default=None, help="Both, unless one is given.")
-def main(
-    engines: tuple[str, ...],
-    rows: int,
-    seconds: int,
-    rounds: int,
-    threads: int,
-    only: tuple[str, ...],
-    redis: bool | None,
-) -> None:
+@click.option("--quick", is_flag=True, help="A tenth of the rows, and one round.")
+def main(engines: tuple[str, ...], quick: bool, **options: Any) -> None:
     """Measure each of the ENGINES, or all three."""
-    columns = ("Rate", "Median ms", "99th ms", "Constant view", "Share", "Times the textbook")
-    sites.print_row("Store", "Work", *columns, heading=True)
-    options = ("--threads", str(threads))
-    here = {"PYTHONPATH": sys.path[0]}
-    for engine in engines or sites.ENGINES:
-        with (
-            sites.loaded_database(engine, rows) as url,
-            Served(*options, program=REFERENCES, env=here) as limit,
-            Served(*options, program=REFERENCES, env=here | {"DATABASE_URL": url}) as textbook,
-        ):
-            with sites.inside(url):
-                works = works_of(Workloads(rows // graphs.ROWS_PER_USER))
-            for with_redis in (False, True) if redis is None else (redis,):
-                with sites.served(url, with_redis, *options) as site:
-                    if with_redis:
-                        fill_the_cache(site.url, works)
-                    for work in works:
-                        if work.name.startswith(only or ""):
-                            cells = measure(
-                                work, site.url, limit.url, textbook.url, seconds, rounds
-                            )
-                            sites.print_row(engine + " + Redis" * with_redis, work.name, *cells)
-                    if not only:
-                        site.run("check", timeout=None)
+    plan = Plan(**options)
+    if quick:
+        plan = plan._replace(rows=plan.rows // 10, rounds=1)
+    with release.installed() as old:
+        sites.print_row("Store", "Work", *COLUMNS, heading=True)
+        for engine in engines or sites.ENGINES:
+            measure_engine(engine, old, plan)
 
 
 if __name__ == "__main__":

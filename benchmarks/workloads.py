@@ -1,32 +1,37 @@
 """The calls that the throughput benchmark makes."""
 
+import json
 import random
 from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
 
 from benchmarks.graphs import skewed_id
+from benchmarks.release import Version
 from benchmarks.wrk import Call
-from follows.accounts import keys, sign_in
-from follows.db import audit
+from tests.support.processes import run_follows
 
 READS = 5000
-WRITES = 40_000
+WRITES = 20_000
 CALLERS = 1000
-# A follow is undone this many writes later, so that the two cannot overtake each other.
-GAP = 500
+# A follow is undone this many follows later, so that the two cannot overtake each other.
+GAP = 100
+BROWSER = "Accept: text/html\r\n"
 
 
 class Workloads:
-    """Made inside the site, where it creates its keys and sessions."""
+    """Every version gets the same calls, with keys and sessions of its own making."""
 
-    def __init__(self, users: int) -> None:
+    def __init__(self, users: int, version: Version, database_url: str) -> None:
         self.users, self.chance = users, random.Random(2)
         callers = self.chance.sample(range(2, users + 1), CALLERS)
-        self.service = _bearer(keys.create_service(audit.COMMAND_LINE, "benchmark")[1])
-        self.keys = {i: _bearer(keys.create_personal(i, "benchmark")[1]) for i in callers}
-        self.browsers = [
-            f"Accept: text/html\r\nCookie: session={sign_in.without_proof(i).session}\r\n"
-            for i in callers
-        ]
+        script = Path(__file__).with_name("credentials.py")
+        env = {"DATABASE_URL": database_url, "REDIS_URL": ""}
+        done = run_follows(script, *callers, program=version.python, env=env, check=True)
+        made = json.loads(done.stdout)
+        self.service = _bearer(made["service"])
+        self.keys = dict(zip(callers, map(_bearer, made["keys"]), strict=True))
+        self.cookies = [f"Cookie: session={session}\r\n" for session in made["sessions"]]
 
     def someone(self) -> int:
         return skewed_id(self.chance, self.users)
@@ -46,11 +51,11 @@ class Workloads:
 
     def profiles(self, pages: list[Call]) -> list[Call]:
         paths = (call.path.partition("/followers")[0] for call in pages)
-        return [Call(path, self.chance.choice(self.browsers)) for path in paths]
+        return [Call(path, BROWSER + self.chance.choice(self.cookies)) for path in paths]
 
     def writes(self) -> list[Call]:
         """With personal keys, so limits are counted. Half of them are on user 1."""
-        return list(self._writes())
+        return list(islice(self._writes(), WRITES))
 
     def mix(self, reads: list[Call]) -> list[Call]:
         writes = self._writes()
@@ -65,15 +70,13 @@ class Workloads:
     def _writes(self) -> Iterator[Call]:
         callers = list(self.keys)
         self.chance.shuffle(callers)
-        for start in range(0, WRITES // 2, GAP):
-            pairs = [
-                (caller, 1 if n % 2 else self._anyone_but(caller))
-                for n, caller in enumerate(callers[start % CALLERS :][:GAP])
-            ]
-            for a, b in pairs:
-                yield Call(f"/users/{a}/follow", self.keys[a], "POST", f'{{"followee_id": {b}}}')
-            for a, b in pairs:
-                yield Call(f"/users/{a}/follow/{b}", self.keys[a], "DELETE")
+        unfollows = []
+        for n, a in enumerate(cycle(callers)):
+            b = 1 if n % 2 else self._anyone_but(a)
+            yield Call(f"/users/{a}/follow", self.keys[a], "POST", f'{{"followee_id": {b}}}')
+            unfollows.append(Call(f"/users/{a}/follow/{b}", self.keys[a], "DELETE"))
+            if n >= GAP:
+                yield unfollows[n - GAP]
 
     def _anyone_but(self, user_id: int) -> int:
         return (user_id + self.chance.randrange(self.users - 1)) % self.users + 1
