@@ -21,6 +21,7 @@ from follows.settings import Settings
 from follows.store import housekeeping, tallies
 from follows.store.worker import Chore, Worker
 from follows.web import setup as web
+from follows.webhooks.sending import Dispatcher
 
 JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO)
 CHORES = (
@@ -44,7 +45,7 @@ def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Fla
 
     cache = Cache(Client(settings.redis_url, identity.cache_id)) if settings.redis_url else None
     app.extensions["follows.cache"] = cache
-    app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES)
+    app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES, [Dispatcher(app)])
     web.install(app, settings, identity.secret_key)
     return app
 

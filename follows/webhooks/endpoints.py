@@ -9,8 +9,8 @@ from flask import current_app
 from sqlalchemy import delete, insert, select, update
 
 from follows import clock
-from follows.db import events
-from follows.db.connection import sql, write
+from follows.db import audit, events
+from follows.db.connection import Connection, sql, write
 from follows.db.models import Webhook
 from follows.errors import NotFound
 from follows.store import feed
@@ -25,21 +25,33 @@ _ANY = select(Webhook.id).limit(1)
 def add(url: str, types: Collection[events.Type] = ()) -> tuple[int, str]:
     """Its id and its secret. It gets the events from now on, of all types unless some are named."""
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+    url = addresses.checked(url)
     row = {
-        "url": addresses.checked(url),
+        "url": url,
         "secret": secret,
         "types": ",".join(sorted(set(types))),
         "position": feed.head(),
         "created_at": clock.now(),
     }
-    webhook_id = write(lambda connection: connection.insert(insert(Webhook), **row))
+
+    def store(connection: Connection) -> int:
+        webhook_id = connection.insert(insert(Webhook), **row)
+        _record(connection, "add-webhook", webhook_id, url)
+        return webhook_id
+
+    webhook_id = write(store)
     current_app.extensions.pop(_MEMORY, None)
     return webhook_id, secret
 
 
 def remove(webhook_id: int) -> None:
-    if not write(lambda connection: connection.run(delete(Webhook).filter_by(id=webhook_id))):
-        raise _no_such_webhook()
+    def drop(connection: Connection) -> None:
+        found = connection.first(select(Webhook.url).filter_by(id=webhook_id))
+        if not (found and connection.run(delete(Webhook).filter_by(id=webhook_id))):
+            raise _no_such_webhook()
+        _record(connection, "remove-webhook", webhook_id, found[0])
+
+    write(drop)
     current_app.extensions.pop(_MEMORY, None)
 
 
@@ -62,6 +74,11 @@ def any_exist() -> bool:
         found = sql.first(_ANY) is not None
         current_app.extensions[_MEMORY] = (time.monotonic() + REMEMBERED_SECONDS, found)
     return bool(found)
+
+
+def _record(connection: Connection, action: audit.Action, webhook_id: int, url: str) -> None:
+    detail = f"{webhook_id}: {addresses.shown(url)}"[:500]
+    audit.append(connection, audit.COMMAND_LINE, action, "", detail=detail)
 
 
 def _no_such_webhook() -> NotFound:

@@ -163,6 +163,8 @@ ROWS = [
     Row("GET /admin/keys", ADMINS),
     Row("POST /admin/keys", frozenset({"admin"}), 201, {"name": "New", **REASON}),
     Row("DELETE /admin/keys/$spare_key", ADMINS, 204, REASON),
+    Row("GET /admin/webhooks", ADMINS),
+    Row("POST /admin/webhooks/1/retry", ADMINS),
     Row("GET /events", SERVICE),
     Row("GET /events/head", SERVICE),
     Row("GET /jobs/$job", ANYONE),

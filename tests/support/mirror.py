@@ -8,9 +8,9 @@ class Mirror:
     def catch_up(self, server):
         while items := server.read(f"/events?after={self.position}&limit=50")["items"]:
             for event in items:
-                self._apply(event)
+                self.apply(event)
 
-    def _apply(self, event):
+    def apply(self, event):
         self.position += 1
         assert event["position"] == self.position
         pair = event["follower_id"], event["followee_id"]

@@ -6,6 +6,7 @@ from follows.accounts import credentials, keys, passwords, users
 from follows.db import audit
 from follows.graph import settling
 from follows.store.transaction import transactional
+from follows.webhooks import endpoints
 from tests.support.clients import PASSWORD, REASON
 from tests.support.pictures import picture
 
@@ -30,6 +31,8 @@ def populate(site):
         for _ in range(2)
     )
     moderator.post(f"/admin/bulk/{done}/run", REASON)
+    # Never sent to: the worker of a `Site` has no dispatcher.
+    site.run(endpoints.add, "http://127.0.0.1/hook")
     return SimpleNamespace(
         people={
             "owner": owner,

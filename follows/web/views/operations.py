@@ -8,6 +8,7 @@ from msgspec import Struct
 from follows.store import exposition, health
 from follows.web.api.decorator import api
 from follows.web.responses import json_response
+from follows.webhooks import standing
 
 bp = Blueprint("operations", __name__)
 
@@ -34,4 +35,5 @@ def ready() -> Response:
 @api("service", replies={200: "text/plain"}, scope="metrics")
 def prometheus() -> Response:
     """Prometheus metrics, summed over the workers of this server."""
-    return Response(exposition.text(), content_type="text/plain; version=0.0.4; charset=utf-8")
+    text = exposition.text(standing.Gauges())
+    return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")

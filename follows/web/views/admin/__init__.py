@@ -11,8 +11,9 @@ from follows.web.views.admin import (
     keys,
     overview,
     reports,
+    webhooks,
 )
 
 bp = Blueprint("admin", __name__, url_prefix="/admin")
-for views in (overview, accounts, actions, bulk, reports, audit, administration, keys):
+for views in (overview, accounts, actions, bulk, reports, audit, administration, keys, webhooks):
     bp.register_blueprint(views.bp)
