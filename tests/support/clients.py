@@ -2,7 +2,6 @@
 
 from bs4 import BeautifulSoup
 
-from follows.accounts import sign_in
 from tests.support import described
 
 HTML = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
@@ -132,7 +131,7 @@ class Person(Client):
     def browser(self):
         """Signed in as this person."""
         browser = Browser(self.site)
-        browser.http.set_cookie("session", self.site.run(sign_in.without_proof, self.id).session)
+        browser.http.set_cookie(*self.site.session_cookie(self.id))
         return browser
 
 

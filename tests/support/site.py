@@ -2,7 +2,7 @@
 
 import time
 
-from follows.accounts import keys, users
+from follows.accounts import keys, sign_in, users
 from follows.accounts.callers import Actor
 from follows.db import audit
 from follows.factory import CHORES, JOB_KINDS
@@ -10,6 +10,7 @@ from follows.graph import following
 from follows.store import check
 from follows.store.transaction import transactional
 from follows.store.worker import Worker
+from follows.web.auth import cookies
 from tests.support import databases
 from tests.support.clients import Browser, Client, Person, id_of
 
@@ -74,6 +75,11 @@ class Site:
         ids = self.crowd(size)
         self.connect((fan, user) for fan in ids)
         return ids
+
+    def session_cookie(self, user_id):
+        """The name and the value."""
+        with self.app.test_request_context():
+            return cookies.full_name("session"), sign_in.without_proof(user_id).session
 
     def browser(self):
         """A visitor's."""

@@ -75,9 +75,10 @@ def secret_key() -> str:
 
 
 def full_name(name: Name) -> str:
-    """Under a path, the plain names may well be the host's."""
+    """Beside a host, even on another port, the plain names may well be the host's."""
     root = request.script_root
-    own = f"follows{quote(root).replace('/', '.')}.{name}" if root else name
+    has_a_host = root or current_settings().sign_in_url
+    own = f"follows{quote(root).replace('/', '.')}.{name}" if has_a_host else name
     return f"__Host-{own}" if _is_secure() else own
 
 
