@@ -21,7 +21,7 @@ class Host:
 
         @app.get("/page")
         def page():
-            return render_template_string(request.args["template"], **{"people": self.people})
+            return render_template_string(request.args["template"], people=self.people)
 
     def identify(self):
         return self.people.get(session.get("id"))
@@ -42,7 +42,9 @@ class Browser:
 
     def send(self, method, path, json=None, root="/social"):
         headers = {"X-CSRF-Token": self.get(f"{root}/sign-in").json["csrf_token"]}
-        return self.client.open(root + path, method=method, json=json, headers=headers, buffered=True)
+        return self.client.open(
+            root + path, method=method, json=json, headers=headers, buffered=True
+        )
 
     def follow(self, user_id, root="/social", **more):
         return self.send("POST", "/users/me/follow", {"followee_id": user_id, **more}, root)

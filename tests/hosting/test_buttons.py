@@ -17,16 +17,16 @@ def test_one_call_gives_every_state(site, alice, bob, carol):
     alice.block(blocked)
     stranger.block(alice)
 
-    assert states(alice, *(user.id for user in (alice, bob, carol, asked, shy, blocked, stranger))) == [
-        *("self", "following", "follow-back", "requested", "request", "blocking", "follow")
-    ]
+    assert states(
+        alice, *(user.id for user in (alice, bob, carol, asked, shy, blocked, stranger))
+    ) == [*("self", "following", "follow-back", "requested", "request", "blocking", "follow")]
 
 
 def test_a_wrong_name_spoils_no_other_button(site, moderator, bob):
     site.person("Hidden", external_id="7")
     moderator.suspend(bob)
 
-    found = states(site.visitor, "@Alice", "@nobody", "ext:7", "", "9" * 50, "%00", bob.id, 1)
+    found = states(site.visitor, "@Alice", "@nobody", "ext:7", "x", "9" * 50, "%00", bob.id, 1)
 
     assert found == ["follow", *[None] * 6, "follow"]
     assert refusal(site.visitor.get("/buttons?" + "user=1&" * 201))[0] == 422

@@ -41,7 +41,9 @@ def test_the_host_may_choose_where_it_leads_on_this_host_only(site, alice):
     assert refusal(elsewhere) == (422, "invalid")
 
 
-@pytest.mark.parametrize("case", ["another browser", "one that began too", "old", "none", "made up"])
+@pytest.mark.parametrize(
+    "case", ["another browser", "one that began too", "old", "none", "made up"]
+)
 def test_otherwise_the_link_asks_first(site, alice, pass_time, case):
     browser = site.browser()
     state = state_of(browser)

@@ -19,7 +19,10 @@ def test_pages_wear_the_hosts_name_logo_styles_and_link(make_site):
 
     page, brand = reply.page, reply.page.select_one(".brand")
     assert page.title.text.endswith("Field <Notes>")
-    assert (brand["href"], brand.img["src"]) == ("https://app.example/", "https://cdn.example/logo.svg")
+    assert (brand["href"], brand.img["src"]) == (
+        "https://app.example/",
+        "https://cdn.example/logo.svg",
+    )
     assert page.select("link[rel=stylesheet]")[-1]["href"] == "https://styles.example/social.css"
     assert page.select("main a[href='https://app.example/u/a%2Fb%20c']")
     assert not site.browser().page(local.url).select("main a[href^='https:']")
@@ -44,7 +47,8 @@ def test_portraits_are_shown_from_the_named_origins_alone(make_site):
 def test_the_hosts_layout_extends_ours_and_the_documented_blocks_and_variables_exist(
     make_site, tmp_path
 ):
-    more = "{% block header %}<p id=ours></p>{% endblock %}{% block extra_head %}<meta name=ours>{% endblock %}"
+    more = """{% block header %}<p id=ours></p>{% endblock %}
+        {% block extra_head %}<meta name=ours>{% endblock %}"""
     (tmp_path / "base.html").write_text(guide.block("default/base.html") + more)
     site = make_site(templates_dir=tmp_path)
 
@@ -85,7 +89,9 @@ def test_a_members_only_site_tells_a_visitor_nothing_about_users(make_site):
     about_users = [row.call[4:] for row in ROWS if re.match("GET /(users|@|buttons)", row.call)]
 
     assert {refusal(site.visitor.get(path))[0] for path in about_users} == {401}
-    assert {site.visitor.get(path, headers=HTML).location[:8] for path in about_users} == {"/sign-in"}
+    assert {site.visitor.get(path, headers=HTML).location[:8] for path in about_users} == {
+        "/sign-in"
+    }
     assert not site.browser().page("/").select(".person")
     portrait = people["follower"].browser().open("GET", "/users/1/portrait")
     assert (portrait.status_code, portrait.cache_control.private) == (200, True)

@@ -2,7 +2,6 @@
 
 import io
 import os
-import socket
 import subprocess
 from pathlib import Path
 from urllib.parse import urljoin
@@ -13,9 +12,9 @@ from PIL import Image
 from requests.adapters import HTTPAdapter
 
 from tests.operations.live import use_link
-from tests.support import programs
+from tests.support import hosts, programs
 from tests.support.processes import FOLLOWS, Served
-from tests.support.servers import AS_ROOT, Server, free_port
+from tests.support.servers import free_port
 
 pytestmark = pytest.mark.slow
 
@@ -30,17 +29,20 @@ def adapted(name, replacements):
     return text
 
 
-class Nginx(Server):
+class Nginx(hosts.Nginx):
     def __init__(self):
         super().__init__()
         self.plain_port = free_port()
-        self.url = f"https://localhost:{self.port}"
         settings = {
             "FOLLOWS_PUBLIC_URL": self.url,
             "FOLLOWS_TRUSTED_PROXIES": 1,
             "FOLLOWS_HOURLY_SIGN_UP_LIMIT": 1,
         }
         self.follows = Served("--no-redis", env=settings, workers=1)
+
+    @property
+    def url(self):
+        return f"https://localhost:{self.port}"
 
     def prepare(self):
         self.run(
@@ -60,18 +62,7 @@ class Nginx(Server):
                 "listen 443 ": f"listen 127.0.0.1:{self.port} ",
             },
         )
-        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-        (self.directory / "nginx.conf").write_text(
-            f"{'user root;' * AS_ROOT} daemon off; pid pid; error_log stderr; events {{}}"
-            f"http {{ access_log off; {folders}\n{example} }}"
-        )
-
-    def command(self):
-        return [programs.require("nginx"), "-e", "stderr", "-p", self.directory, "-c", "nginx.conf"]
-
-    def ping(self):
-        socket.create_connection(("127.0.0.1", self.port)).close()
+        self.configure(example)
 
     def browser(self, address="127.0.0.1"):
         session = requests.Session()

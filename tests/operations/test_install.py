@@ -1,24 +1,26 @@
 """As a stranger would get it: installed by pip, or under another WSGI server."""
 
+import json
 import subprocess
 import sys
 import venv
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
 import requests
 from bs4 import BeautifulSoup
 
-from follows.cli.address import Address
 from tests.operations.live import Api
-from tests.support import programs
+from tests.support import hosts, programs
+from tests.support.clients import HTML
 from tests.support.processes import Served, environment
-from tests.support.servers import free_port, wait_until
+from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.slow
 
 CHECKOUT = Path(__file__).parents[2]
+DOCKERFILE = CHECKOUT / "docs" / "examples" / "Dockerfile"
 
 
 def run(*command, **options):
@@ -67,11 +69,16 @@ def clean(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def pip(clean, tmp_path):
+    command = [sys.executable, "-m", "pip", "--python", clean]
+    run(*command, "uninstall", "--yes", "follows", cwd=tmp_path)
+    return command
+
+
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_a_clean_install_serves(source, clean, tmp_path):
+def test_a_clean_install_serves(source, clean, pip, tmp_path):
     pins = ["--constraint", CHECKOUT / "requirements.txt"]
-    pip = [sys.executable, "-m", "pip", "--python", clean]
-    run(*pip, "uninstall", "--yes", "follows", cwd=tmp_path)
     run(*pip, "install", "--no-compile", *pins, source(tmp_path / "source"), cwd=tmp_path)
 
     # Commands and readers are imported when they are used, so serving would miss a dependency.
@@ -84,29 +91,43 @@ def test_a_clean_install_serves(source, clean, tmp_path):
     with Served("--open-api", program=program, env={"PYTHONPATH": None}) as server:
         assert_serves_the_api_and_the_pages(server.url)
         assert "No differences." in server.run("check")
+    if source is wheel:
+        with hosts.blog(clean / "bin", PYTHONPATH="") as blog:
+            assert "<follow-button" in requests.get(blog.url, timeout=30).text
+            profile = requests.get(f"{blog.url}/social/@ivy", headers=HTML, timeout=30)
+            assert "Field Notes" in profile.text
 
 
-@contextmanager
-def wsgi_server(command, data_dir):
-    address = Address("127.0.0.1", free_port())
-    env = environment({"FOLLOWS_DATA_DIR": data_dir, "FOLLOWS_OPEN_API": "true", "HOME": data_dir})
-    words = command.format(port=address.port).split()
-    with subprocess.Popen([sys.executable, "-m", *words], env=env, cwd=CHECKOUT) as process:
-        try:
-            wait_until(lambda: process.poll() is not None or address.accepts_connections(), 60)
-            yield address.url
-        finally:
-            process.terminate()
+def test_the_dockerfiles_install_and_start_commands_work(clean, pip, tmp_path):
+    steps = [line.split(" ", 1) for line in DOCKERFILE.read_text().splitlines() if line]
+    for *sources, target in (rest.split() for word, rest in steps if word == "COPY"):
+        run("cp", "-r", *(CHECKOUT / source for source in sources), target, cwd=tmp_path)
+    (install,) = (rest.split()[3:] for word, rest in steps if rest.startswith("python -m pip"))
+    run(*pip, *install, "--no-compile", cwd=tmp_path)
+    (start,) = (json.loads(rest) for word, rest in steps if word == "CMD")
+
+    with hosts.Program(
+        *(word.replace("0.0.0.0", "127.0.0.1") for word in start),
+        PATH=f"{clean / 'bin'}:/usr/bin:/bin",
+        PYTHONPATH="",
+        PORT="{port}",
+        REDIS_URL="",
+        FOLLOWS_OPEN_API="true",
+    ) as server:
+        assert_serves_the_api_and_the_pages(server.url)
+    assert server.process.returncode == 0
+    assert dict(steps)["USER"] != "root"
 
 
 @pytest.mark.parametrize(
-    "command",
+    "server",
     [
-        "flask run --port {port}",
-        "gunicorn --bind 127.0.0.1:{port} --workers 2 --threads 4 app:app",
-        "gunicorn --bind 127.0.0.1:{port} --workers 2 --preload follows.factory:create_app()",
+        partial(hosts.Program, sys.executable, "-m", "flask", "-A", "app", "run", "-p", "{port}"),
+        partial(hosts.gunicorn, "app:app"),
+        partial(hosts.gunicorn, "--preload", "follows.factory:create_app()"),
     ],
+    ids=["flask run", "gunicorn", "gunicorn --preload"],
 )
-def test_other_wsgi_servers_serve(command, tmp_path):
-    with wsgi_server(command, tmp_path) as url:
-        assert_serves_the_api_and_the_pages(url)
+def test_other_wsgi_servers_serve(server):
+    with server(FOLLOWS_OPEN_API="true") as started:
+        assert_serves_the_api_and_the_pages(started.url)

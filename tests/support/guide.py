@@ -11,7 +11,7 @@ from flask_wtf import CSRFProtect
 
 GUIDE = Path(__file__).parents[2] / "docs" / "your-app.md"
 
-PAGE = """<!doctype html><html lang="en"><title>Field Notes</title><link rel="icon" href="/face.svg">
+PAGE = """<!doctype html><html lang="en"><title>Blog</title><link rel="icon" href="/face.svg">
 {% macro token() %}<input type="hidden" name="csrf_token" value="{{ csrf_token() }}">{% endmacro %}
 <form method="post" action="/logout">{{ token() }}<button>Log out</button></form><main>"""
 LOGIN = """<form method="post">{{ token() }}<label>Name <input name="name"></label>
@@ -61,7 +61,9 @@ def host(folder, url=""):
     def login():
         if request.method == "GET":
             return render_template_string(PAGE + LOGIN)
-        flask_login.login_user(db.session.scalar(db.select(User).filter_by(name=request.form["name"])))
+        flask_login.login_user(
+            db.session.scalar(db.select(User).filter_by(name=request.form["name"]))
+        )
         return redirect(request.args.get("next", "/feed"))
 
     @app.post("/logout")
@@ -78,7 +80,9 @@ def host(folder, url=""):
     @app.get("/feed")
     @flask_login.login_required
     def feed():
-        return render_template_string(PAGE + FEED, posts=names["feed_for"](flask_login.current_user))
+        return render_template_string(
+            PAGE + FEED, posts=names["feed_for"](flask_login.current_user)
+        )
 
     @app.get("/face.svg")
     def face():
@@ -118,3 +122,8 @@ def beside(folder, url, follows_url, key, with_tokens):
 
     names.update(feed_for=feed_for, byline=byline)
     return names
+
+
+def close(names):
+    with names["app"].app_context():
+        names["db"].engine.dispose()
