@@ -31,15 +31,18 @@ def test_a_list_is_uploaded_previewed_followed_and_downloaded(alice, bob, open_t
     assert "3,carol,Carol," in download.value.path().read_text(encoding="utf-8")
 
 
-def test_a_blocks_download_is_refused_and_the_form_stays(alice, bob, open_tab, console_errors):
-    alice.block(bob)
-    page = open_tab("/settings/transfer", alice)
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download blocks").click()
-
-    page.get_by_label("Choose a file").set_input_files(download.value.path())
+@pytest.mark.parametrize("scripts", [True, False], ids=["htmx", "no JavaScript"])
+def test_a_list_of_blocks_is_asked_about_and_all_its_guesses_are_ticked(alice, open_tab, scripts):
+    page = open_tab("/settings/transfer", alice, java_script_enabled=scripts)
+    listed = b"bob@town.example\ncarol@town.example\n"
+    page.get_by_label("Choose a file").set_input_files(
+        {"name": "blocked_accounts.csv", "mimeType": "text/csv", "buffer": listed}
+    )
     page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Preview as blocks").click()
+    page.get_by_role("button", name="Tick all", exact=True).click()
+    expect(page.get_by_role("checkbox", name="Carol")).to_be_checked()
+    page.get_by_role("button", name="Block those ticked").click()
 
-    expect(page.get_by_role("status")).to_contain_text("blocked or muted accounts")
-    expect(page.get_by_role("button", name="Preview")).to_be_visible()
-    assert "422" in console_errors.pop()
+    expect(page.get_by_role("heading", name="You blocked 2 accounts")).to_be_visible()
+    assert (alice.list("blocks"), alice.counts()) == ([3, 2], (0, 0))

@@ -18,14 +18,16 @@ def test_each_download_holds_its_whole_list_oldest_first(site, alice, bob, carol
         site.service.post(f"/users/{fan}/follow", {"followee_id": alice.id})
     alice.follow(bob)
     alice.block(carol)
+    alice.post(f"{alice.url}/mutes", {"user_id": bob.id})
 
-    followers, following, blocks = (
+    followers, following, blocks, mutes = (
         alice.get(path) for path in alice.read("/settings/transfer").values()
     )
 
     assert [int(row["id"]) for row in rows_of(followers)] == fans
     assert [(row["handle"], row["name"]) for row in rows_of(following)] == [("bob", "Bob")]
     assert [row["handle"] for row in rows_of(blocks)] == ["carol"]
+    assert [(row["handle"], bool(row["muted_at"])) for row in rows_of(mutes)] == [("bob", True)]
     assert blocks.headers["Content-Disposition"] == "attachment; filename=blocks.csv"
     assert blocks.headers["Cache-Control"] == "no-store"
 
@@ -56,7 +58,7 @@ def test_a_suspended_account_is_listed_by_its_id_alone(site, alice, bob):
     assert [(row["id"], row["handle"], row["name"]) for row in rows] == [("2", "", "")]
 
 
-@pytest.mark.parametrize("name", ["followers", "following", "blocks"])
+@pytest.mark.parametrize("name", ["followers", "following", "blocks", "mutes"])
 def test_downloads_are_for_their_owner_and_services(site, alice, bob, moderator, name):
     callers = (alice, site.service, bob, moderator, site.visitor)
 

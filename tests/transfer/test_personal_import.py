@@ -102,11 +102,11 @@ def test_a_following_download_is_taken_in_its_order_and_a_blocks_download_is_not
     assert bob.list("following") == [*alice.list("following"), alice.id]
 
 
-@pytest.mark.parametrize("path", ["follow/import", "follow/import/preview"])
+@pytest.mark.parametrize("path", ["follow/import", "follow/import/preview", "import"])
 def test_importing_is_for_the_user_and_services(site, alice, bob, path):
     callers = (alice, site.service, bob, site.visitor)
 
-    replies = [caller.post(f"{alice.url}/{path}", {"list": "bob"}) for caller in callers]
+    replies = [caller.post(f"{alice.url}/{path}?kind=mutes", {"list": "bob"}) for caller in callers]
 
     assert [reply.status_code for reply in replies] == [200, 200, 403, 401]
     assert "post" in site.visitor.read("/openapi.json")["paths"][f"/users/{{user_id}}/{path}"]
@@ -126,7 +126,7 @@ def test_the_form_leads_through_a_preview_to_a_result(alice, bob, headers):
     boxes = [(box["value"], box.has_attr("checked")) for box in shown.select("[type=checkbox]")]
     result = browser.submit(shown.select_one("form#import"), headers).page
 
-    assert boxes == [("2", True), ("3", False)]
+    assert boxes == [("0", True), ("1", False)]
     assert "<b>zed</b>" in shown.select_one("#import-others").text
     assert "blocked accounts" in shown.select_one(".notice.warning").text
     assert bool(shown.select("nav")) == (headers is HTML)
@@ -139,7 +139,7 @@ def test_a_form_with_nobody_ticked_follows_nobody(alice):
     browser = alice.browser()
     shown = browser.post(f"{alice.url}/follow/import/preview", list="bob").page
 
-    reply = browser.submit(shown.select_one("form#import"), follow="")
+    reply = browser.submit(shown.select_one("form#import"), rows="")
 
     assert (reply.status_code, alice.counts()) == (200, (0, 0))
 

@@ -41,8 +41,25 @@ def test_each_form_gives_the_same_people(form):
     assert found == [("ivy", "town.example"), ("jun", "city.example")]
 
 
-def test_a_handle_that_is_also_a_header_word_is_still_a_handle():
-    assert read("ivy\n\naccount\njun").rows == [(1, "ivy"), (3, "account"), (4, "jun")]
+def test_every_line_is_a_row_or_is_said_to_be_skipped():
+    upload = read("Friends\nNote,Handle\n# old ones\nx,ivy\n\ny,jun,z\n")
+
+    assert [row[:2] for row in upload.rows] == [(4, "ivy"), (6, "y,jun,z")]
+    assert upload.skipped == [(1, "Friends"), (2, "Note,Handle"), (3, "# old ones")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("blocks.csv", MASTODON, "following"),
+        ("list.csv", "Saved in May\nID;Handle;Name;Blocked at\n2;ivy;Ivy;\n", "blocks"),
+        ("list.csv", "Account address,Hide notifications\nivy@town.example,true\n", "mutes"),
+        ("blocked_accounts (1).csv", "ivy@town.example\n", "blocks"),
+        ("list.csv", "ivy@town.example\n", None),
+    ],
+)
+def test_a_list_says_its_kind_by_its_header_or_else_by_its_name(name, content, kind):
+    assert reading.read(content.encode(), "file", name).kind == kind
 
 
 REFUSED = {
@@ -55,8 +72,6 @@ REFUSED = {
     "prose": ("Dear Ivy\nSee you in May!\n", "no handles"),
     "cut off": (MASTODON.partition(", fr")[0], "cut off"),
     "unknown columns": ("ivy,jun\nkit,lee\n", "no header says which"),
-    "blocks": ("Saved in May\nID;Handle;Name;Blocked at\n2;ivy;Ivy;\n", "blocked or muted"),
-    "mutes": ("Account address,Hide notifications\nivy@town.example,true\n", "blocked or muted"),
     "too many rows": ("ivy\n" * 10_001, "at most 10,000 rows"),
     "too large": ("i" * (2**20 + 1), "at most 1 MB"),
 }

@@ -4,30 +4,32 @@ import re
 from typing import NamedTuple
 
 _USER = r"(?P<user>\w[\w.-]*)"
-_HOST = r"(?P<host>[\w.-]+(?::\d+)?)"
-# A spreadsheet keeps "@ada" from being a formula by an apostrophe before it.
+_HOST = r"[\w.-]+(?::\d+)?"
+# A site may live under a path.
+_SITE = rf"(?:https?://)?(?P<site>{_HOST}(?:/[\w.~%-]+)*?)"
 _FORMS = (
-    re.compile(rf"'?(?:acct:|@)?{_USER}(?:@{_HOST})?"),
-    re.compile(rf"(?:https?://)?{_HOST}/(?:@|users/){_USER}/?"),
+    # A spreadsheet keeps "@ada" from being a formula by an apostrophe before it.
+    re.compile(rf"'?(?:acct:|@)?{_USER}(?:@(?P<site>{_HOST}))?"),
+    re.compile(rf"{_SITE}/(?:@|(?P<in_users>users/)){_USER}(?:/[a-z]*)?"),
     # A profile as another server shows it.
-    re.compile(rf"https?://[^/\s]+/@{_USER}@{_HOST}/?"),
+    re.compile(rf"https?://[^/\s]+/@{_USER}@(?P<site>{_HOST})/?"),
 )
-_BY_ID = re.compile(rf"(?:https?://)?{_HOST}/users/(?P<id>[0-9]{{1,18}})(?:/[a-z]*)?")
 
 
 class Address(NamedTuple):
-    user: str
-    host: str | None
+    # A handle, or on this site also an id.
+    user: str | int
+    # None for this site.
+    site: str | None
 
 
-def own_user_id(entry: str, own_host: str) -> int | None:
-    """On this site, what comes after /users/ is an id. On Mastodon it is a name."""
-    match = _BY_ID.fullmatch(entry.strip().lower())
-    return int(match["id"]) if match and match["host"] == own_host else None
-
-
-def parse(entry: str) -> Address | None:
+def parse(entry: str, own_site: str = "") -> Address | None:
+    """`own_site` is a host and any path. There, /users/ is followed by an id, and not a name."""
     for form in _FORMS:
         if match := form.fullmatch(entry.strip().lower()):
-            return Address(match["user"], match["host"])
+            user, site = match["user"], match["site"]
+            if site != own_site:
+                return Address(user, site)
+            is_id = match.groupdict().get("in_users") and re.fullmatch("[0-9]{1,19}", user)
+            return Address(int(user) if is_id else user, None)
     return None

@@ -1,53 +1,68 @@
 """A user's own lists as CSV. They are oldest first, so that importing one keeps its order."""
 
 import csv
+import hmac
 import io
 from collections.abc import Iterator
 from typing import Literal
 
 from follows import clock
 from follows.accounts.callers import Actor
-from follows.db.records import Entry, Page, Window
+from follows.db.records import Card, Entry, Page, Window
 from follows.graph import private_lists
+from follows.graph.relations import BLOCK, MUTE
 from follows.store import list_queries, reads
 from follows.transfer.spreadsheets import as_text
 
-List = Literal["followers", "following", "blocks"]
+List = Literal["followers", "following", "blocks", "mutes"]
 
-# The last column says which list a file holds, whatever it has been renamed to.
+# This column says which list a file holds, whatever it has been renamed to.
 TIME_COLUMNS: dict[List, str] = {
     "followers": "follower_since",
     "following": "followed_at",
     "blocks": "blocked_at",
+    "mutes": "muted_at",
 }
 BATCH = 1000
 
 
-def as_csv(actor: Actor, which: List) -> Iterator[str]:
+def as_csv(actor: Actor, which: List, secret: str) -> Iterator[str]:
     """A piece at a time. The byte-order mark is how Excel knows UTF-8."""
-    owner = reads.active_profile(actor.id)
+    owner = reads.profiles([actor.id])[actor.id]
 
     def page(cursor: int | None) -> Page:
         window = Window(BATCH, cursor, oldest_first=True)
-        if which == "blocks":
-            return private_lists.blocks(actor, window)
-        return list_queries.page(owner, which, window)
+        if which == "blocks" or which == "mutes":
+            return private_lists.of(BLOCK if which == "blocks" else MUTE, actor, window)
+        if owner.active:
+            return list_queries.page(owner, which, window)
+        return private_lists.with_set_aside(owner.id, which, window)
 
     def pieces(current: Page) -> Iterator[str]:
-        yield f"\ufeffid,handle,name,{TIME_COLUMNS[which]}\r\n" + _rows(current.entries)
+        header = f"\ufeffid,handle,name,{TIME_COLUMNS[which]},kind,proof\r\n"
+        yield header + _rows(current.entries, secret)
         while current.next_cursor is not None:
             current = page(current.next_cursor)
-            yield _rows(current.entries)
+            yield _rows(current.entries, secret)
 
     # The first is read now, so that a failure can still be answered as one.
     return pieces(page(None))
 
 
-def _rows(entries: list[Entry]) -> str:
+def proof(card: Card, secret: str) -> str:
+    """Shows that an id is this site's, and that no spreadsheet has rounded it.
+
+    The letter keeps a spreadsheet from taking the proof itself for a number.
+    """
+    account = f"listed account {card.id} {card.created_at}"
+    return "p" + hmac.digest(secret.encode(), account.encode(), "sha256").hex()[:12]
+
+
+def _rows(entries: list[Entry], secret: str) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     for entry in entries:
         card = entry.card
         shown = (card.handle, as_text(card.name)) if card.active else ("", "")
-        writer.writerow((card.id, *shown, clock.iso(entry.at)))
+        writer.writerow((card.id, *shown, clock.iso(entry.at), card.kind, proof(card, secret)))
     return text.getvalue()

@@ -1,31 +1,38 @@
-"""Who on this site each row of a personal list is, and what following them comes to."""
+"""What following, blocking or muting the accounts on a personal list comes to."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
-from sqlalchemy import select
+from more_itertools import chunked
 
-from follows.accounts import handles
 from follows.accounts.callers import Actor
-from follows.db.compiler import IDS, TEXTS
-from follows.db.connection import sql
-from follows.db.models import User
-from follows.db.records import CARD_COLUMNS, Card
-from follows.errors import Problem
-from follows.graph import batches, ties
+from follows.db.records import Card
+from follows.errors import Problem, Unavailable
+from follows.graph import batches, blocks, following, mutes, ties
 from follows.graph.ties import Ties
-from follows.transfer.personal import addresses
-from follows.transfer.personal.addresses import Address
-from follows.transfer.personal.reading import Listed
+from follows.store.transaction import telling_redis_once
+from follows.transfer.personal import finding
+from follows.transfer.personal.finding import Found
 
-Finding = Literal[
-    "match", "guess", "stranger", "already-following", "already-requested",
-    "blocking", "self", "duplicate", "unreadable",
-]  # fmt: skip
+Kind = Literal["following", "blocks", "mutes"]
+Settled = Literal["self", "already-following", "already-requested", "blocking", "muting"]
+Finding = Literal[finding.Finding, Settled]
 
-_AT_A_TIME = 256
-_BY_HANDLE = select(*CARD_COLUMNS).where(User.handle.in_(TEXTS))
-_HANDLES = select(User.id, User.handle).where(User.id.in_(IDS))
+_VERBS: dict[Kind, Callable[[Actor, int], str]] = {
+    "following": following.follow,
+    "blocks": lambda actor, other_id: "blocked" if blocks.block(actor, other_id) else "blocking",
+    "mutes": lambda actor, other_id: "muted" if mutes.mute(actor, other_id) else "muting",
+}
+# The ties that leave nothing to do. Being blocked is none of them, as a block is never told.
+_SETTLED_BY: dict[Kind, dict[str, Settled]] = {
+    "following": {
+        "following": "already-following",
+        "requested": "already-requested",
+        "blocking": "blocking",
+    },
+    "blocks": {"blocking": "blocking"},
+    "mutes": {"muting": "muting"},
+}
 
 
 class Row(NamedTuple):
@@ -33,95 +40,57 @@ class Row(NamedTuple):
     entry: str
     finding: Finding
     user: Card | None = None
+    ties: Ties | None = None
+
+    @property
+    def can_be_chosen(self) -> bool:
+        return self.finding in ("match", "guess")
 
 
 class Result(NamedTuple):
     row: Row
-    # A finding, the outcome of a follow, the code of its refusal, "not-chosen" or "postponed".
+    # A finding, the outcome of the verb, the code of its refusal, "not-chosen" or "postponed".
     outcome: str
     refusal: str = ""
 
 
-def preview(actor: Actor, listed: Sequence[Listed], own_host: str) -> list[Row]:
-    """An address on another host is only a guess: the same name there may be somebody else."""
-    parsed = _addresses([row.entry for row in listed], own_host)
-    people = _people(actor, {handles.normalised(one.user) or "" for one in parsed if one})
-    rows: list[Row] = []
-    seen: set[Address] = set()
-    for (line, entry), address in zip(listed, parsed, strict=True):
-        if address is None:
-            rows.append(Row(line, entry, "unreadable"))
-            continue
-        if address.host == own_host:
-            address = Address(address.user, None)
-        if address in seen:
-            rows.append(Row(line, entry, "duplicate"))
-        elif address.user in people:
-            user, standing = people[address.user]
-            rows.append(Row(line, entry, _finding(actor, address, user, standing), user))
+def preview(actor: Actor, kind: Kind, found: Sequence[Found]) -> list[Row]:
+    users = finding.cards(row.user_id for row in found)
+    standing: dict[int, Ties] = {}
+    for some in chunked((user.id for user in users.values()), finding.AT_A_TIME):
+        standing |= ties.with_each(actor.id, some)
+
+    def row(line: int, entry: str, was_found: Finding, user_id: int | None) -> Row:
+        user = users.get(user_id)
+        if not (user and user.active):
+            return Row(line, entry, was_found if user_id is None else "unavailable")
+        between = standing[user.id]
+        settled = (word for tie, word in _SETTLED_BY[kind].items() if getattr(between, tie))
+        now: Finding = "self" if user.id == actor.id else next(settled, was_found)
+        return Row(line, entry, now, user, between)
+
+    return [row(*one) for one in found]
+
+
+@telling_redis_once()
+def apply(actor: Actor, kind: Kind, rows: Sequence[Row], chosen: Collection[int]) -> list[Result]:
+    """`chosen` are places in `rows`. Each is its own transaction, so a refusal stops no other."""
+    results, tried, outage = [], set[int](), False
+    for place, row in enumerate(rows):
+        if not (row.user and row.can_be_chosen):
+            results.append(Result(row, row.finding))
+        elif place not in chosen:
+            results.append(Result(row, "not-chosen"))
+        elif row.user.id in tried:
+            results.append(Result(row, "duplicate"))
+        elif outage or len(tried) >= batches.LARGEST:
+            results.append(Result(row, "postponed"))
         else:
-            rows.append(Row(line, entry, "stranger"))
-        seen.add(address)
-    return rows
-
-
-def follow(actor: Actor, rows: Sequence[Row], chosen: Collection[int] | None) -> list[Result]:
-    """Follows the chosen users among the matches and guesses, or with None, every match."""
-    picked = {
-        place: row.user.id
-        for place, row in enumerate(rows)
-        if row.user
-        and row.finding in ("match", "guess")
-        and (row.finding == "match" if chosen is None else row.user.id in chosen)
-    }
-    steps = [batches.Step("follow", user_id) for user_id in picked.values()][: batches.LARGEST]
-    outcomes = dict(zip(picked, batches.apply(actor, steps), strict=False))
-
-    def result(place: int, row: Row) -> Result:
-        if place not in picked:
-            return Result(row, "not-chosen" if row.finding in ("match", "guess") else row.finding)
-        outcome = outcomes.get(place, "postponed")
-        if isinstance(outcome, Problem):
-            return Result(row, outcome.code, outcome.message)
-        return Result(row, outcome)
-
-    return [result(place, row) for place, row in enumerate(rows)]
-
-
-def _addresses(entries: list[str], own_host: str) -> list[Address | None]:
-    ids = {entry: addresses.own_user_id(entry, own_host) for entry in entries}
-    wanted = sorted({user_id for user_id in ids.values() if user_id is not None})
-    handle_of: dict[int | None, str] = {}
-    for start in range(0, len(wanted), _AT_A_TIME):
-        handle_of |= sql.mapping(_HANDLES, ids=wanted[start:][:_AT_A_TIME])
-    return [
-        addresses.parse(entry)
-        if ids[entry] is None
-        # No handle has a "#", so an unknown id is a stranger.
-        else Address(handle_of.get(ids[entry]) or f"#{ids[entry]}", None)
-        for entry in entries
-    ]
-
-
-def _people(actor: Actor, wanted: set[str]) -> dict[str | None, tuple[Card, Ties]]:
-    people: dict[str | None, tuple[Card, Ties]] = {}
-    in_order = sorted(wanted)
-    for start in range(0, len(in_order), _AT_A_TIME):
-        found = (Card(*row) for row in sql.rows(_BY_HANDLE, ids=in_order[start:][:_AT_A_TIME]))
-        cards = [card for card in found if card.active]
-        standing = ties.with_each(actor.id, [card.id for card in cards])
-        people |= {card.handle: (card, standing[card.id]) for card in cards}
-    return people
-
-
-def _finding(actor: Actor, address: Address, user: Card, standing: Ties) -> Finding:
-    """Someone who blocks the actor looks like anyone else, as a block is never told."""
-    if user.id == actor.id:
-        return "self"
-    if standing.following:
-        return "already-following"
-    if standing.requested:
-        return "already-requested"
-    if standing.blocking:
-        return "blocking"
-    return "guess" if address.host else "match"
+            tried.add(row.user.id)
+            try:
+                results.append(Result(row, _VERBS[kind](actor, row.user.id)))
+            except Problem as refusal:
+                results.append(Result(row, refusal.code, refusal.message))
+                # Each further row would wait for the database in turn.
+                outage = isinstance(refusal, Unavailable)
+    return results

@@ -3,32 +3,36 @@
 import io
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from more_itertools import ilen, take
+from more_itertools import take
 
 from follows import text
 from follows.errors import Invalid, TooLarge
 from follows.transfer.personal import addresses
-from follows.transfer.personal.downloads import TIME_COLUMNS
+from follows.transfer.personal.downloads import TIME_COLUMNS, List
 from follows.transfer.sources import delimited, layout, texts
 from follows.transfer.sources.layout import Layout
-from follows.transfer.sources.tables import BadSource, Row
+from follows.transfer.sources.tables import BadSource
 from follows.transfer.sources.texts import Text
-from follows.transfer.sources.vocabulary import folded
+from follows.transfer.sources.vocabulary import NO, YES, folded
 
 MOST_BYTES = 1 << 20
 MOST_ROWS = 10_000
 LONGEST_ENTRY = 200
 
-Doubt = Literal["no-header", "followers"]
-
+_PADDING = ',;|"\t \n'
 _HANDLE_COLUMNS = (
     "accountaddress", "handle", "handles", "username", "usernames", "screenname",
     "acct", "account", "accounts", "address",
 )  # fmt: skip
-# Mastodon's list of mutes has "Hide notifications".
-_UNWANTED_PEOPLE = re.compile(r"(blocked|muted).*|hidenotifications")
+# How a column or a file's name begins, here or on Mastodon, whose list of blocks has no header.
+_SIGNS: dict[List, str] = {
+    "blocks": "blocked|blocks",
+    "mutes": "muted|mutes|hidenotifications",
+    "followers": "followersince",
+    "following": "followedat|showboosts|followingaccounts",
+}
 # By the cause of a `BadSource`.
 _UNREADABLE = {
     "": "This cannot be read as a list. Put one handle on each line.",
@@ -52,92 +56,123 @@ _UNREADABLE = {
 
 class Listed(NamedTuple):
     line: int
+    # A handle or an address, or for a download's row without one, its name or id.
     entry: str
+    is_address: bool = True
+    # It may be a header or a name, and no handle.
+    is_doubtful: bool = False
+    # What a download adds.
+    id: int | None = None
+    name: str = ""
+    proof: str | None = None
 
 
 class Upload(NamedTuple):
     rows: list[Listed]
-    doubts: list[Doubt]
+    # What the file says that it is.
+    kind: List | None
+    has_header: bool
+    # Titles, headers and comments, by their lines.
+    skipped: list[tuple[int, str]]
 
 
-def read(data: bytes, field: str) -> Upload:
+def read(data: bytes, field: str, file_name: str = "") -> Upload:
     """A refusal is about `field`."""
     if len(data) > MOST_BYTES:
         raise TooLarge("too-large", f"A list can be at most {MOST_BYTES >> 20} MB.")
-    # Handles are ASCII, so a wrong guess at the encoding spoils only names, which go unused.
+    # Handles are ASCII, so a wrong guess at the encoding spoils only names.
     content = Text(field, lambda: io.BytesIO(data), texts.detected_encoding(data), "replace")
     try:
         texts.refuse_other_formats(field, data)
         # Empty rows are allowed, but not so many that skipping them takes long.
-        if ilen(content.lines()) > 4 * MOST_ROWS:
+        lines = dict(enumerate(take(4 * MOST_ROWS + 1, content.lines()), 1))
+        if len(lines) > 4 * MOST_ROWS:
             raise _too_long(field)
-        upload = _parsed(content)
+        filled = {number: line for number, line in lines.items() if line.strip(_PADDING)}
+        header, rows = _parsed(content, filled)
     except BadSource as fault:
-        raise Invalid(
-            field, "unreadable", _UNREADABLE[fault.cause].format(line=fault.line)
-        ) from None
-    if len(upload.rows) > MOST_ROWS:
+        message = _UNREADABLE[fault.cause].format(line=fault.line)
+        raise Invalid(field, "unreadable", message) from None
+    if len(rows) > MOST_ROWS:
         raise _too_long(field)
-    if not any(addresses.parse(row.entry) for row in upload.rows):
+    if not any(row.id is not None or addresses.parse(row.entry) for row in rows):
         raise Invalid(field, "no-handles", "The list has no handles. Put one on each line.")
-    return upload
+    signs = [*header, folded(file_name)]
+    kinds = (kind for sign in signs for kind, start in _SIGNS.items() if re.match(start, sign))
+    skipped = [(n, _clean(filled[n])) for n in sorted(filled.keys() - {row.line for row in rows})]
+    return Upload(rows, next(kinds, None), bool(header), skipped)
 
 
 def _too_long(field: str) -> Invalid:
     return Invalid(field, "too-long", f"A list can have at most {MOST_ROWS:,} rows. Split it.")
 
 
-def _parsed(content: Text) -> Upload:
-    start = next(content.pieces(), "")
-    if not start.strip() or texts.is_json(start):
-        raise BadSource("", cause="json" if start.strip() else "empty")
+def _parsed(content: Text, lines: dict[int, str]) -> tuple[list[str], list[Listed]]:
+    """The header, if there is one, and the rows, up to one past the limit."""
+    if not lines or texts.is_json(next(content.pieces())):
+        raise BadSource("", cause="json" if lines else "empty")
     found = layout.of(content, _is_header, blanks=False)
     if not (found.header and _is_header(found.header)):
-        return Upload(_cleaned(_without_header(content, found.separator)), ["no-header"])
-    columns = [folded(cell) for cell in found.header]
-    if any(map(_UNWANTED_PEOPLE.fullmatch, columns)):
-        message = "This is a list of blocked or muted accounts. Importing it would follow them."
-        raise Invalid(content.name, "block-list", message)
-    place = next(columns.index(known) for known in _HANDLE_COLUMNS if known in columns)
-    rows = sorted(_cleaned(_under_header(content, found, place)))
-    return Upload(rows, ["followers"] if folded(TIME_COLUMNS["followers"]) in columns else [])
+        return [], take(MOST_ROWS + 1, _without_header(lines, found.separator))
+    header = [folded(cell) for cell in found.header]
+    rows = take(MOST_ROWS + 1, _under_header(content, found, header, lines))
+    return header, sorted(rows, key=lambda row: row.line)
 
 
 def _is_header(row: list[str]) -> bool:
     """On a line of its own, "account" may be somebody's handle."""
     filled = [cell for cell in row if cell]
-    names_a_column = any(cell[0] != "@" and folded(cell) in _HANDLE_COLUMNS for cell in filled)
-    return names_a_column and (len(filled) > 1 or not addresses.parse(filled[0]))
+    return any(map(_names_a_column, filled)) and (len(filled) > 1 or not addresses.parse(filled[0]))
 
 
-def _under_header(content: Text, found: Layout, place: int) -> Iterator[Row]:
-    lines, misfits = list(content.lines()), list[int]()
-    yield from delimited.table(content, found).read([place], lambda line, _: misfits.append(line))
-    yield from ((line, lines[line - 1]) for line in misfits)
+def _names_a_column(cell: str) -> bool:
+    return "@" not in cell and folded(cell) in _HANDLE_COLUMNS
 
 
-def _without_header(content: Text, separator: str) -> Iterator[tuple[int, str]]:
-    filled = [
-        (number, line)
-        for number, line in enumerate(content.lines(), 1)
-        if texts.is_data(line.strip(',;|"\t \n')) and not line.startswith("sep=")
-    ]
-    for number, line in filled:
+def _under_header(
+    content: Text, found: Layout, header: list[str], lines: dict[int, str]
+) -> Iterator[Listed]:
+    handle_column = next(name for name in _HANDLE_COLUMNS if name in header)
+    is_download = "id" in header and {"proof", *map(folded, TIME_COLUMNS.values())} & {*header}
+    table, misfits = delimited.table(content, found), list[int]()
+    for line, *cells in table.read(range(len(header)), lambda line, _: misfits.append(line)):
+        row = dict(zip(header, map(_clean, cells), strict=True))
+        handle, name = row[handle_column], row.get("name", "")
+        if is_download and row["id"]:
+            # An id that a spreadsheet has spoiled is nobody's.
+            user_id = int(row["id"]) if re.fullmatch("[0-9]{1,19}", row["id"]) else -1
+            proof = row["proof"].lower() if "proof" in row else None
+            yield Listed(
+                line, handle or name or row["id"], bool(handle), False, user_id, name, proof
+            )
+        else:
+            yield Listed(line, handle)
+    yield from (Listed(line, _clean(lines.get(line, ""))) for line in misfits)
+
+
+def _without_header(lines: dict[int, str], separator: str) -> Iterator[Listed]:
+    filled = {
+        number: line
+        for number, line in lines.items()
+        if texts.is_data(line.strip(_PADDING)) and not line.startswith("sep=")
+    }
+    for number, line in filled.items():
         cells = [cell for cell in layout.cells(line, separator) if cell]
         words = [word for cell in cells for word in re.findall(r"[^\s,;|]+", cell)]
+        marked = [cell for cell in cells if "@" in cell]
         if words and all("@" in word for word in words):
             cells = words
-        elif marked := [cell for cell in cells if "@" in cell]:
-            cells = marked
         elif len(filled) > 1:
-            cells = [cell for cell in cells if addresses.parse(cell)]
-            if len(cells) > 1:
+            cells = marked or [cell for cell in cells if addresses.parse(cell)]
+            if len(cells) > 1 and not marked:
                 raise BadSource("", cause="columns", line=number)
-        yield from ((number, cell) for cell in cells or [line])
+        elif marked:
+            cells = [cell for cell in cells if cell.lower() not in YES | NO]
+        for cell in cells or [line]:
+            may_be_header = number == next(iter(filled)) and _names_a_column(cell)
+            may_be_name = bool(marked) and "@" not in cell
+            yield Listed(number, _clean(cell), is_doubtful=may_be_header or may_be_name)
 
 
-def _cleaned(rows: Iterator[Row]) -> list[Listed]:
-    """Stops one past the limit."""
-    return [
-        Listed(n, text.one_line(entry)[:LONGEST_ENTRY]) for n, entry in take(MOST_ROWS + 1, rows)
-    ]
+def _clean(cell: str) -> str:
+    return text.one_line(cell)[:LONGEST_ENTRY]
