@@ -1,0 +1,84 @@
+"""One language: its messages, and how it writes numbers and times."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from functools import cached_property, lru_cache
+from gettext import NullTranslations
+
+from babel import Locale, dates, lists, numbers
+from markupsafe import Markup, escape
+
+from follows import clock
+
+_UNITS = (clock.DAY, clock.HOUR, clock.MINUTE)
+
+
+class Language:
+    def __init__(self, code: str, messages: NullTranslations) -> None:
+        """`code` is as HTML writes it, such as `pt-BR`."""
+        self.code = code
+        self._messages = messages
+        # Our English is British, which also puts the day first.
+        self._locale = Locale.parse("en-GB" if code == "en" else code, sep="-")
+        # Babel takes longer over a number than a page can spare.
+        self.number = lru_cache(4096)(self._number)
+        self.day = lru_cache(4096)(self._day)
+        self._escaped = lru_cache(4096)(escape)
+
+    @cached_property
+    def direction(self) -> str:
+        return self._locale.text_direction
+
+    def text(self, message: str, /, **values: object) -> str:
+        return self._messages.gettext(message).format_map(self._written(values))
+
+    def counted_text(self, singular: str, plural: str, count: int, /, **values: object) -> str:
+        chosen = self._messages.ngettext(singular, plural, count)
+        return chosen.format_map(self._written({"count": count, **values}))
+
+    def html(self, message: str, /, **values: object) -> Markup:
+        """The message and its values are text, except for values that are `Markup`."""
+        escaped = self._escaped(self._messages.gettext(message))
+        return escaped.format_map(self._written(values)) if values else escaped
+
+    def counted_html(self, singular: str, plural: str, count: int, /, **values: object) -> Markup:
+        escaped = self._escaped(self._messages.ngettext(singular, plural, count))
+        return escaped.format_map(self._written({"count": count, **values}))
+
+    def word(self, hosts_own: str) -> str:
+        """For text that is no message of ours, but that a host's catalogue may hold."""
+        return self._messages.gettext(hosts_own)
+
+    def listed(self, items: Sequence[str]) -> Markup:
+        return Markup(lists.format_list([escape(item) for item in items], locale=self._locale))
+
+    def ago(self, at: int) -> str:
+        seconds = clock.now() - at
+        if seconds >= 30 * clock.DAY:
+            return self.day(at)
+        if seconds < clock.MINUTE:
+            return self._messages.gettext("just now")
+        # Babel would round 90 minutes up to 2 hours.
+        whole = next(seconds // unit * unit for unit in _UNITS if seconds >= unit)
+        return dates.format_timedelta(
+            -timedelta(seconds=whole), threshold=1, add_direction=True, locale=self._locale
+        )
+
+    def _day(self, at: int, skeleton: str = "yMMMd") -> str:
+        return dates.format_skeleton(skeleton, clock.as_datetime(at), locale=self._locale)
+
+    def _number(self, value: int) -> str:
+        return numbers.format_decimal(value, locale=self._locale)
+
+    def _written(self, values: Mapping[str, object]) -> dict[str, object]:
+        return {name: self._write(value) for name, value in values.items()}
+
+    def _write(self, value: object) -> object:
+        if isinstance(value, int):
+            return self.number(value)
+        # A name that runs the other way would otherwise reorder the sentence around it.
+        is_isolated = self.direction == "rtl" and not isinstance(value, Markup)
+        return f"\u2068{value}\u2069" if is_isolated else value
+
+
+ENGLISH = Language("en", NullTranslations())
