@@ -1,6 +1,6 @@
 """Follows inside a Flask app that has users of its own. See docs/your-app.md."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ from markupsafe import Markup
 from follows.db.records import Profile
 from follows.errors import Unavailable
 from follows.graph.audiences import Audience
+from follows.i18n import later
 from follows.mounting import people
 from follows.mounting.mount import Identify, Mount, Options
 from follows.mounting.people import Person, Thing
@@ -26,8 +27,9 @@ _SCRIPT_FROM = "follows.script_from"
 class Follows:
     """Serves the site under `prefix`, signed in as whoever `identify` returns.
 
-    `identify` runs in the host's own request context. `sign_in_url` may hold `{next}`. Without
-    `settings`, the FOLLOWS_ variables are read from the app's config, and then the environment.
+    `identify` runs in the host's own request context, as does `language`, which gives a code such
+    as "es". `sign_in_url` may hold `{next}`. Without `settings`, the FOLLOWS_ variables are read
+    from the app's config, and then the environment.
     """
 
     def __init__(
@@ -38,8 +40,9 @@ class Follows:
         identify: Identify | None = None,
         sign_in_url: str = "",
         settings: Settings | None = None,
+        language: Callable[[], object] | None = None,
     ) -> None:
-        self._options = Options(prefix, identify, sign_in_url, settings)
+        self._options = Options(prefix, identify, sign_in_url, settings, language)
         self._mounts: dict[Flask, Mount] = {}
         if app is not None:
             self.init_app(app)
@@ -85,7 +88,8 @@ class Follows:
             # A page has one script, so the buttons of a second site name their own.
             more += Markup(' site="{}"').format(mount.url_for("home.index"))
         href = mount.url_for("users.show", user_id=user.id)
-        return script + _BUTTON.format(id=user.id, more=more, href=href, label="Follow")
+        label = mount.language().html(later("Follow"))
+        return script + _BUTTON.format(id=user.id, more=more, href=href, label=label)
 
     def profile_url(self, who: Person | Thing | str | int) -> str:
         """The path of their page here. For someone who has none, of the site's home page."""

@@ -44,6 +44,8 @@ class Settings:
     image_origins: frozenset[str] = frozenset()
     public_external_ids: bool = False
     members_only: bool = False
+    language: str = "en"
+    locale_dir: Path | None = None
     # With this, the host owns accounts.
     sign_in_url: str = ""
     # Inside a Flask app, which says who is signed in. `follows.host` sets it.
@@ -204,5 +206,7 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "FOLLOWS_IMAGE_ORIGINS": ("image_origins", _origins),
     "FOLLOWS_PUBLIC_EXTERNAL_IDS": ("public_external_ids", _switch),
     "FOLLOWS_MEMBERS_ONLY": ("members_only", _switch),
+    "FOLLOWS_LANGUAGE": ("language", str),
+    "FOLLOWS_LOCALE_DIR": ("locale_dir", _existing_folder),
     "FOLLOWS_SIGN_IN_URL": ("sign_in_url", _link),
 }

@@ -57,6 +57,7 @@ class Profile(Card, array_like=True, gc=False):
     version: int = 0
     suspended_by: Suspender | None = None
     unlisted: bool = False
+    language: str | None = None
 
     def count(self, side: Side) -> int:
         count: int = getattr(self, f"{side}_count")

@@ -12,7 +12,7 @@ from follows.graph import settling
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
-_ERASED = (
+_ERASED = ("language",
     "handle", "portrait_url", "portrait_version", "external_id", "password_hash",
     "recovery_digest", "suspended_by",
 )  # fmt: skip

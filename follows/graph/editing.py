@@ -32,6 +32,8 @@ class Edit(NamedTuple):
     unlisted: bool | None = None
     # An upload, as `pictures.as_portrait` gives it.
     picture: bytes | None = None
+    # The empty string ends the user's own choice.
+    language: str | None = None
 
 
 def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Progress | None]:
@@ -68,6 +70,8 @@ def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
         "unlisted": wanted.unlisted,
     }
     changed = {k: v for k, v in columns.items() if v is not None and v != getattr(user, k)}
+    if wanted.language not in (None, user.language or ""):
+        changed["language"] = wanted.language or None
     if changed:
         tx.edit(user, **changed)
     if wanted.picture is not None:

@@ -8,7 +8,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -19,16 +19,18 @@ from flask import Flask, has_request_context, request
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from follows.cli import mounted
-from follows.db.records import Profile, Side
+from follows.db.records import Side
 from follows.errors import SetupError
 from follows.factory import create_app
 from follows.graph.audiences import Audience
+from follows.i18n.catalogues import Languages
+from follows.i18n.language import Language
 from follows.mounting import people
 from follows.mounting.people import Person
 from follows.settings import VARIABLES, Settings
 from follows.store import closing
 from follows.web import paths
-from follows.web.auth.host import IDENTIFY
+from follows.web.auth.host import IDENTIFY, Visit
 
 Identify = Callable[[], Person | None]
 
@@ -39,6 +41,7 @@ class Options:
     identify: Identify | None
     sign_in_url: str
     settings: Settings | None
+    language: Callable[[], object] | None
 
 
 class Mount:
@@ -47,6 +50,7 @@ class Mount:
         if options.identify is None:
             raise SetupError("Follows needs identify=, a function that says who is signed in.")
         self._host, self._identify = host, options.identify
+        self._language = options.language or (lambda: None)
         name = "follows" + (self.prefix.replace("/", "-") if others else "")
         self.settings = _settings(host, options, Path(host.instance_path, name))
         self._site: Flask | None = None
@@ -84,6 +88,11 @@ class Mount:
             if cursor is None:
                 return
 
+    def language(self) -> Language:
+        """For what is drawn on the host's own page."""
+        languages: Languages = self.site.extensions["follows.languages"]
+        return languages.best([self._hosts_language() or ""]) or languages.default
+
     def close(self) -> None:
         with self._opening:
             if self._site:
@@ -100,7 +109,7 @@ class Mount:
         ours = environ | {
             "SCRIPT_NAME": environ.get("SCRIPT_NAME", "") + self.prefix,
             "PATH_INFO": paths.below(self.prefix, "/" + environ["PATH_INFO"].lstrip("/")),
-            IDENTIFY: cache(partial(self._signed_in, environ)),
+            IDENTIFY: cache(partial(self._visit, environ)),
         }
         body = self.site(ours, start_response)
         try:
@@ -110,20 +119,23 @@ class Mount:
         finally:
             getattr(body, "close", lambda: None)()
 
-    def _signed_in(self, environ: WSGIEnvironment) -> Profile | None:
+    def _visit(self, environ: WSGIEnvironment) -> Visit:
         """To the host's hooks it is a GET with no body, so that its CSRF check lets it by."""
         as_a_read = {"REQUEST_METHOD": "GET", "CONTENT_LENGTH": "0", "wsgi.input": io.BytesIO()}
-        with self._host.request_context(environ | as_a_read):
-            try:
-                # A hook that answers by itself has turned this browser away.
-                person = self._identify() if self._host.preprocess_request() is None else None
-            except HTTPException:
-                person = None
+        person = language = None
+        with self._host.request_context(environ | as_a_read), suppress(HTTPException):
+            # A hook that answers by itself has turned this browser away.
+            if self._host.preprocess_request() is None:
+                language, person = self._hosts_language(), self._identify()
         if person is None:
-            return None
+            return Visit(None, language)
         if not isinstance(person, Person):
             raise TypeError(f"identify must return a Person or None, not {type(person).__name__}.")
-        return people.put(replace(person, role=person.role or "user"))
+        return Visit(people.put(replace(person, role=person.role or "user")), language)
+
+    def _hosts_language(self) -> str | None:
+        """In the host's request context. Flask-Babel's `get_locale` gives an object."""
+        return str(language) if (language := self._language()) else None
 
 
 def _checked_prefix(given: str, taken: list[str]) -> str:

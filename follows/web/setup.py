@@ -5,6 +5,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter
 
 from follows import clock
+from follows.i18n.catalogues import Languages
 from follows.settings import Settings
 from follows.web import errors
 from follows.web.api.user_ids import ExternalIdConverter, UserConverter
@@ -60,6 +61,7 @@ class RowIdConverter(BaseConverter):
 
 def install(app: Flask, settings: Settings, secret_key: str) -> None:
     app.extensions["follows.secret_key"] = secret_key
+    app.extensions["follows.languages"] = Languages(settings.language, settings.locale_dir)
     app.request_class = Request
     app.config.update(
         MAX_FORM_MEMORY_SIZE=MOST_BODY_BYTES,

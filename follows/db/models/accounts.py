@@ -53,6 +53,8 @@ class User(Base):
     private: Mapped[Flag]
     hide_lists: Mapped[Flag]
     unlisted: Mapped[Flag]
+    # The user's own choice for the pages. None leaves it to the host and the browser.
+    language: Mapped[Word | None]
     role: Mapped[Word] = mapped_column(server_default="user")
     status: Mapped[Word] = mapped_column(server_default="active")
     suspended_by: Mapped[Word | None]

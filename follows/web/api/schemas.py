@@ -32,6 +32,10 @@ _FOR_SERVICES = Meta(description="Only services see it.")
 ExternalId = Annotated[str | None, _FOR_SERVICES]
 Name = Annotated[str, Meta(examples=["Alice"])]
 Handle = Annotated[str | None, Meta(description="Null for a thing.", examples=["alice"])]
+Language = Annotated[
+    str | None,
+    Meta(description="The user's own choice for the pages, or null. For them and for services."),
+]
 Kind = Annotated[
     str,
     Meta(
@@ -62,6 +66,7 @@ class User(Person, kw_only=True, gc=False):
     mutuals_count: int
     role: Annotated[Role, _FOR_THE_USER] | UnsetType = UNSET
     unlisted: Annotated[bool, _FOR_THE_USER] | UnsetType = UNSET
+    language: Language | UnsetType = UNSET
     suspended: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
     suspended_by: Annotated[Suspender | None, _FOR_SERVICES] | UnsetType = UNSET
     restricted: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
@@ -130,6 +135,7 @@ def user(profile: Profile) -> User:
         mutuals_count=profile.mutuals_count,
         role=profile.role if in_confidence else UNSET,
         unlisted=bool(profile.unlisted) if in_confidence else UNSET,
+        language=profile.language if caller.speaks_for(profile.id) else UNSET,
         suspended=profile.status == "suspended" if caller.service else UNSET,
         suspended_by=profile.suspended_by if caller.service else UNSET,
         restricted=bool(profile.restricted) if caller.service else UNSET,

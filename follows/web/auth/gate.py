@@ -10,7 +10,7 @@ from follows.accounts import callers, delegation, keys, sessions
 from follows.accounts.callers import Caller
 from follows.errors import Malformed, Unauthenticated
 from follows.settings import current_settings
-from follows.web import bodies, urls
+from follows.web import bodies, language, urls
 from follows.web.api import user_ids
 from follows.web.auth import cookies, csrf, host, intent
 from follows.web.middleware import ENDPOINT
@@ -26,6 +26,7 @@ _SAME_FOR_EVERYONE = ("static", "embed.script", "operations.alive", "operations.
 def admit() -> Response | None:
     environ, settings = request.environ, current_settings()
     environ[ENDPOINT] = endpoint = request.endpoint
+    language.choose()
     bodies.require_whole(environ)
     name = environ.get("HTTP_HOST") or environ["SERVER_NAME"]
     # A mounted site has the names of its host, which checks them.
@@ -46,6 +47,8 @@ def admit() -> Response | None:
         host.identify()
     elif "HTTP_COOKIE" in environ and not is_public:
         _resume_session()
+    if request.caller.user and request.caller.user.language:
+        language.choose()
     if request.session_token and request.method not in _SAFE_METHODS and endpoint:
         csrf.check()
     if "HTTP_FOLLOWS_ACT_AS" in environ:

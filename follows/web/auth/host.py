@@ -1,6 +1,8 @@
 """When a host owns the accounts: who it says is signed in, and the way to its sign-in and back."""
 
 import hashlib
+from collections.abc import Callable
+from typing import NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
 from itsdangerous import BadData
@@ -15,7 +17,7 @@ from follows.settings import current_settings
 from follows.web.auth import cookies
 from follows.web.request import request
 
-# In the WSGI environ of a mounted site: a function that gives the signed-in user's profile.
+# In the WSGI environ of a mounted site: a function that gives the `Visit`.
 IDENTIFY = "follows.identify"
 # Long enough to make an account at the host on the way.
 STATE_SECONDS = clock.HOUR
@@ -33,6 +35,13 @@ _HOSTS_BUSINESS = {
 # A mounted site has no sessions of its own.
 _ALSO_WHEN_MOUNTED = {"sessions.open_link", "sessions.use_link", "sessions.sign_out"}
 _ONES_OWN = {"users.delete", "portraits.upload", "portraits.remove"}
+
+
+class Visit(NamedTuple):
+    """What a host says of a request to the site that it has mounted."""
+
+    user: Profile | None = None
+    language: str | None = None
 
 
 def refuse_its_business() -> None:
@@ -61,7 +70,7 @@ def managed_by_host() -> Forbidden:
 
 def identify() -> None:
     """Makes whoever is signed in to the host the caller. One who is suspended stays a visitor."""
-    if user := signed_in_there():
+    if user := visit().user:
         if user.active:
             request.caller = Caller(user, unread_notices=sessions.count_unread(user.id))
             # The CSRF token is made from this, so it ends when another person signs in.
@@ -70,9 +79,9 @@ def identify() -> None:
             raise suspended()
 
 
-def signed_in_there() -> Profile | None:
-    user: Profile | None = request.environ[IDENTIFY]() if IDENTIFY in request.environ else None
-    return user
+def visit() -> Visit:
+    ask: Callable[[], Visit] = request.environ.get(IDENTIFY, Visit)
+    return ask()
 
 
 def suspended() -> Forbidden:

@@ -113,7 +113,7 @@ def sign_in_form() -> Response:
 
 
 def _to_the_host(onward: str) -> Response:
-    if not (there := host.signed_in_there()):
+    if not (there := host.visit().user):
         return redirect_to(host.sign_in_url(onward))
     if not there.active:
         raise host.suspended()

@@ -9,6 +9,7 @@ from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
 from follows.graph import deletion, editing, requests
 from follows.store import reads
+from follows.web import language
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.auth import cookies, host
@@ -54,6 +55,7 @@ class ProfileEdit(Struct):
     hide_lists: bool | UnsetType = UNSET
     unlisted: Unlisted | UnsetType = UNSET
     portrait_url: PortraitUrl | UnsetType = UNSET
+    language: schemas.Language | UnsetType = UNSET
 
 
 class Stats(Struct):
@@ -143,6 +145,7 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     if body.portrait_url is not UNSET:
         callers.require_service(caller)
     wanted = editing.Edit(**forms.changed(given_fields(body)) | _portrait_in_the_form())
+    wanted = wanted._replace(language=wanted.language and language.checked(wanted.language))
     host.refuse_edit_of_its_fields(user_id, wanted)
     user, job = editing.edit(caller, user_id, wanted)
     if job:
