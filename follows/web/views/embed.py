@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from flask import Blueprint, Response, current_app
+from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows import clock
@@ -14,6 +14,7 @@ from follows.english import plural
 from follows.graph import ties
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.graph.ties import Ties
+from follows.paths import bundled
 from follows.store import reads
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
@@ -65,9 +66,11 @@ class Buttons(Struct):
 @api("anyone", replies={200: "text/javascript"}, scope="nothing")
 def script() -> Response:
     """The script that defines the element `<follow-button>`."""
-    response = current_app.send_static_file("embed.js")
+    response = Response((bundled("static") / "embed.js").read_bytes(), mimetype="text/javascript")
     # Hosts link to it with no version in the address.
-    response.cache_control.max_age, response.expires = clock.HOUR, None
+    response.cache_control.max_age = clock.HOUR
+    response.add_etag()
+    response.make_conditional(request.environ)
     return response
 
 
