@@ -44,6 +44,13 @@ _STATUSES = {
     Invalid: 422,
     TooMany: 429,
 }
+# For what Werkzeug refuses. Python's own phrases change from one version to the next.
+_CODES = {
+    404: "not-found",
+    405: "method-not-allowed",
+    412: "precondition-failed",
+    416: "requested-range-not-satisfiable",
+}
 _HOW_TO_GET_A_KEY = (
     " Send a key as `Authorization: Bearer KEY`. Make a personal key at {keys}, "
     "or a service key with `follows key create NAME`."
@@ -112,7 +119,7 @@ def _from_werkzeug(error: HTTPException) -> Response | HTTPException:
     if isinstance(error, RequestRedirect):
         return error
     status = error.code or 400
-    code = HTTPStatus(status).phrase.lower().replace(" ", "-")
+    code = _CODES.get(status, "bad-request")
     problem = Problem(
         code, "There is nothing at this address." if status == 404 else str(error.description)
     )

@@ -6,9 +6,11 @@ removed, restored from a backup, or moved on by another process.
 
 import secrets
 import time
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec import Struct
 from sqlalchemy import Update, bindparam, select, update
 
 from follows import clock
@@ -19,6 +21,28 @@ from follows.errors import Gone
 from follows.graph import event_feed
 
 MOST_EVENTS = 100
+
+
+class DeliveredEvents(Struct):
+    items: list[event_feed.Event]
+
+
+class EventsDelivery(Struct, tag="events"):
+    """Up to 100 events, as `GET /events` gives them."""
+
+    timestamp: datetime
+    data: DeliveredEvents
+
+
+class NewStart(Struct):
+    position: int
+
+
+class ResetDelivery(Struct, tag="reset"):
+    """Events were lost. Take a fresh snapshot: deliveries go on after this position."""
+
+    timestamp: datetime
+    data: NewStart
 
 
 class Delivery(NamedTuple):
@@ -113,18 +137,19 @@ def failed(place: Place, error: str) -> None:
 def _following(place: Place, position: int, fewest: int) -> tuple[int, Delivery]:
     """The position, moved past events of unwanted types, and the delivery that starts there."""
     types = place.types.split(",") if place.types else ()
+    now = clock.as_datetime(clock.now())
     try:
         items, end = event_feed.of_types(types, position, MOST_EVENTS)
     except Gone as gone:
-        return position, _delivery("reset", gone.details, gone.details["position"])
+        end = gone.details["position"]
+        return position, _delivery(ResetDelivery(now, NewStart(end)), end)
     start = items[0].position - 1 if items else end
     if len(items) < fewest:
         return start, Delivery()
-    return start, _delivery("events", {"items": items}, end)
+    return start, _delivery(EventsDelivery(now, DeliveredEvents(items)), end)
 
 
-def _delivery(kind: str, data: object, end: int) -> Delivery:
-    body = {"type": kind, "timestamp": clock.iso(clock.now()), "data": data}
+def _delivery(body: EventsDelivery | ResetDelivery, end: int) -> Delivery:
     return Delivery(f"msg_{secrets.token_hex(16)}", msgspec.json.encode(body), end)
 
 

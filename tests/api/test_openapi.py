@@ -8,8 +8,11 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode, checks
 
+from follows.factory import create_app
+from follows.settings import Settings
 from follows.web.api import openapi
 from tests.support import world
+from tests.support.clients import PASSWORD, refusal
 
 EXAMPLES = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))
 CHECKS = (
@@ -32,12 +35,36 @@ def test_every_route_is_described_and_the_document_is_valid(site):
     schemathesis.openapi.from_dict(document).validate()
 
 
-def test_the_reference_shows_every_call_with_an_example(site):
-    calls = sum(map(len, site.visitor.read("/openapi.json")["paths"].values()))
+def test_bodies_are_required_and_no_field_has_a_default_for_a_generator_to_send(site):
+    document = site.visitor.get("/openapi.json")
+    calls = [call for one in document.json["paths"].values() for call in one.values()]
 
-    page = site.browser().page("/docs")
+    assert {call["requestBody"]["required"] for call in calls if "requestBody" in call} == {True}
+    assert '"default"' not in document.text
 
-    assert sum(example.text.startswith("curl ") for example in page.select("pre")) == calls
+
+@pytest.mark.parametrize("url", ["https://example.org", "http://example.org/social"])
+def test_the_document_names_the_sites_own_address_and_cookie(tmp_path, url):
+    app = create_app(Settings(tmp_path, redis_url="", public_url=url))
+    browser = app.test_client()
+    token = browser.get(f"{url}/sign-up").json["csrf_token"]
+    body = {"name": "Ivy", "password": PASSWORD}
+    signed_up = browser.post(f"{url}/sign-up", json=body, headers={"X-CSRF-Token": token})
+
+    document = browser.get(f"{url}/openapi.json").json
+    app.extensions["follows.database"].engine.dispose()
+
+    cookie = document["components"]["securitySchemes"]["session"]["name"]
+    assert cookie != "session"
+    assert any(one.startswith(f"{cookie}=") for one in signed_up.headers.getlist("Set-Cookie"))
+    assert document["servers"] == [{"url": url}]
+
+
+def test_a_code_does_not_change_with_pythons_phrases(site):
+    past_the_end = site.visitor.http.get("/static/icon.svg", headers={"Range": "bytes=999999-"})
+
+    assert refusal(past_the_end) == (416, "requested-range-not-satisfiable")
+    assert refusal(site.visitor.http.put("/users")) == (405, "method-not-allowed")
 
 
 @pytest.mark.slow

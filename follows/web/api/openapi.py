@@ -4,56 +4,52 @@ import inspect
 import re
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import Any
 
-import msgspec
 from flask import Flask
-from msgspec import Struct
 from werkzeug.routing import Rule
 
+from follows.web.api import components, examples, user_ids
+from follows.web.api.components import Json, Shape
 from follows.web.api.decorator import Content, Endpoint
 from follows.web.api.schemas import ALTERNATIVES
-from follows.web.api.user_ids import UserRef
-from follows.web.auth.access import RULES
+from follows.web.auth.access import RULES, scope_of
 from follows.web.errors import ProblemDetails
-
-Json = dict[str, Any]
+from follows.webhooks.deliveries import EventsDelivery, ResetDelivery
 
 _VARIABLE = re.compile(r"<(?:(\w+)(?:\((.*?)\))?:)?(\w+)>")
-_REF = "#/components/schemas/{name}"
+_BYTES = "application/octet-stream"
+_KEY: Json = {"key": []}
+_SESSION: Json = {"session": []}
 _SECURITY: dict[str, list[Json]] = {
-    "anyone": [{}, {"key": []}, {"session": []}],
-    "browser": [{"session": []}],
-    "demo": [{"session": []}],
-    "session": [{"session": []}],
-    "admin-session": [{"session": []}],
-    "service": [{"key": []}],
+    "anyone": [{}, _KEY, _SESSION],
+    "browser": [_SESSION],
+    "demo": [_SESSION],
+    "session": [_SESSION],
+    "admin-session": [_SESSION],
+    "service": [_KEY],
 }
-_SCHEMES = {
-    "key": {"type": "http", "scheme": "bearer", "description": "A service key or a personal key."},
-    "session": {
-        "type": "apiKey",
-        "in": "cookie",
-        "name": "session",
-        "description": "Writes also need the header X-CSRF-Token.",
-    },
-}
+# What a service key must have, for each need that it can meet.
+_SCOPES = {name: name for name in ("read", "graph", "users", "events", "metrics")}
+_SCOPES["reports"] = "users"
 
 
 def document(app: Flask) -> Json:
+    """It is the same wherever the site is served. `as_served` adds the rest."""
     routes = [
         (rule, view, vars(view)["endpoint"])
         for rule in app.url_map.iter_rules()
         if "endpoint" in vars(view := app.view_functions[rule.endpoint])
     ]
-    contents = [c for _, _, e in routes for c in (e.body, *e.replies.values())]
-    shapes = [ProblemDetails, *ALTERNATIVES, *(c for c in contents if isinstance(c, type))]
-    _, schemas = msgspec.json.schema_components(dict.fromkeys(shapes), ref_template=_REF)
+    replies = [c for _, _, e in routes for c in e.replies.values() if isinstance(c, type)]
+    refs, schemas = components.described(
+        taken=[endpoint.body for _, _, endpoint in routes if endpoint.body],
+        given=[ProblemDetails, EventsDelivery, ResetDelivery, *ALTERNATIVES, *replies],
+    )
     paths: dict[str, Json] = {}
     for rule, view, endpoint in routes:
         methods = sorted((rule.methods or set()) - {"HEAD", "OPTIONS"})
         for method in methods:
-            operation = _operation(rule, inspect.getdoc(view) or "", endpoint, method)
+            operation = _operation(rule, inspect.getdoc(view) or "", endpoint, method, refs)
             if method != methods[0]:
                 operation["operationId"] += f".{method.lower()}"
             paths.setdefault(path_of(rule), {})[method.lower()] = operation
@@ -61,7 +57,29 @@ def document(app: Flask) -> Json:
         "openapi": "3.1.0",
         "info": {"title": "Follows", "version": version("follows")},
         "paths": paths,
-        "components": {"schemas": schemas, "securitySchemes": _SCHEMES},
+        "webhooks": {"delivery": {"post": _delivery(refs)}},
+        "components": {"schemas": schemas},
+    }
+
+
+def as_served(document: Json, url: str, cookie: str) -> Json:
+    schemes = {
+        "key": {
+            "type": "http",
+            "scheme": "bearer",
+            "description": "A service key, a personal key or a token. "
+            "With the header `Follows-Act-As: ID`, a service key makes the call as that user.",
+        },
+        "session": {
+            "type": "apiKey",
+            "in": "cookie",
+            "name": cookie,
+            "description": "Writes also need the header X-CSRF-Token.",
+        },
+    }
+    return document | {
+        "servers": [{"url": url}],
+        "components": document["components"] | {"securitySchemes": schemes},
     }
 
 
@@ -69,69 +87,71 @@ def path_of(rule: Rule) -> str:
     return _VARIABLE.sub(r"{\3}", rule.rule)
 
 
-def _operation(rule: Rule, docstring: str, endpoint: Endpoint, method: str) -> Json:
+def _operation(
+    rule: Rule, docstring: str, endpoint: Endpoint, method: str, refs: dict[Shape, Json]
+) -> Json:
+    name = ".".join([rule.endpoint, *(rule.defaults or {}).values()])
     summary, _, description = docstring.partition("\n\n")
     responses = {
-        str(status): {"description": HTTPStatus(status).phrase, **_content(content)}
+        str(status): {"description": HTTPStatus(status).phrase, **_content(content, refs)}
         for status, content in endpoint.replies.items()
     }
     if method == "GET":
         responses["304"] = {"description": "Not changed since the ETag in If-None-Match"}
-    problem = {"application/problem+json": {"schema": {"$ref": _REF.format(name="ProblemDetails")}}}
+    problem = {"application/problem+json": {"schema": refs[ProblemDetails]}}
     responses["4XX"] = {"description": "Refused. `code` says why", "content": problem}
     responses["503"] = {"description": "The database is unavailable", "content": problem}
-    operation = {
-        "operationId": ".".join([rule.endpoint, *(rule.defaults or {}).values()]),
+    query = components.query_parameters(endpoint.query) if endpoint.query else []
+    operation: Json = {
+        "operationId": name,
         "tags": [rule.endpoint.partition(".")[0]],
         "summary": summary.removesuffix("."),
         "description": description,
         "x-access": RULES[endpoint.access].words,
-        "security": _SECURITY.get(endpoint.access, [{"key": []}, {"session": []}]),
-        "parameters": [*_path_parameters(rule), *_query_parameters(endpoint.query)],
+        "x-scope": _SCOPES.get(endpoint.scope or scope_of(endpoint.access, method)),
+        "security": _SECURITY.get(endpoint.access, [_KEY, _SESSION]),
+        "parameters": [*_path_parameters(rule), *query],
         "responses": responses,
     }
-    if endpoint.body or endpoint.uploads:
-        operation["requestBody"] = _content(endpoint.body or endpoint.uploads[0])
+    if endpoint.body:
+        example = {"example": examples.BODIES[name]} if name in examples.BODIES else {}
+        content = {"application/json": {"schema": refs[endpoint.body], **example}}
+        operation["requestBody"] = {"required": True, "content": content}
+    elif endpoint.uploads:
+        # Generators know no other type of bytes, and the view goes by what the bytes are.
+        content = {_BYTES: {"schema": {"type": "string", "format": "binary"}}}
+        operation["requestBody"] = {"required": True, "content": content}
     return operation
 
 
-def _content(content: Content) -> Json:
+def _content(content: Content, refs: dict[Shape, Json]) -> Json:
     if content is None:
         return {}
     if isinstance(content, str):
         return {"content": {content: {}}}
-    return {
-        "content": {"application/json": {"schema": {"$ref": _REF.format(name=content.__name__)}}}
-    }
+    return {"content": {"application/json": {"schema": refs[content]}}}
 
 
 def _path_parameters(rule: Rule) -> list[Json]:
-    schemas = {"user": msgspec.json.schema(UserRef), "id": {"type": "integer", "minimum": 0}}
+    schemas = {"user": user_ids.IN_A_PATH, "id": {"type": "integer", "minimum": 0}}
     parameters = []
     for converter, choices, name in _VARIABLE.findall(rule.rule):
         schema = schemas.get(converter, {"type": "string"})
         if converter == "any":
-            schema = {"enum": re.findall(r"[\w-]+", choices)}
+            schema = {"type": "string", "enum": re.findall(r"[\w-]+", choices)}
         parameters.append({"name": name, "in": "path", "required": True, "schema": schema})
     return parameters
 
 
-def _query_parameters(query: type[Struct] | None) -> list[Json]:
-    if query is None:
-        return []
-    schema = msgspec.json.schema_components([query])[1][query.__name__]
-    parameters = []
-    for name, field in schema["properties"].items():
-        # In a query there is no null: the parameter is left out instead.
-        options = [option for option in field.pop("anyOf", [{}]) if option != {"type": "null"}]
-        field = {k: v for k, v in field.items() if v is not None} | (
-            options[0] if len(options) == 1 else {"anyOf": options}
-        )
-        parameter = {
-            "name": name,
-            "in": "query",
-            "required": name in schema["required"],
-            "schema": field,
-        }
-        parameters.append(parameter | ({"explode": False} if name == "ids" else {}))
-    return parameters
+def _delivery(refs: dict[Shape, Json]) -> Json:
+    schema = {"oneOf": [refs[EventsDelivery], refs[ResetDelivery]]}
+    return {
+        "summary": "Events, sent to each URL that `follows webhook add` has named",
+        "description": "Signed as Standard Webhooks says. It comes at least once, and in order.",
+        "parameters": [
+            {"name": name, "in": "header", "required": True, "schema": {"type": "string"}}
+            for name in ("webhook-id", "webhook-timestamp", "webhook-signature")
+        ],
+        "requestBody": {"required": True, "content": {"application/json": {"schema": schema}}},
+        "responses": {"2XX": {"description": "Accepted. Anything else is tried again"}},
+    }

@@ -28,6 +28,10 @@ UserRef = Annotated[
         extra={"expected": "a whole number"},
     ),
 ]
+IN_A_PATH = {
+    "anyOf": [{"type": "integer"}, {"type": "string", "pattern": f"{_REF}|^me$"}],
+    "description": "A user's id, or `me` for the caller. A service may write `ext:VALUE`.",
+}
 
 
 class UsersQuery(Struct, kw_only=True):

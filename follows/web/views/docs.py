@@ -2,7 +2,9 @@ from flask import Blueprint, Response, current_app
 
 from follows.web import urls
 from follows.web.api import openapi, reference
+from follows.web.api.components import Json
 from follows.web.api.decorator import api
+from follows.web.auth import cookies
 from follows.web.request import request
 from follows.web.responses import html_response, json_response
 
@@ -21,13 +23,16 @@ def description() -> Response:
 def page() -> Response:
     """This API, as a page."""
     return html_response(
-        "docs/reference.html",
-        topics=reference.calls_by_topic(_document(), urls.absolute(request.script_root)),
+        "docs/reference.html", topics=reference.calls_by_topic(_document(), _site_url())
     )
 
 
-def _document() -> openapi.Json:
+def _document() -> Json:
     if "follows.openapi" not in current_app.extensions:
         current_app.extensions["follows.openapi"] = openapi.document(current_app)
-    document: openapi.Json = current_app.extensions["follows.openapi"]
-    return document
+    document = current_app.extensions["follows.openapi"]
+    return openapi.as_served(document, _site_url(), cookies.full_name("session"))
+
+
+def _site_url() -> str:
+    return urls.absolute(request.script_root)

@@ -1,0 +1,106 @@
+"""An example of each call, as a curl command. The tests run every one.
+
+Most are made from the schemas. The tables hold those for which the schemas do not say enough.
+"""
+
+import json
+import re
+import shlex
+from typing import Any
+
+from follows.web.api.components import NULL, OPEN_ENUM, Json
+
+PASSWORD = "purple kettle drum"
+
+BODIES: dict[str, Json] = {
+    "users.edit": {"bio": "Birds and bicycles."},
+    "upserts.put": {"name": "Ivy Lane", "handle": "ivy"},
+    "delegation.sign_in_link": {"next": "/settings"},
+    "transfer.preview": {"list": "bob\ncarol"},
+    "transfer.follow_all": {"list": "bob\ncarol"},
+    "reports.create": {"user_id": 2, "category": "spam", "reporter_id": 1},
+    "sessions.sign_up": {"name": "Ivy Lane", "password": PASSWORD},
+    "sessions.sign_in_with_password": {"handle": "alice", "password": PASSWORD},
+    "sessions.recover": {"handle": "alice", "recovery_code": "$CODE", "password": PASSWORD},
+    "sessions.use_link": {},
+    "credentials.change_password": {"current_password": PASSWORD, "new_password": "green tin owl"},
+    "credentials.replace_recovery_code": {"password": PASSWORD},
+    "admin.actions.clear_profile": {"parts": ["bio"], "reason": "Spam"},
+    "admin.actions.add_note": {"note": "Warned by mail."},
+    "admin.administration.grant_role": {"role": "moderator", "reason": "Joins the team"},
+    "admin.administration.reset_link": {"reason": "Lost the password"},
+    "admin.bulk.preview": {"action": "restrict", "user_ids": [1, 2]},
+    "admin.keys.create": {"name": "Prometheus", "scopes": ["metrics"], "reason": "Monitoring"},
+}
+QUERIES = {
+    "people.index": "q=ali",
+    "relationships.index": "ids=2,3",
+    "embed.buttons": "user=2&user=@carol",
+    "events.index": "after=0",
+    "reports.form": "user_id=2",
+}
+_IN_PATHS = {"handle": "alice", "external_id": "u-17", "token": "$TOKEN", "key_id": "$ID"}
+_SAMPLES: Json = {"integer": 1, "number": 1.0, "boolean": False, "string": "text", "null": None}
+_TIMES = {"date-time": "2026-01-31T09:30:00Z", "date": "2026-01-31"}
+
+
+class Schemas:
+    def __init__(self, named: Json) -> None:
+        self._named = named
+
+    def plain(self, schema: Json) -> Json:
+        """With references followed, and the first of any alternatives chosen."""
+        if "$ref" in schema:
+            return self.plain(self._named[schema["$ref"].rpartition("/")[2]])
+        if "anyOf" in schema:
+            rest = {key: value for key, value in schema.items() if key != "anyOf"}
+            return self.plain(schema["anyOf"][0]) | rest
+        return schema
+
+    def sample(self, schema: Json) -> Any:
+        plain = self.plain(schema)
+        if known := plain.get("examples"):
+            return known[0]
+        if NULL in schema.get("anyOf", ()):
+            return None
+        if words := plain.get("enum") or plain.get(OPEN_ENUM):
+            return words[0]
+        if plain.get("type") == "object":
+            fields = plain.get("properties", {})
+            shown = plain.get("required") or list(fields)[:1]
+            return {name: self.sample(fields[name]) for name in shown}
+        if plain.get("type") == "array":
+            return [self.sample(plain.get("items", {}))]
+        usual = _TIMES.get(plain.get("format", ""), _SAMPLES.get(plain.get("type", "null")))
+        return plain.get("const", usual)
+
+
+def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json) -> str:
+    name, user_ids = operation["operationId"], iter("123")
+    values = {
+        p["name"]: _IN_PATHS.get(p["name"])
+        or (next(user_ids) if "anyOf" in p["schema"] else schemas.sample(p["schema"]))
+        for p in operation["parameters"]
+        if p["in"] == "path"
+    }
+    url = origin + path.format(**values) + (f"?{QUERIES[name]}" if name in QUERIES else "")
+    first, parts = "", [" ".join(["curl", *["-X", method] * (method != "GET"), _quoted(url)])]
+    if operation["security"] == [{"session": []}]:
+        form = shlex.quote(f"{origin}/sign-in")
+        first = f"CSRF=$(curl -b cookies -c cookies {form} | cut -d'\"' -f4)\n"
+        parts.append('-b cookies -c cookies -H "X-CSRF-Token: $CSRF"')
+    elif {} not in operation["security"]:
+        parts.append('-H "Authorization: Bearer $KEY"')
+    content = operation.get("requestBody", {}).get("content", {})
+    if body := content.get("application/json"):
+        sample = body["example"] if "example" in body else schemas.sample(body["schema"])
+        parts.append(f"-d {_quoted(json.dumps(sample))}")
+    elif content:
+        parts.append('-H "Content-Type: image/png" --data-binary @portrait.png')
+    return first + " \\\n  ".join(parts)
+
+
+def _quoted(text: str) -> str:
+    """For the shell, which is left to fill in `$NAME`."""
+    pieces = enumerate(re.split(r"(\$[A-Z]+)", text))
+    return "".join(f'"{piece}"' if n % 2 else shlex.quote(piece) for n, piece in pieces if piece)
