@@ -1,21 +1,16 @@
 """Runs the examples of the README and the API guide as they are written."""
 
-import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support import programs
+from tests.support import guide, programs
 from tests.support.processes import Served, environment
 
 pytestmark = pytest.mark.slow
-
-ROOT = Path(__file__).parents[2]
-EXAMPLE = re.compile(r"```sh\n(.*?)```\n(?:```json\n(.*?)```)?", re.DOTALL)
 
 
 def outputs_of(commands, server):
@@ -31,30 +26,14 @@ def outputs_of(commands, server):
     return done.stdout.split("<next>\n")
 
 
-def values_in(text):
-    while text := text.strip():
-        value, end = json.JSONDecoder().raw_decode(text)
-        yield value
-        text = text[end:]
-
-
-def shortened(value, like):
-    if isinstance(like, dict):
-        return {key: shortened(value[key], like[key]) for key in like}
-    if isinstance(like, list):
-        return [shortened(*pair) for pair in zip(value, like, strict=True)]
-    return value
-
-
 def check(examples, server):
     outputs = outputs_of([commands for commands, _ in examples], server)
     for (_, shown), output in zip(examples, outputs, strict=True):
-        if expected := list(values_in(shown)):
-            assert shortened(list(values_in(output)), expected) == expected
+        guide.require_as_shown(list(guide.values_in(output)) if shown else [], shown)
 
 
 def test_the_api_guide_gives_the_replies_that_it_shows():
-    examples = EXAMPLE.findall((ROOT / "docs" / "api.md").read_text())
+    examples = guide.examples()
     assert len(examples) > 5
 
     with Served() as server:
@@ -63,8 +42,8 @@ def test_the_api_guide_gives_the_replies_that_it_shows():
 
 def test_the_readmes_calls_work_on_the_demo():
     with Served("--demo") as server:
-        readme = (ROOT / "README.md").read_text().replace("127.0.0.1:8000", server.url[7:])
-        examples = [example for example in EXAMPLE.findall(readme) if "curl" in example[0]]
+        readme = (guide.ROOT / "README.md").read_text().replace("127.0.0.1:8000", server.url[7:])
+        examples = [example for example in guide.EXAMPLE.findall(readme) if "curl" in example[0]]
         assert examples
 
         check(examples, server)

@@ -107,7 +107,8 @@ def test_generated_calls_get_no_server_error_and_no_undescribed_reply(site, call
     for operation in sorted(
         operations, key=lambda one: (one.method == "delete", "sign" in one.path)
     ):
-        if operation.path != "/sign-out":
+        # The fuzzer's client would leave the script's file open.
+        if operation.path not in ("/sign-out", "/embed.js"):
             fuzz(operation)
 
     assert len(successes) > 30

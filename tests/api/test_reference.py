@@ -3,11 +3,9 @@
 import os
 import sqlite3
 import subprocess
-import threading
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
-from werkzeug.serving import make_server
 
 from follows.accounts import credentials, keys, passwords, sign_in
 from follows.db import audit
@@ -19,6 +17,7 @@ from follows.web.api import examples
 from follows.webhooks import endpoints
 from tests.support import programs
 from tests.support.clients import REASON
+from tests.support.loopback import served
 from tests.support.pictures import picture
 from tests.support.site import Site
 
@@ -117,17 +116,6 @@ class Cast:
             return ""
         session = self.site.run(sign_in.without_proof, caller.id).session
         return f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t{session}\n"
-
-
-@contextmanager
-def served(app):
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-    try:
-        yield f"http://127.0.0.1:{server.port}"
-    finally:
-        server.shutdown()
-        server.server_close()
 
 
 @pytest.mark.slow

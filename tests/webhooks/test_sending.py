@@ -1,11 +1,14 @@
 """The real worker, sending to real receivers."""
 
+import re
 import threading
 
 import pytest
 
 from follows.store import lease
 from follows.webhooks import endpoints, standing
+from tests.support import guide
+from tests.support.loopback import served
 from tests.support.receiver import Receiver, hang, status
 from tests.support.running import Running
 from tests.support.servers import wait_until
@@ -78,3 +81,20 @@ def test_only_the_holder_of_the_lease_sends(running, receiver, monkeypatch):
             receiver.wait_for_events(count)
 
         assert len(receiver.tries) == 5
+
+
+def test_the_documented_receiver_tells_whom_an_event_notified(running, monkeypatch, capsys):
+    text = (guide.ROOT / "docs" / "webhooks.md").read_text()
+    host = {"__name__": __name__}
+    with served(lambda *call: host["app"](*call)) as url:
+        monkeypatch.setenv(
+            "FOLLOWS_WEBHOOK_SECRET", running.run(endpoints.add, f"{url}/follows")[1]
+        )
+        exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], host)
+
+        for name in ("ivy", "jun"):
+            running.call("PUT", f"/users/ext:{name}", {"name": name})
+        running.follow(1, 2)
+        wait_until(lambda: host["position"] == 3)
+
+    assert capsys.readouterr().out == "Tell jun of follow.created\n"

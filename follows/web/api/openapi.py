@@ -17,7 +17,8 @@ from follows.web.errors import ProblemDetails
 from follows.webhooks.deliveries import EventsDelivery, ResetDelivery
 
 _VARIABLE = re.compile(r"<(?:(\w+)(?:\((.*?)\))?:)?(\w+)>")
-_BYTES = "application/octet-stream"
+# Generators know no other type of bytes, such as an image's own.
+_BYTES: Json = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _KEY: Json = {"key": []}
 _SESSION: Json = {"session": []}
 _SECURITY: dict[str, list[Json]] = {
@@ -118,9 +119,7 @@ def _operation(
         content = {"application/json": {"schema": refs[endpoint.body], **example}}
         operation["requestBody"] = {"required": True, "content": content}
     elif endpoint.uploads:
-        # Generators know no other type of bytes, and the view goes by what the bytes are.
-        content = {_BYTES: {"schema": {"type": "string", "format": "binary"}}}
-        operation["requestBody"] = {"required": True, "content": content}
+        operation["requestBody"] = {"required": True, "content": _BYTES}
     return operation
 
 
@@ -128,7 +127,7 @@ def _content(content: Content, refs: dict[Shape, Json]) -> Json:
     if content is None:
         return {}
     if isinstance(content, str):
-        return {"content": {content: {}}}
+        return {"content": {content: {}} | (_BYTES if content.startswith("image/") else {})}
     return {"content": {"application/json": {"schema": refs[content]}}}
 
 
