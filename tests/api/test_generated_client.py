@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl
 import httpx
 import pytest
 
-from tests.support import guide
+from tests.support import shown_replies
 from tests.support.pictures import picture
 
 pytestmark = pytest.mark.slow
@@ -80,7 +80,7 @@ def generated(site, tmp_path, monkeypatch):
 
 def test_it_makes_the_guides_calls_uploads_a_portrait_and_reads_a_new_event(generated):
     token, calls = None, 0
-    for commands, shown in guide.examples():
+    for commands, shown in shown_replies.examples():
         replies = []
         for keeps_token, acting_for, with_token, words in CALL.findall(commands):
             headers = {"Follows-Act-As": acting_for} if acting_for else {}
@@ -91,7 +91,7 @@ def test_it_makes_the_guides_calls_uploads_a_portrait_and_reads_a_new_event(gene
             elif reply is not None:
                 replies.append(reply.to_dict())
         if replies:
-            guide.require_as_shown(replies, shown)
+            shown_replies.require_as_shown(replies, shown)
     assert calls > 30
 
     file = generated.module("types").File(BytesIO(picture()))

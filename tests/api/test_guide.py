@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import guide, programs
+from tests.support import programs, shown_replies
 from tests.support.processes import Served, environment
 
 pytestmark = pytest.mark.slow
@@ -29,11 +29,13 @@ def outputs_of(commands, server):
 def check(examples, server):
     outputs = outputs_of([commands for commands, _ in examples], server)
     for (_, shown), output in zip(examples, outputs, strict=True):
-        guide.require_as_shown(list(guide.values_in(output)) if shown else [], shown)
+        shown_replies.require_as_shown(
+            list(shown_replies.values_in(output)) if shown else [], shown
+        )
 
 
 def test_the_api_guide_gives_the_replies_that_it_shows():
-    examples = guide.examples()
+    examples = shown_replies.examples()
     assert len(examples) > 5
 
     with Served() as server:
@@ -42,8 +44,12 @@ def test_the_api_guide_gives_the_replies_that_it_shows():
 
 def test_the_readmes_calls_work_on_the_demo():
     with Served("--demo") as server:
-        readme = (guide.ROOT / "README.md").read_text().replace("127.0.0.1:8000", server.url[7:])
-        examples = [example for example in guide.EXAMPLE.findall(readme) if "curl" in example[0]]
+        readme = (
+            (shown_replies.ROOT / "README.md").read_text().replace("127.0.0.1:8000", server.url[7:])
+        )
+        examples = [
+            example for example in shown_replies.EXAMPLE.findall(readme) if "curl" in example[0]
+        ]
         assert examples
 
         check(examples, server)

@@ -7,7 +7,7 @@ import pytest
 
 from follows.store import lease
 from follows.webhooks import endpoints, standing
-from tests.support import guide
+from tests.support import shown_replies
 from tests.support.loopback import served
 from tests.support.receiver import Receiver, hang, status
 from tests.support.running import Running
@@ -84,7 +84,7 @@ def test_only_the_holder_of_the_lease_sends(running, receiver, monkeypatch):
 
 
 def test_the_documented_receiver_tells_whom_an_event_notified(running, monkeypatch, capsys):
-    text = (guide.ROOT / "docs" / "webhooks.md").read_text()
+    text = (shown_replies.ROOT / "docs" / "webhooks.md").read_text()
     host = {"__name__": __name__}
     with served(lambda *call: host["app"](*call)) as url:
         monkeypatch.setenv(
