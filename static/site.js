@@ -1,37 +1,43 @@
 // What htmx leaves to the page. Everything works without it, a page load at a time.
 
-function announce(message, kind) {
+// The words are attributes of the status element, so that they are in the page's language.
+function announce(words, kind) {
+  const status = document.getElementById("status");
   const toast = document.createElement("p");
   toast.className = `toast ${kind}`;
-  toast.textContent = message;
-  document.getElementById("status").replaceChildren(toast);
+  toast.textContent = status.dataset[words];
+  status.replaceChildren(toast);
 }
 
 // Our own errors name a target. Any other comes from a proxy, and must not replace a button.
 document.addEventListener("htmx:before:response", (event) => {
   const { status, headers } = event.detail.ctx.response;
-  if (status >= 400 && !headers.has("HX-Retarget")) {
+  if (status < 400) {
+    document.querySelector(".toast.failure")?.remove();
+  } else if (!headers.has("HX-Retarget")) {
     event.preventDefault();
-    announce("The site is not answering. Try again in a moment.", "failure");
+    announce("notAnswering", "failure");
   }
 });
 
-document.addEventListener("htmx:error", () => {
-  announce("The site could not be reached. Check your connection, and try again.", "failure");
-});
+document.addEventListener("htmx:error", () => announce("unreachable", "failure"));
 
 // When the button that was pressed is gone, its form names where the focus goes.
 document.addEventListener("htmx:before:request", (event) => {
-  const id = event.target.dataset?.thenFocus;
-  if (id) {
-    const focus = () => document.getElementById(id)?.focus();
-    document.addEventListener("htmx:after:swap", focus, { once: true });
-  }
+  event.detail.ctx.thenFocus = event.target.dataset?.thenFocus;
+});
+
+document.addEventListener("htmx:after:swap", (event) => {
+  const { request, response, thenFocus } = event.detail.ctx;
+  if (request.method === "GET" || response.status >= 400) return;
+  document.getElementById(thenFocus)?.focus();
+  // For whatever else on the page may depend on it, such as a count of matches.
+  htmx.trigger(document.body, "written");
 });
 
 // The second half of a double-click would land on the button that undoes the first.
 document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest(".follow button, .answers button")) {
+  if (event.detail > 1 && event.target.closest(".follow button, .answers button, .bell button")) {
     event.preventDefault();
   }
 }, true);
@@ -49,15 +55,36 @@ document.addEventListener("submit", (event) => {
 const reloadsAs = document.querySelector("meta[name=reloads-as]")?.content;
 if (reloadsAs) history.replaceState(history.state, "", reloadsAs);
 
+// A refused field comes into view with its reason, also from inside a dialog.
+const refused = document.querySelector("[aria-invalid=true]");
+if (refused) {
+  refused.closest("[popover]")?.showPopover();
+  refused.focus({ preventScroll: true });
+  refused.scrollIntoView({ block: "center" });
+}
+
+// The server refuses a body that is too large unread, and with it all else that was typed.
+document.addEventListener("change", ({ target: input }) => {
+  const { mostBytes, tooLarge } = input.dataset;
+  if (!mostBytes) return;
+  const note = document.getElementById(input.getAttribute("aria-describedby"));
+  const isTooLarge = input.files[0]?.size > Number(mostBytes);
+  note.dataset.hint ??= note.className === "hint" ? note.textContent : "";
+  note.textContent = isTooLarge ? tooLarge : note.dataset.hint;
+  note.className = isTooLarge ? "error" : "hint";
+  input.setAttribute("aria-invalid", isTooLarge);
+  input.setCustomValidity(isTooLarge ? tooLarge : "");
+});
+
 document.addEventListener("click", async (event) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(event.target) && !event.target.closest(".dialog")) menu.open = false;
   }
-  event.target.closest(".toast")?.remove();
+  event.target.closest(".toast.failure")?.remove();
   const copied = event.target.closest("[data-copy]")?.dataset.copy;
   if (copied) {
     await navigator.clipboard.writeText(document.getElementById(copied).textContent);
-    announce("Copied.", "");
+    announce("copied", "");
   }
 });
 

@@ -55,7 +55,7 @@ def _sign_up(tx: Transaction, new: users.NewUser, address: str) -> SignedIn:
 
 def with_password(handle: str, password: str, address: str, known: str = "") -> SignedIn:
     """`known` is what `remembered` last gave this browser."""
-    user_id = handles.owner_id(handle)
+    user_id = handles.signing_in(handle)
     stored = _password_hash(sql, user_id)
     with _guess("password", handle, user_id, address, known) as attempts:
         if not passwords.matches(stored, password) or user_id is None:
@@ -67,9 +67,10 @@ def with_password(handle: str, password: str, address: str, known: str = "") -> 
 def _admit(
     tx: Transaction, user_id: int, checked_hash: str | None, attempts: list[int]
 ) -> SignedIn:
-    user = _unsuspended(tx.user(user_id))
+    user = tx.user(user_id)
     if _password_hash(tx, user_id) != checked_hash:
         raise _wrong("password")
+    _unsuspended(user)
     throttle.refund(tx, attempts)
     return SignedIn(user, sessions.begin(tx, user_id))
 
@@ -78,7 +79,7 @@ def with_recovery_code(
     handle: str, code: str, new_password: str, address: str, known: str = ""
 ) -> SignedIn:
     passwords.require_strong(new_password)
-    user_id = handles.owner_id(handle)
+    user_id = handles.signing_in(handle)
     with _guess("recovery", handle, user_id, address, known) as attempts:
         if _recovery_digest(sql, user_id) != passwords.recovery_digest(code) or user_id is None:
             raise _wrong("recovery code")
@@ -208,8 +209,9 @@ def _require_open(reader: Reader) -> None:
 
 
 def _unsuspended(user: Profile) -> Profile:
+    """Asked only of someone who has proved who they are."""
     if not user.active:
-        raise Forbidden("suspended", "This account is suspended.")
+        raise Forbidden("suspended", "This account is suspended.", user_id=user.id)
     return user
 
 

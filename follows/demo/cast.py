@@ -46,5 +46,19 @@ COMMUNITIES = (
     ("Counting birds, missing most.", "Moths are underrated.", "Usually in a rock pool."),
 )
 
+# One for each community, in the same order.
+TOPICS = tuple(
+    NewUser(name, bio=bio, kind="topic")
+    for name, bio in (
+        ("Gardening", "Seeds, soil and what ate the lettuce."),
+        ("Photography", "Pictures, and how they were made."),
+        ("Music", "Playing it, building it and singing along."),
+        ("Outdoors", "On foot, on wheels and in the water."),
+        ("Programming", "Code, old and new."),
+        ("Books", "What to read next."),
+        ("Wildlife", "Birds, moths and rock pools."),
+    )
+)
+
 WAVE_NAMES = ("Crypto Deals", "Free Followers", "Win Prizes", "Daily Profit")
 WAVE_BIO = "Message me to earn fast!!!"

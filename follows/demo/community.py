@@ -20,7 +20,9 @@ from follows.moderation.signals import board
 from follows.store import reads, tallies
 from follows.store.transaction import Transaction, transactional
 
-PEOPLE = 300
+# With the topics, which come right after the leads.
+USERS = 300
+TOPIC_IDS = range(len(cast.LEADS) + 1, len(cast.LEADS) + 1 + len(cast.TOPICS))
 WAVE = 60
 # Within the 30 days that events are kept, so that /events can be read from the start.
 AGE = 28 * clock.DAY
@@ -49,11 +51,11 @@ def _live_through(tx: Transaction, story: list[Happening]) -> None:
 
 def _story(chance: random.Random) -> Iterator[Happening]:
     """Ids are given in order of arrival, from 1."""
-    joined = {i: 8 * clock.HOUR + int(AGE * (1 - (i / PEOPLE) ** 2)) for i in range(1, PEOPLE + 1)}
+    joined = {i: 8 * clock.HOUR + int(AGE * (1 - (i / USERS) ** 2)) for i in range(1, USERS + 1)}
     for user_id, person in enumerate(_people(chance), 1):
         yield joined[user_id], partial(users.add, new=person)
-    stars = chance.sample(range(len(cast.LEADS) + 1, 60), 10)
-    for follower_id, followee_id in _friendships(chance, stars):
+    stars = chance.sample(range(TOPIC_IDS.stop, 60), 10)
+    for follower_id, followee_id in [*_friendships(chance, stars), *_interests(chance)]:
         ago = chance.randrange(min(joined[follower_id], joined[followee_id]))
         yield ago, partial(_follow, follower_id, followee_id)
         if chance.random() < 0.04:
@@ -63,17 +65,18 @@ def _story(chance: random.Random) -> Iterator[Happening]:
 
 def _people(chance: random.Random) -> Iterator[NewUser]:
     yield from cast.LEADS
+    yield from cast.TOPICS
     plain = [f"{first} {last}" for first in cast.FIRST_NAMES for last in cast.LAST_NAMES]
-    names = chance.sample(plain, PEOPLE - len(cast.LEADS) - len(cast.UNUSUAL_NAMES))
+    names = chance.sample(plain, USERS - TOPIC_IDS[-1] - len(cast.UNUSUAL_NAMES))
     for name in cast.UNUSUAL_NAMES:
         names.insert(chance.randrange(60, len(names)), name)
-    for user_id, name in enumerate(names, len(cast.LEADS) + 1):
+    for user_id, name in enumerate(names, TOPIC_IDS.stop):
         bio = chance.choice([*cast.COMMUNITIES[user_id % len(cast.COMMUNITIES)], ""])
         yield NewUser(name, bio=bio, private=user_id > 60 and chance.random() < 0.06)
 
 
 def _friendships(chance: random.Random, stars: list[int]) -> list[tuple[int, int]]:
-    everyone, leads = range(1, PEOPLE + 1), len(cast.LEADS)
+    everyone, leads = range(1, USERS + 1), len(cast.LEADS)
     pairs = set()
     for one in everyone:
         neighbours = everyone[(one - 1) % len(cast.COMMUNITIES) :: len(cast.COMMUNITIES)]
@@ -81,11 +84,21 @@ def _friendships(chance: random.Random, stars: list[int]) -> list[tuple[int, int
         for other in friends + chance.sample(everyone, 2):
             pairs |= {(one, other), (other, one)} if chance.random() < 0.45 else {(other, one)}
         pairs |= {(one, star) for n, star in enumerate(stars, 1) if chance.random() < 0.6 / n}
-    return sorted((a, b) for a, b in pairs if a != b and max(a, b) > leads)
+    of_people = (pair for pair in pairs if set(pair).isdisjoint(TOPIC_IDS))
+    return sorted((a, b) for a, b in of_people if a != b and max(a, b) > leads)
+
+
+def _interests(chance: random.Random) -> Iterator[tuple[int, int]]:
+    """Most follow their own community's topic, and a few another."""
+    for one in range(1, USERS + 1):
+        own = TOPIC_IDS[one % len(TOPIC_IDS)]
+        for topic in TOPIC_IDS if one not in TOPIC_IDS else ():
+            if chance.random() < (0.8 if topic == own else 0.06):
+                yield one, topic
 
 
 def _night_of_spam(chance: random.Random, targets: list[int]) -> Iterator[Happening]:
-    bots = range(PEOPLE + 1, PEOPLE + 1 + WAVE)
+    bots = range(USERS + 1, USERS + 1 + WAVE)
     for bot, ago in zip(bots, count(7 * clock.HOUR, -3 * clock.MINUTE)):
         name = f"{chance.choice(cast.WAVE_NAMES)} {chance.randrange(1000, 9999)}"
         yield ago, partial(users.add, new=NewUser(name, bio=cast.WAVE_BIO))
@@ -93,7 +106,7 @@ def _night_of_spam(chance: random.Random, targets: list[int]) -> Iterator[Happen
             yield ago - 1, partial(_follow, bot, target)
     churner = bots[-1] + 1
     yield 3 * clock.HOUR, partial(users.add, new=NewUser("Growth Guru", bio="Follow for follow!"))
-    for other in range(6, 61):
+    for other in range(TOPIC_IDS.stop, TOPIC_IDS.stop + 55):
         yield 2 * clock.HOUR - other, partial(_follow, churner, other)
         yield clock.HOUR - other, partial(_unfollow, churner, other)
     complaints: list[tuple[int, int, reports.Category, str]] = [

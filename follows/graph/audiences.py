@@ -41,11 +41,11 @@ def ids(
     counted: bool = True,
 ) -> IdPage:
     """Counting reads the whole narrowed list, which a walk through all of it can do without."""
-    if only.notify:
-        callers.require_service(viewer)
     if not only.muted:
         callers.acting_as(viewer, user_id)
     owner = reads.active_profile(user_id)
+    if only.notify:
+        callers.require_service(viewer)
     visibility.require_lists(viewer, owner)
     if side != "followers" and only.notify:
         raise Invalid("notify", "invalid", "Only followers can be narrowed by notify.")

@@ -29,6 +29,7 @@ from follows.logs import log
 from follows.web import urls
 from follows.web.api import user_ids
 from follows.web.auth import intent
+from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.responses import html_response, json_response, redirect_to
 from follows.web.urls import local_path, way_back
@@ -153,6 +154,10 @@ def _answer(problem: Problem, status: int) -> Response:
     elif request.answer == "partial":
         response = html_response("_problem.html", status, problem=problem)
         response.headers.update({"HX-Retarget": "#status", "HX-Reswap": "innerHTML"})
+        if problem.code == "csrf":
+            # Only a new page has a token that works, and shows who is signed in now.
+            flash.leave(problem.message)
+            response.headers["HX-Refresh"] = "true"
     else:
         response = html_response(
             "problem.html", status, problem=problem, status=status, back=way_back("")

@@ -37,6 +37,7 @@ from follows.web.views import (
     requests,
     sessions,
     suggestions,
+    suspended,
     transfer,
     upserts,
     users,
@@ -46,7 +47,7 @@ from follows.web.views import (
 _VIEWS = (
     users, follows, lists, relationships, batches, people, upserts, delegation, requests, blocks,
     mutes, suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
-    embed, admin, operations, docs,
+    suspended, embed, admin, operations, docs,
 )  # fmt: skip
 
 

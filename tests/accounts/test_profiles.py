@@ -16,7 +16,7 @@ def test_an_edit_shows_at_once_on_the_profile_and_in_lists(alice, bob):
 
     assert bob.read("/users/2/followers")["items"][0]["name"] == "Alicia 🌻"
     assert bob.read("/@Alicia")["bio"] == "One\n\nTwo"
-    assert (bob.get("/@alice").status_code, bob.ids("/users?q=alice")) == (404, [])
+    assert (bob.get("/@alice").status_code, bob.ids("/users?q=alice")) == (307, [])
 
 
 def test_a_derived_handle_is_always_valid_and_unique(site):

@@ -116,6 +116,8 @@ ROWS = [
     Row("GET /reports/new?user_id=9", USERS),
     Row("POST /reports", USERS, 201, {"user_id": 9, "category": "spam"}, {"service": 422}),
     Row("POST /reports", SELF, 201, {"user_id": 9, "category": "spam", "reporter_id": 1}),
+    Row("GET /suspended", frozenset(), refused={"visitor": 403}),
+    Row("GET /suspended/following.csv", frozenset(), refused={"visitor": 403}),
     Row("GET /sign-up", ANYONE),
     Row("GET /sign-in", ANYONE),
     Row("GET /recover", ANYONE),

@@ -3,6 +3,7 @@
 import logging
 import threading
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -22,12 +23,16 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def chromium():
+def launch():
     path = programs.find("chromium-browser") or programs.require("chromium")
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=path)) as browser,
-    ):
+    with sync_playwright() as playwright:
+        yield partial(playwright.chromium.launch, executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def chromium(launch):
+    """With the back/forward cache off, as Playwright starts it."""
+    with closing(launch()) as browser:
         yield browser
 
 

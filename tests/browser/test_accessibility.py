@@ -10,14 +10,17 @@ PAGES = {
     None: [
         "/", "/users", "/users?q=zzz", "/@owner", "/@confidant", "/users/1/stats", "/sign-in",
         "/sign-up", "/recover", "/links/{link}", "/jobs/{job}", "/docs", "/users/1/followers/ids",
-        "/nothing",
+        "/nothing", "/users?kind=topic", "/users/{topic} | #follow-profile-{topic} | #handle",
     ],
     "owner": [
         "/ | .me", "/@owner | .pick input", "/@follower | #profile-menu | text=Remove follower",
         "/@blocked", "/users/1/mutuals", "/users/1/known-followers/2", "/users/1/activity",
         "/users/1/requests", "/users/1/requests?direction=sent", "/users/1/suggestions",
         "/users/1/blocks", "/settings", "/settings/account | text=Delete account", "/settings/keys",
-        "/settings/transfer", "/reports/new?user_id=2",
+        "/settings/transfer", "/reports/new?user_id=2", "/users/1/mutes", "/users/1/following",
+        "/users/{topic} | #bell | .profile:has([aria-pressed=true]) h1",
+        "/users/1/suggestions?kind=topic | .round | text=Dismissed",
+        "/@guarded | #follow-profile-{guarded}",
     ],
     "admin": [
         "/admin", "/admin/users?status=active | .pick input", "/admin/users/1",
@@ -29,6 +32,10 @@ PAGES = {
 LOOKS = [("light", 1280), ("dark", 1280), ("dark", 360), ("light", 360)]
 EVERY_RULE = {"resultTypes": ["violations"]}
 CONTRAST = EVERY_RULE | {"runOnly": ["color-contrast", "link-in-text-block"]}
+SPILLING = """() => [...document.querySelectorAll("body, .card, .button, .who, .tabs a, .dialog")]
+    .filter(box => box.scrollWidth > box.clientWidth + 1
+        || box.getBoundingClientRect().right > innerWidth)
+    .map(box => box.outerHTML.slice(0, 120))"""
 NAMES = ("W" * 100, "ليلى عبد الرحمن", "🌻🐝")
 
 
@@ -46,6 +53,11 @@ def faults(page):
     return found
 
 
+def spills_with_large_text(page):
+    page.evaluate("document.documentElement.style.fontSize = '200%'")
+    return page.evaluate(SPILLING)
+
+
 @pytest.mark.parametrize("who", PAGES)
 def test_no_page_has_a_violation_or_scrolls_sideways(site, open_tab, console_errors, who):
     made = world.populate(site)
@@ -53,6 +65,10 @@ def test_no_page_has_a_violation_or_scrolls_sideways(site, open_tab, console_err
     site.connect((bot, target) for bot in site.crowd(20) for target in (2, 3, 5, 6))
     made.names["suspended"] = site.person("Suspended").id
     made.people["moderator"].suspend(made.names["suspended"])
+    topics, guarded = [site.thing(name) for name in ("Chess", "Go")], site.person("Guarded")
+    site.connect([(1, topics[0]), (2, topics[1]), (1, guarded)])
+    guarded.edit(private=True)
+    made.names.update(topic=topics[0], guarded=guarded.id)
     site.catch_up()
     page, found = open_tab("/healthz", made.people.get(who)), {}
 
@@ -62,6 +78,8 @@ def test_no_page_has_a_violation_or_scrolls_sideways(site, open_tab, console_err
         for selector in presses:
             page.locator(selector).first.click()
         found[path] = faults(page)
+        if not path.startswith(("/admin", "/docs")):
+            found[path] += spills_with_large_text(page)
 
     assert {path: its for path, its in found.items() if its} == {}
     console_errors[:] = [error for error in console_errors if "404" not in error]

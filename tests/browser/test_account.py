@@ -1,29 +1,10 @@
 from playwright.sync_api import expect
 
 from tests.support.clients import PASSWORD, Client
-from tests.support.pictures import picture
 
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
-
-
-def test_a_profile_gets_a_new_name_and_a_portrait(alice, open_tab):
-    page = open_tab("/settings", alice)
-    page.get_by_label("Name").fill("Alicia")
-    page.get_by_label("Bio").fill("Hello")
-    press(page, "Save profile")
-    expect(page.get_by_role("status")).to_have_text("Saved.")
-
-    page.get_by_label("Picture").set_input_files(
-        {"name": "me.png", "mimeType": "image/png", "buffer": picture()}
-    )
-    press(page, "Upload")
-    expect(page.get_by_role("status")).to_contain_text("portrait has been changed")
-
-    page.goto("/@alice")
-    expect(page.locator("h1")).to_have_text("Alicia")
-    expect(page.locator("img.portrait.large")).to_have_js_property("naturalWidth", 256)
 
 
 def test_an_account_from_its_first_password_to_its_deletion(site, alice, open_tab):

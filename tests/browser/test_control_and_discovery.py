@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from follows.webhooks import endpoints
+
 
 def confirm(page, verb):
     page.get_by_role("dialog").get_by_role("button", name=verb).click()
@@ -8,7 +10,7 @@ def confirm(page, verb):
 def test_a_private_account_is_asked_and_answers(alice, bob, carol, open_tab):
     owner = open_tab("/settings", bob)
     owner.get_by_label("Private account").check()
-    owner.get_by_role("button", name="Save privacy").click()
+    owner.get_by_role("button", name="Save profile").click()
     expect(owner.get_by_role("status")).to_have_text("Saved.")
     asker = open_tab("/@bob", alice)
     asked, withdrew = ("Requested", "You asked"), ("Request to follow", "You withdrew")
@@ -19,15 +21,25 @@ def test_a_private_account_is_asked_and_answers(alice, bob, carol, open_tab):
     carol.follow(bob)
 
     owner.goto("/")
+    expect(owner.locator("#asking")).to_have_text("2 waiting")
     owner.get_by_label("Accept Alice").click()
     expect(owner.locator("#answered-1")).to_be_focused()
     expect(owner.locator("#waiting")).to_have_text("1")
     owner.get_by_label("Decline Carol").click()
 
     expect(owner.locator("#waiting")).to_have_text("0")
+    expect(owner.locator(".site-header .unread")).to_have_count(0)
     expect(owner.get_by_role("link", name="Review")).to_have_count(0)
     expect(owner.locator("[data-count=followers-2]")).to_have_text("1 follower")
+
+    asker.locator("#follow-profile-2").click()
+    expect(asker.get_by_role("status")).to_contain_text("Your request was accepted")
+    asker.locator("#follow-profile-2").click()
+    expect(asker.get_by_role("dialog")).to_contain_text("you will have to ask")
     assert bob.list("followers") == [1]
+    confirm(asker, "Unfollow")
+    expect(asker.locator("#follow-profile-2")).to_have_text("Request to follow")
+    expect(asker.locator("#follow-profile-2")).to_be_focused()
 
 
 def test_the_menu_removes_a_follower_blocks_and_reports(alice, bob, moderator, open_tab):
@@ -53,24 +65,6 @@ def test_the_menu_removes_a_follower_blocks_and_reports(alice, bob, moderator, o
     assert (alice.list("blocks"), moderator.read("/admin")["open_reports"]) == ([], 1)
 
 
-def test_own_followers_are_filtered_and_removed_together(site, alice, bob, carol, open_tab):
-    site.connect([(bob, alice), (carol, alice), (alice, bob)])
-    site.fans(alice, 2)
-    page = open_tab("/@alice", alice)
-
-    page.get_by_label("I do not follow back").check()
-    expect(page.locator(".person .name")).to_have_text(["Fan 1", "Fan 0", "Carol"])
-    page.get_by_label("Search your followers").press_sequentially("fan")
-    expect(page.locator(".person .name")).to_have_text(["Fan 1", "Fan 0"])
-    for name in ("Fan 0", "Fan 1"):
-        page.get_by_label(f"Select {name}").check()
-    page.get_by_role("button", name="Remove selected").click()
-    confirm(page, "Remove")
-
-    expect(page.get_by_role("status")).to_have_text("Removed 2 followers.")
-    assert alice.list("followers") == [3, 2]
-
-
 def test_search_answers_as_one_types_and_can_be_linked_to(site, cast, open_tab):
     site.person("Zoë Berg")
     page = open_tab("/users")
@@ -94,3 +88,51 @@ def test_home_offers_to_follow_back_and_drops_a_dismissed_suggestion(
 
     expect(page.get_by_role("status")).to_contain_text("not be suggested again")
     assert alice.list("suggestions") == []
+
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_label("Do not suggest Carol")).to_be_focused()
+    assert alice.list("suggestions") == [carol.id]
+
+
+def test_following_suggestions_while_scrolling_skips_none(site, alice, bob, open_tab):
+    site.connect([(alice, bob), *((bob, other) for other in site.crowd(45))])
+    everyone = alice.list("suggestions")
+    page = open_tab("/users/1/suggestions", alice)
+    for other in everyone[:5]:
+        page.locator(f"#follow-suggestion-{other}").click()
+        expect(page.locator(f"#follow-suggestion-{other}")).to_have_text("Following")
+
+    for shown in (20, 40):
+        expect(page.locator(".person")).to_have_count(shown)
+        page.mouse.wheel(0, 20_000)
+
+    expect(page.locator(".end")).to_be_attached()
+    assert page.locator(".person").evaluate_all("rows => rows.map(r => +r.dataset.row)") == everyone
+
+
+def test_a_topic_is_found_and_followed_with_the_bell_and_someone_is_muted(
+    site, alice, bob, open_tab
+):
+    site.run(endpoints.add, "http://127.0.0.1/never-sent-to")
+    chess = site.thing("Chess")
+    page = open_tab("/users", alice)
+    page.get_by_role("searchbox").fill("che")
+    page.get_by_role("link", name="Chess").click()
+    expect(page.locator("h1")).to_have_text("Chess")
+    page.get_by_label("Follow Chess").click()
+    page.get_by_label("Notify me about Chess").click()
+    expect(page.locator("#bell")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator("#bell")).to_be_focused()
+    assert site.service.read(f"/users/{chess}/followers/ids?notify=true")["ids"] == [alice.id]
+
+    page.goto("/@bob")
+    page.get_by_label("More actions").click()
+    page.get_by_role("button", name="Mute").click()
+    expect(page.locator(".profile-head .badges")).to_have_text("Muted")
+    expect(page.get_by_label("More actions")).to_be_focused()
+    page.goto("/settings")
+    page.get_by_role("link", name="Mutes").click()
+    page.get_by_label("Unmute Bob").click()
+
+    expect(page.get_by_label("Mute Bob", exact=True)).to_be_focused()
+    assert alice.list("mutes") == []

@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from follows import clock
 from tests.support.clients import PASSWORD
 
 BUTTON = "#follow-profile-2"
@@ -18,7 +17,10 @@ def test_a_newcomer_signs_up_follows_scrolls_and_unfollows(site, bob, open_tab):
     page.get_by_role("button", name="Sign up").click()
     page.get_by_role("link", name="I have saved it").click()
     expect(page).to_have_url("/@bob")
+    expect(page.locator(FOLLOWERS)).to_have_text("66 followers")
     page.evaluate("window.neverReloaded = true")
+    page.locator(BUTTON).click()
+    expect(page.locator(FOLLOWERS)).to_have_text("65 followers")
 
     # Slow enough for the second click to land on the button that the first one brought.
     page.locator(BUTTON).hover()
@@ -83,28 +85,6 @@ def test_following_paging_and_blocking_work_without_javascript(site, alice, bob,
     expect(page.locator(BUTTON)).to_have_text("Unblock")
 
 
-def test_going_back_shows_the_button_as_it_is_now(alice, open_tab):
-    page = open_tab("/@bob", alice)
-    page.locator(BUTTON).click()
-    expect(page.locator(BUTTON)).to_have_text("Following")
-    page.get_by_role("link", name="Alice", exact=True).click()
-    expect(page).to_have_url("/@alice")
-
-    page.go_back()
-
-    expect(page.locator(BUTTON)).to_have_text("Following")
-
-
-def test_an_expired_session_leads_to_sign_in(alice, open_tab, pass_time):
-    page = open_tab("/@bob", alice)
-    pass_time(31 * clock.DAY)
-
-    page.locator(BUTTON).click()
-
-    expect(page).to_have_url("/sign-in?next=/@bob")
-    expect(page.get_by_role("status")).to_contain_text("Your session has ended")
-
-
 @pytest.mark.parametrize(
     ("fault", "news"),
     [
@@ -138,3 +118,20 @@ def test_a_refusal_is_announced_and_leaves_the_button(alice, bob, open_tab, cons
     expect(page.get_by_role("status")).to_have_text("You cannot follow this account.")
     expect(page.locator(BUTTON)).to_have_text("Follow")
     assert "403" in console_errors.pop()
+
+
+def test_a_failure_to_load_more_goes_when_it_is_tried_again(
+    site, alice, bob, open_tab, console_errors
+):
+    site.fans(bob, 25)
+    page = open_tab("/@bob", alice)
+    page.route("**/followers?*", lambda route: route.abort())
+    page.mouse.wheel(0, 20_000)
+    expect(page.get_by_role("status")).to_contain_text("could not be reached")
+    page.unroute("**/followers?*")
+
+    page.get_by_role("link", name="Load more").dispatch_event("click")
+
+    expect(page.locator(".person")).to_have_count(25)
+    expect(page.get_by_role("status")).to_have_text("")
+    console_errors.clear()

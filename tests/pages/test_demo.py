@@ -15,6 +15,10 @@ def test_the_demo_has_a_cast_a_wave_and_reports_and_is_made_once(make_site):
         among = site.visitor.read(f"/users/{user_id}/relationships?ids=1,2,3")["items"]
         assert {item["state"] for item in among} == {"none"}
 
+    topics = site.visitor.read("/users?kind=topic")["items"]
+    assert len(topics) == 7
+    assert all(topic["followers_count"] > 10 for topic in topics)
+
     browser = site.browser()
     browser.post("/sign-in/demo", user_id=4)
     overview = browser.open("GET", "/admin", {}).json

@@ -35,7 +35,7 @@ def test_the_button_says_what_it_will_do(site, alice, bob):
         "Unblock",
     ]
     assert button(browser.page("/@alice")).text == "Edit profile"
-    assert button(site.browser().page("/@bob"))["href"] == "/sign-in?next=/@bob"
+    assert button(site.browser().page("/@bob"))["aria-label"] == "Request to follow Bob"
 
 
 @pytest.mark.every_cache

@@ -34,7 +34,8 @@ _SENTENCES = {
 
 
 def of(outcome: str, other: Card) -> str:
-    return _SENTENCES[outcome].format(name=name_of(other))
+    sentence = _SENTENCES[outcome].format(name=name_of(other))
+    return sentence[0].upper() + sentence[1:]
 
 
 def name_of(user: Card) -> str:

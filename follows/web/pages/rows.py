@@ -24,17 +24,27 @@ _CARD_FIELDS = len(Card.__struct_fields__)
 _SOMEONE_ELSE = -1
 
 
-def people(rows: Sequence[Row]) -> Markup:
-    me, site = request.caller.user_id, (current_app.jinja_env, request.script_root)
+def people(rows: Sequence[Row], macro: str = "person") -> Markup:
+    """`macro` names one in macros/people.html that takes a row, the viewer and a token."""
+    me = request.caller.user_id
+    site = (current_app.jinja_env, request.site_origin, request.script_root)
     other = None if me is None else _SOMEONE_ELSE
     html = "".join(
-        _drawn(site, astuple(row.card), astuple(row.ties), me if row.card.id == me else other)
+        _drawn(
+            site,
+            macro,
+            astuple(row.card)[:_CARD_FIELDS],
+            astuple(row.ties),
+            me if row.card.id == me else other,
+        )
         for row in rows
     )
     return Markup(html.replace(_TOKEN, csrf.token()))
 
 
 @lru_cache(REMEMBERED)
-def _drawn(_site: object, card: tuple[Any, ...], ties: tuple[bool, ...], me: int | None) -> str:
-    person = get_template_attribute("macros/people.html", "person")
-    return str(person(Row(Card(*card[:_CARD_FIELDS]), Ties(*ties)), me, _TOKEN))
+def _drawn(
+    _site: object, macro: str, card: tuple[Any, ...], ties: tuple[bool, ...], me: int | None
+) -> str:
+    draw = get_template_attribute("macros/people.html", macro)
+    return str(draw(Row(Card(*card), Ties(*ties)), me, _TOKEN))

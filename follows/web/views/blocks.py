@@ -43,7 +43,9 @@ def index(caller: Caller, actor: Actor, query: ListQuery) -> Response:
     """Whom this user blocks."""
     page = private_lists.blocks(actor, query.window())
     items = [
-        schemas.person(BlockedUser, entry.card, caller.service, blocked_at=as_datetime(entry.at))
+        schemas.person(
+            BlockedUser, entry.card, caller.sees_external_ids, blocked_at=as_datetime(entry.at)
+        )
         if entry.card.active
         else schemas.UnavailableUser(entry.card.id, True)
         for entry in page.entries

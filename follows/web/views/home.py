@@ -96,7 +96,7 @@ def activity(caller: Caller, actor: Actor, query: ActivityQuery) -> Response:
     Opening the page marks them as read. Reading the JSON does not.
     """
     found = private_lists.activity(actor, query.window(), query.seen)
-    page, service = found.page, caller.service
+    page, service = found.page, caller.sees_external_ids
     items = [
         schemas.person(
             Notice,

@@ -78,7 +78,8 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
     if request.answer == "json":
         return respond(schemas.user_list(page))
     return respond(
-        None,
+        # Only to show that a later page is empty.
+        None if page.entries else schemas.user_list(page),
         page="profiles/profile.html",
         partial="profiles/_rows.html" if query.cursor else "profiles/_list.html",
         context=context.profile(owner, side, page) | {"only": only},

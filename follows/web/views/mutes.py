@@ -44,7 +44,9 @@ def index(caller: Caller, actor: Actor, query: ListQuery) -> Response:
     """Whom this user mutes."""
     page = private_lists.of(MUTE, actor, query.window())
     items = [
-        schemas.person(MutedUser, entry.card, caller.service, muted_at=as_datetime(entry.at))
+        schemas.person(
+            MutedUser, entry.card, caller.sees_external_ids, muted_at=as_datetime(entry.at)
+        )
         if entry.card.active
         else schemas.UnavailableUser(entry.card.id, True)
         for entry in page.entries

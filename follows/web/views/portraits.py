@@ -4,6 +4,7 @@ from follows import clock
 from follows.accounts import portraits
 from follows.accounts.callers import Caller
 from follows.errors import Invalid, NotFound
+from follows.settings import current_settings
 from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
@@ -23,6 +24,7 @@ def image(user_id: int) -> Response:
     response = Response(data, mimetype="image/webp")
     # A new portrait has a new address. One that a moderator has cleared leaves caches in a day.
     response.cache_control.max_age = clock.DAY if "v" in request.args else 0
+    response.cache_control.private = current_settings().members_only or None
     response.add_etag()
     response.make_conditional(request.environ)
     return response

@@ -39,7 +39,7 @@ class Requests(Struct):
 def index(caller: Caller, actor: Actor, query: RequestsQuery) -> Response:
     """Requests that wait for this user's answer, or that this user has sent."""
     page = private_lists.requests(actor, query.direction, query.window())
-    service = caller.service
+    service = caller.sees_external_ids
     items = [
         schemas.person(Requester, e.card, service, requested_at=as_datetime(e.at))
         for e in page.entries

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Struct, UnsetType
 
-from follows.accounts import links, roles, sessions, sign_in, users
+from follows.accounts import handles, links, roles, sessions, sign_in, users
 from follows.accounts.sign_in import SignedIn
 from follows.db import site
 from follows.errors import NotFound
@@ -17,6 +17,7 @@ from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.responses import redirect_to, respond
 from follows.web.urls import local_path
+from follows.web.views import suspended
 
 bp = Blueprint("sessions", __name__)
 
@@ -115,6 +116,8 @@ def sign_in_form() -> Response:
 def _to_the_host(onward: str) -> Response:
     if not (there := host.visit().user):
         return redirect_to(host.sign_in_url(onward))
+    if there.status == "suspended":
+        return redirect_to(url_for("suspended.lists"))
     if not there.active:
         raise host.suspended()
     return redirect_to(onward)
@@ -124,9 +127,10 @@ def _to_the_host(onward: str) -> Response:
 @api("browser", replies={200: Session}, form="sessions.sign_in_form")
 def sign_in_with_password(body: SignIn) -> Response:
     """Sign in with a handle and a password."""
-    return _enter(
-        sign_in.with_password(body.handle, body.password, request.address, cookies.read("known"))
-    )
+    known = cookies.read("known")
+    with suspended.noting_proof():
+        signed_in = sign_in.with_password(body.handle, body.password, request.address, known)
+    return _enter(signed_in, typed_handle=body.handle)
 
 
 @bp.post("/sign-in/demo")
@@ -149,11 +153,11 @@ def recovery_form() -> Response:
 @api("browser", replies={200: Session}, form="sessions.recovery_form")
 def recover(body: Recovery) -> Response:
     """Set a new password with the recovery code. It ends every session and revokes every key."""
-    return _enter(
-        sign_in.with_recovery_code(
+    with suspended.noting_proof():
+        signed_in = sign_in.with_recovery_code(
             body.handle, body.recovery_code, body.password, request.address, cookies.read("known")
         )
-    )
+    return _enter(signed_in, typed_handle=body.handle)
 
 
 @bp.get("/links/<token>")
@@ -197,7 +201,7 @@ def sign_out() -> Response:
     return respond(None, status=204, redirect=url_for("home.index"), message="You have signed out.")
 
 
-def _enter(signed_in: SignedIn, status: int = 200) -> Response:
+def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Response:
     if request.session_token:
         sessions.end(request.session_token)
     cookies.write("session", signed_in.session, sessions.LIFETIME_SECONDS)
@@ -209,8 +213,14 @@ def _enter(signed_in: SignedIn, status: int = 200) -> Response:
     )
     result = Session(schemas.user(signed_in.user), csrf.token(), signed_in.recovery_code or UNSET)
     onward = local_path(request.values.get("next", ""))
-    if news := intent.carry_out(request.caller):
-        flash.leave(news)
+    news = [intent.carry_out(request.caller)]
+    if typed_handle and handles.normalised(typed_handle) != signed_in.user.handle:
+        news.append(
+            f"A moderator removed your handle. It is now @{signed_in.user.handle}, "
+            "and you can choose another in Settings."
+        )
+    if any(news):
+        flash.leave(" ".join(filter(None, news)))
     if signed_in.recovery_code:
         return respond(
             result, status=status, page="sessions/recovery_code.html", context={"onward": onward}

@@ -110,7 +110,7 @@ def _signer(actor: Actor) -> URLSafeSerializer:
 
 
 def _shaped(suggestion: suggestions.Suggestion) -> SuggestedUser:
-    service = request.caller.service
+    service = request.caller.sees_external_ids
     return schemas.person(
         SuggestedUser,
         suggestion.user,

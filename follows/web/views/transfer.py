@@ -165,6 +165,10 @@ def download(actor: Actor, which: downloads.List) -> Response:
     A name that a spreadsheet would run as a formula has an apostrophe before it. By `proof`,
     an import on this site knows the account again, whatever its handle has become.
     """
+    return as_download(actor, which)
+
+
+def as_download(actor: Actor, which: downloads.List) -> Response:
     pieces = downloads.as_csv(actor, which, cookies.secret_key())
     headers = {
         "Content-Disposition": f"attachment; filename={which}.csv",

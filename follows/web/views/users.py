@@ -9,7 +9,7 @@ from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
 from follows.graph import deletion, editing, requests
 from follows.store import reads
-from follows.web import language
+from follows.web import language, urls
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.auth import cookies, host
@@ -107,12 +107,15 @@ def show(user_id: int) -> Response:
 
 
 @bp.get("/@<handle>")
-@api("anyone", replies={200: schemas.User})
+@api("anyone", replies={200: schemas.User, 307: None})
 def show_by_handle(handle: str) -> Response:
-    """A profile, by its handle."""
-    if (user_id := handles.owner_id(handle)) is None:
+    """A profile, by its handle. One that its user gave up leads to them while it is held."""
+    if (user_id := handles.owner_id(handle)) is not None:
+        return show(user_id=user_id)
+    if (user_id := handles.moved_to(handle)) is None:
         raise no_such_user()
-    return show(user_id=user_id)
+    # Not for good, since the handle will be free again.
+    return Response(status=307, headers={"Location": urls.profile(reads.active_profile(user_id))})
 
 
 @bp.get("/users/<user:user_id>/stats")

@@ -1,0 +1,69 @@
+"""A suspended user cannot sign in, but once they have proved who they are, can take their lists."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flask import Blueprint, Response, url_for
+from msgspec import Struct
+
+from follows import clock
+from follows.accounts.callers import Actor
+from follows.errors import Forbidden
+from follows.store import reads
+from follows.transfer.personal import downloads
+from follows.web.api.decorator import api
+from follows.web.auth import cookies, host
+from follows.web.responses import respond
+from follows.web.views import transfer
+
+bp = Blueprint("suspended", __name__)
+
+PROOF_SECONDS = 15 * clock.MINUTE
+
+
+class SuspendedDownloads(Struct):
+    followers: str
+    following: str
+    blocks: str
+    mutes: str
+
+
+@contextmanager
+def noting_proof() -> Iterator[None]:
+    """Around a sign-in, which is refused as suspended only after the right password or code."""
+    try:
+        yield
+    except Forbidden as refusal:
+        if refusal.code == "suspended":
+            cookies.seal("suspended", refusal.details["user_id"], PROOF_SECONDS)
+        raise
+
+
+@bp.get("/suspended")
+@api("anyone", replies={200: SuspendedDownloads}, scope="nothing")
+def lists() -> Response:
+    """Where a suspended user downloads their lists.
+
+    It takes the cookie that a sign-in with the right password leaves, for 15 minutes.
+    """
+    _proven()
+    names = SuspendedDownloads.__struct_fields__
+    links = SuspendedDownloads(*(url_for(".download", which=name) for name in names))
+    return respond(links, page="sessions/suspended.html")
+
+
+@bp.get("/suspended/<any(followers, following, blocks, mutes):which>.csv")
+@api("anyone", replies={200: "text/csv"}, scope="nothing")
+def download(which: downloads.List) -> Response:
+    """Download a suspended user's list, with the follows that the suspension set aside."""
+    return transfer.as_download(_proven(), which)
+
+
+def _proven() -> Actor:
+    user = host.visit().user
+    if user is None and (user_id := cookies.unseal("suspended")) is not None:
+        user = reads.stored_profile(user_id)
+    if user is None or user.status != "suspended":
+        message = "This is for a suspended account, just after its password was given. Sign in."
+        raise Forbidden("forbidden", message)
+    return Actor(user.id)
