@@ -3,7 +3,7 @@
 import os
 
 from prometheus_client import CollectorRegistry, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
@@ -25,10 +25,17 @@ class _SiteGauges(Collector):
         return [GaugeMetricFamily(f"follows_{name}", words, value) for name, words, value in gauges]
 
 
+class _OfAllProcesses(Collector):
+    def collect(self) -> list[Metric]:
+        """Only ours: a host that mounts the site may keep its metrics in the same folder."""
+        families = MultiProcessCollector(None).collect()  # type: ignore[no-untyped-call]
+        return [family for family in families if family.name.startswith("follows_")]
+
+
 def text(*more: Collector) -> bytes:
     registry = CollectorRegistry()
     if os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
-        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+        registry.register(_OfAllProcesses())
     else:
         registry.register(metrics.REGISTRY)
     for collector in (_SiteGauges(), *more):
