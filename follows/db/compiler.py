@@ -25,6 +25,8 @@ TEXTS: BindParameter[Any] = bindparam("ids", expanding=True, type_=String)
 # As SQLAlchemy writes it for PostgreSQL.
 _LIST_OF_ONE = re.compile(r" IN \(%\(ids_1\)s::(\w+)\)")
 _ARRAY = r" = ANY (%(ids)s::\1[])"
+# PyMySQL writes a list out, with its brackets.
+_FOR_PYMYSQL = (" IN (%(ids_1)s)", " IN %(ids)s")
 
 
 class Compiled(NamedTuple):
@@ -37,17 +39,20 @@ class Compiler:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         # psycopg parses a text with many parameters anew each time, which takes milliseconds.
-        self._has_arrays = dialect.name == "postgresql"
+        self._takes_lists = dialect.name != "sqlite"
         self._known: WeakKeyDictionary[ClauseElement, dict[object, Compiled]] = WeakKeyDictionary()
 
-    def bind(self, statement: ClauseElement, params: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    def bind(
+        self, statement: ClauseElement, params: dict[str, Any], many: bool = False
+    ) -> tuple[str, dict[str, Any]]:
+        """With `many`, an INSERT does not return the new id."""
         ids = params.get("ids")
-        if ids and self._has_arrays:
-            text, constants, _ = self.compile(statement, params, 1)
+        if ids and self._takes_lists:
+            text, constants, _ = self.compile(statement, params, 1, many)
             return text, constants | params | {"ids": list(ids)}
         # Padding a list to a power of two keeps the number of distinct texts small.
         size = 1 << (len(ids) - 1).bit_length() if ids else 0
-        text, constants, id_names = self.compile(statement, params, size)
+        text, constants, id_names = self.compile(statement, params, size, many)
         if ids is not None:
             del params["ids"]
             params.update(zip(id_names, [*ids, *ids[-1:] * (size - len(ids))], strict=True))
@@ -80,4 +85,5 @@ class Compiler:
         id_names = list(expanded.parameter_expansion.get("ids", ()))
         given = {*params, *id_names}
         constants = {k: v for k, v in expanded.parameters.items() if k not in given}
-        return Compiled(_LIST_OF_ONE.sub(_ARRAY, expanded.statement), constants, id_names)
+        text = _LIST_OF_ONE.sub(_ARRAY, expanded.statement).replace(*_FOR_PYMYSQL)
+        return Compiled(text, constants, id_names)

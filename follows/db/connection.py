@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from flask import current_app
 from sqlalchemy import ClauseElement, Engine, event, exc
 
-from follows.db import engines, faults
+from follows.db import engines, faults, round_trips
 from follows.db.compiler import Compiler
 from follows.db.hosts import Hosts
 from follows.db.watchdog import Watchdog
@@ -71,17 +71,21 @@ class Reader(ABC):
 class Connection(Reader):
     def __init__(self, database: "Database") -> None:
         self.database = database
+        self.dialect = database.dialect
         self._grace_seconds = 0
+        self._held_back: list[round_trips.Statement] = []
         self._check_out()
 
     def _check_out(self) -> None:
         self.pool = self.database.engine.pool
         self.pooled = self.database.check_out()
-        self.cursor = self.pooled.cursor()
+        self._cursor = self.pooled.cursor()
 
     @property
-    def dialect(self) -> str:
-        return self.database.dialect
+    def cursor(self) -> Any:
+        """The driver's own, for what only it can do."""
+        self._catch_up()
+        return self._cursor
 
     def close(self) -> None:
         self.pooled.close()
@@ -99,21 +103,43 @@ class Connection(Reader):
     def run(self, statement: ClauseElement, /, **params: Any) -> int:
         """Returns the number of rows matched."""
         self.rows(statement, **params)
-        return int(self.cursor.rowcount)
+        return int(self._cursor.rowcount)
 
     def insert(self, statement: ClauseElement, /, **params: Any) -> int:
         """Returns the new row's id."""
         returned = self.rows(statement, **params)
-        return int(returned[0][0] if returned else self.cursor.lastrowid)
+        return int(returned[0][0] if returned else self._cursor.lastrowid)
+
+    def later(self, statement: ClauseElement, /, *rows: Mapping[str, Any]) -> None:
+        """Inside a transaction, for a statement whose result is not needed. Once for each row.
+
+        It travels with the next statement, or with the commit, and so does any error of its.
+        """
+        if len(rows) > round_trips.MOST_ROWS:
+            self.run_many(statement, rows)
+            return
+        for row in rows:
+            self._hold_back(*self.database.compiler.bind(statement, dict(row), many=True))
+
+    def _hold_back(self, text: str, params: Mapping[str, Any] | None = None) -> None:
+        if self.dialect == "sqlite":
+            self.execute(text, params)
+        else:
+            self._held_back.append((text, params))
+
+    def _catch_up(self) -> None:
+        if self._held_back:
+            self.execute(*self._held_back.pop())
 
     def run_many(self, statement: ClauseElement, rows: Sequence[Mapping[str, Any]]) -> None:
         if not rows:
             return
+        self._catch_up()
         text, constants, _ = self.database.compiler.compile(statement, rows[0], many=True)
         waiting = self.database.waiting
         waiting[self.pooled] = time.monotonic() + self._grace_seconds
         try:
-            self.cursor.executemany(
+            self._cursor.executemany(
                 text, [{**constants, **row} for row in rows] if constants else rows
             )
         except self.database.driver.Error as error:
@@ -123,11 +149,17 @@ class Connection(Reader):
 
     def execute(self, text: str, params: Mapping[str, Any] | None = None) -> Sequence[Row]:
         """Runs the driver's own SQL."""
-        cursor, waiting = self.cursor, self.database.waiting
+        cursor, waiting = self._cursor, self.database.waiting
         waiting[self.pooled] = time.monotonic() + self._grace_seconds
         try:
-            cursor.execute(text) if params is None else cursor.execute(text, params)
-            return cursor.fetchall() if cursor.description else []
+            if self._held_back:
+                statements, self._held_back = [*self._held_back, (text, params)], []
+                round_trips.execute_together(self.dialect, cursor, statements)
+            else:
+                cursor.execute(text) if params is None else cursor.execute(text, params)
+            # psycopg builds a description each time that it is asked for one.
+            no_rows = self.dialect == "postgresql" and cursor.rownumber is None
+            return [] if no_rows else cursor.fetchall()
         except self.database.driver.Error as error:
             raise self.translate(error) from error
         finally:
@@ -139,7 +171,7 @@ class Connection(Reader):
         if kind == "conflict":
             return Collision()
         dialect: Any = database.engine.dialect
-        lost = kind == "leaving" or dialect.is_disconnect(error, self.pooled, self.cursor)
+        lost = kind == "leaving" or dialect.is_disconnect(error, self.pooled, self._cursor)
         if lost or kind == "read-only":
             # The others in the pool lead to the same server.
             self.discard()
@@ -154,7 +186,7 @@ class Connection(Reader):
     @contextmanager
     def transaction(self, begin: dict[str, list[str]], *, long: bool = False) -> Iterator[None]:
         """A `long` one has no time limits. On MySQL they stay off, so discard the connection."""
-        try:
+        with self._committing():
             try:
                 self._execute_each(begin[self.pooled.info["kind"]])
             except Disconnected:
@@ -164,6 +196,22 @@ class Connection(Reader):
             if long:
                 self._execute_each(engines.NO_TIME_LIMITS[self.dialect])
                 self._grace_seconds = LONG_GRACE_SECONDS
+            yield
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A write that its caller runs again after a lost connection, so BEGIN can wait too."""
+        with self._committing():
+            [begin] = engines.BEGIN_WRITE[self.pooled.info["kind"]]
+            self._hold_back(begin)
+            yield
+            # A connection that was dead all along must not fail first at the commit.
+            if (begin, None) in self._held_back:
+                self._catch_up()
+
+    @contextmanager
+    def _committing(self) -> Iterator[None]:
+        try:
             yield
             try:
                 self.execute("COMMIT")
@@ -176,9 +224,11 @@ class Connection(Reader):
 
     def _execute_each(self, statements: list[str]) -> None:
         for statement in statements:
-            self.execute(statement)
+            self._hold_back(statement)
+        self._catch_up()
 
     def _roll_back(self) -> None:
+        self._held_back = []
         if self.pooled.is_valid:
             self.database.waiting[self.pooled] = time.monotonic()
             try:
@@ -379,7 +429,7 @@ def _write_until_settled(database: Database, kind: type[C], work: Callable[[C], 
                 # The turn comes first, so that those who wait for it hold no connection.
                 database.writer_turn(),
                 closing(kind(database)) as connection,
-                connection.transaction(engines.BEGIN_WRITE),
+                connection.attempt(),
             ):
                 return work(connection)
         except (Collision, Disconnected) as error:

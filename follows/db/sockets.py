@@ -5,10 +5,13 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any
 
 from pymysql import Connection, OperationalError  # type: ignore[import-untyped]
+from pymysql.constants.CLIENT import MULTI_STATEMENTS  # type: ignore[import-untyped]
 from pymysql.constants.CR import CR_CONN_HOST_ERROR  # type: ignore[import-untyped]
+from pymysql.protocol import FieldDescriptorPacket, MysqlPacket  # type: ignore[import-untyped]
 
 # Probes keep a NAT from forgetting an idle connection, and end a dead one within 30 s.
 # By libpq's name for each: the socket's option, and its value.
@@ -24,6 +27,7 @@ class MySQLConnection(Connection):  # type: ignore[misc]
     """Is given its socket, since PyMySQL does not show the one that it would open."""
 
     def __init__(self, **options: Any) -> None:
+        options["client_flag"] = options.get("client_flag", 0) | MULTI_STATEMENTS
         super().__init__(**options, defer_connect=True)
         try:
             with _socket_to(self) as opened, time_limit(opened.fileno(), self.connect_timeout):
@@ -37,6 +41,14 @@ class MySQLConnection(Connection):  # type: ignore[misc]
 
     def fileno(self) -> int:
         return self._descriptor if self.open else -1
+
+    def _read_packet(self, packet_type: Any = MysqlPacket) -> Any:
+        is_column = packet_type is FieldDescriptorPacket
+        return Connection._read_packet(self, _column if is_column else packet_type)
+
+
+# Each result describes its columns again, and parsing that costs more than a user's row does.
+_column = lru_cache(2048)(FieldDescriptorPacket)
 
 
 def _socket_to(server: Connection) -> socket.socket:

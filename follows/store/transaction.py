@@ -118,8 +118,8 @@ class Transaction(Connection):
         changed = [self.users[user_id] for user_id in sorted(self._changed)]
         for user in changed:
             user.version += 1
-        self.run_many(_SAVE_COUNTERS, [_counters(user) for user in changed])
-        self.run_many(events.APPEND, self._events)
+        self.later(_SAVE_COUNTERS, *map(_counters, changed))
+        self.later(events.APPEND, *self._events)
 
     def cache_changes(self) -> dict[int, Change]:
         # Unchanged users are named too: a repeat may be answered before the first write's

@@ -29,6 +29,10 @@ def statements(monkeypatch):
         seen.extend([("many", None)] * bool(rows))
         return run_many(self, statement, rows)
 
+    def at_once(self, statement, *rows):
+        self.run(statement, **rows[0]) if len(rows) == 1 else self.run_many(statement, rows)
+
+    monkeypatch.setattr(Connection, "later", at_once)
     monkeypatch.setattr(Connection, "execute", record)
     monkeypatch.setattr(Connection, "run_many", record_many)
     return seen
