@@ -183,8 +183,9 @@
     if (!event.persisted) return;
     for (const form of all("[data-sent]")) delete form.dataset.sent;
     const hasFile = all("input[type=file]").some((input) => input.files.length);
-    if (hasFile || document.querySelector("meta[name=reloads-as]")) {
-      // No reload could bring back a chosen file, or the answer to a form.
+    const isAnswer = document.querySelector("meta[name=reloads-as]") && !document.getElementById("secret");
+    if (hasFile || isAnswer) {
+      // No reload could bring back a chosen file, or the answer to a form. A secret is meant to go.
       htmx.ajax("GET", here(), { target: ".site-header", select: ".site-header", swap: "outerHTML ignoreTitle:true" });
     } else {
       willReturn = true;
