@@ -18,6 +18,7 @@ import msgspec
 import rich.progress
 from rich.console import Console
 
+from follows.accounts import things
 from follows.cli.context import opened_site
 from follows.db import engines, sqlite_files
 from follows.db.connection import current_database
@@ -30,6 +31,10 @@ from follows.transfer.spreadsheets import as_text
 from follows.transfer.summary import Remark, Summary
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_THINGS = (
+    "Warning: the file does not tell things ({}) from people. On another site, make the things "
+    "first with the same ids, and import with --merge, or they arrive as people."
+)
 _INTERRUPTED = "Interrupted. Run the same command again: it starts afresh or goes on from here."
 
 
@@ -130,7 +135,7 @@ def import_command(
 def export_command(file: Path) -> None:
     """Write every follow as CSV, oldest first, to FILE or standard output.
 
-    This is not a backup: it holds no users, requests or blocks.
+    This is not a backup: it holds no users, requests, blocks, mutes or bells.
     """
     with _interruptible("Interrupted."), opened_site():
         if str(file) == "-":
@@ -139,9 +144,11 @@ def export_command(file: Path) -> None:
         else:
             with _replacing(file, []) as opened, _progress_bars() as progress:
                 count = exporting.export_graph(opened, progress)
+        if kinds := things.kinds():
+            click.echo(_THINGS.format(", ".join(kinds)), err=True)
     click.echo(
         f"Exported {plural(count, 'follow')}. This is not a backup: it holds no users, "
-        "requests or blocks. For one, see: follows backup --help",
+        "requests, blocks, mutes or bells. For one, see: follows backup --help",
         err=True,
     )
 

@@ -63,8 +63,8 @@ _ANY_IS_USED = "SELECT 1 FROM spellings WHERE spelling IN (SELECT unnest($cells)
 _NO_KEYS = "SELECT spelling, format($reason, spelling) AS reason FROM spellings WHERE key IS NULL"
 _NOT_ACTIVE = """
     SELECT spelling, format('{} is {} in {}', key, status, $users) AS reason FROM spellings
-    JOIN (SELECT key, arg_min(status, rowid) AS status FROM members GROUP BY key) USING (key)
-    WHERE status <> 'active'
+    JOIN (SELECT key, arg_min_null(status, rowid) AS status FROM members GROUP BY key) USING (key)
+    WHERE status IS NOT NULL
 """
 _REMARK_ON_REFUSED = """
     INSERT INTO remarks

@@ -17,13 +17,14 @@ from follows.transfer.sources import columns, user_columns
 from follows.transfer.sources.opening import Source
 from follows.transfer.sources.tables import BadSource, Reject, Row, Table, cell_text, listed, quoted
 from follows.transfer.sources.times import Times
-from follows.transfer.sources.user_columns import UserColumns
-from follows.transfer.sources.vocabulary import NO, USER_STANDING, YES, folded
+from follows.transfer.sources.user_columns import Places
+from follows.transfer.sources.vocabulary import NO, USER_STANDING, USER_UNREAD, YES, folded
 from follows.transfer.summary import AboutUser, LeftOut, remarking
 from follows.transfer.workspace import BATCH, Spool, Workspace
 
 _WEB_ADDRESS = re.compile(r"https?://[!-~]{1,490}")
 _NO_KEY = frozenset(("", "NULL", "\\N"))
+_PROFILE_TEXTS = ("name", "handle", "portrait", "bio")
 _ROW_COUNT = "SELECT (SELECT count(*) FROM source_rows) + (SELECT count(*) FROM remarks)"
 _HOLDS_NUMBERS = r"""
     SELECT avg(regexp_full_match(follower, '\d+([.,]00?)?')::INT) > 0.5
@@ -55,15 +56,15 @@ def stage(work: Workspace, source: Source, options: Options) -> Staged:
         raise BadSource("--user-suspended and --user-deleted need users: see --names.")
 
     by_number = options.keys in (None, "id") and bool(work.scalar(_HOLDS_NUMBERS))
-    places = user_columns.of(users, options, declared_key, by_number) if users else None
-    texts = dict.fromkeys(("spelling", "name", "handle", "portrait", "bio", "status"), "TEXT")
+    places = user_columns.of(users, options, declared_key, by_number) if users else {}
+    texts = dict.fromkeys(("spelling", "status", *_PROFILE_TEXTS), "TEXT")
     with (
         remarking(work) as remarks,
         work.filling("members", **numbers, **texts, private="BOOLEAN") as spool,
     ):
-        if users and places:
+        if users:
             spool(_members(users, places, options, notes, remarks))
-    by_handle = places is not None and places.key is not None and places.key == places.handle
+    by_handle = "key" in places and places["key"] == places.get("handle")
     return Staged(follows.name, users.name if users else None, rows, by_handle)
 
 
@@ -104,72 +105,66 @@ def _copy_follows(
 
 
 def _members(
-    table: Table, places: UserColumns, options: Options, notes: list[str], remarks: Spool
+    table: Table, places: Places, options: Options, notes: list[str], remarks: Spool
 ) -> Iterator[Row]:
     given = {"deleted": options.user_deleted, "suspended": options.user_suspended}
     tests = {status: Test(table, condition) for status, condition in given.items() if condition}
-    wanted = [*places, *(test.place for test in tests.values())]
-    notes[1:1] = _reading_of_users(table, places, wanted)
-    times, reject = _times(table, places.time, options, notes), _remark(remarks, table)
+    places = places | {status: test.place for status, test in tests.items()}
+    notes[1:1] = _reading_of_users(table, places)
+    times, reject = _times(table, places.get("time"), options, notes), _remark(remarks, table)
     counts = Counter({f"Users that are {status}": 0 for status in tests})
-    for batch in chunked(_user_rows(table, wanted, reject), BATCH):
-        lines, keys, names, handles, portraits, bios, flags, joined, *tested = zip(
-            *batch, strict=True
-        )
-        texts = [_texts(cells) for cells in (names, handles, portraits, bios)]
-        if table.is_text:
-            texts = [["" if cell in _NO_KEY else cell for cell in cells] for cells in texts]
-        seconds = [0] * len(lines) if places.time is None else times.seconds(lines, joined)
-        for line, time, key, flag, name, handle, portrait, bio, *cells in zip(
-            lines, seconds, _keys(keys), flags, *texts, *tested, strict=True
-        ):
+    # A row that cannot be read has its number too.
+    numbers, fields = count(1), ("line", *places)
+    rows = table.read([*places.values()], lambda line, why: (next(numbers), reject(line, why)))
+    users = ({"key": next(numbers), **dict(zip(fields, row, strict=True))} for row in rows)
+    for batch in chunked(users, BATCH):
+        lines, keys, joined = ([user.get(f, 0) for user in batch] for f in ("line", "key", "time"))
+        for user, key, time in zip(batch, _keys(keys), times.seconds(lines, joined), strict=True):
             if reason := _key_fault("id", key):
-                reject(line, reason)
+                reject(user["line"], reason)
                 continue
-            status = "active"
-            for (meant, test), cell in zip(tests.items(), cells, strict=True):
-                if status == "active" and test.holds(value_of(cell)):
-                    status = meant
-                    counts[f"Users that are {status}"] += 1
+            status = next((s for s, test in tests.items() if test.holds(value_of(user[s]))), None)
+            if status:
+                counts[f"Users that are {status}"] += 1
             if time is None:
                 counts["Sign-up times that cannot be read, and became the present"] += 1
-            if portrait and not _WEB_ADDRESS.fullmatch(portrait):
-                counts["Portraits that are no http(s) address, and were left out"] += 1
-                portrait = ""
-            if (short := text.cut(name := _visible(name), LONGEST_NAME)) != name:
-                counts[f"Names that were cut to {LONGEST_NAME} characters"] += 1
-            if "\ufffd" in name:
-                counts["Names with bytes that are not text (see --encoding)"] += 1
-            if (private := bool(flag) and value_of(flag) not in NO) and value_of(flag) not in YES:
-                counts["Privacy flags that cannot be read, and became private"] += 1
-            handle = handle and _visible(handle)[:LONGEST_NAME]
-            bio = bio and text.paragraphs("bio", text.cut(bio, LONGEST_BIO), LONGEST_BIO)
-            yield line, time, key, short.rstrip(), handle, portrait, bio, status, private
+            yield user["line"], time, key, status, *_profile(user, table.is_text, counts)
     notes += [f"{what}: {number:,}." for what, number in counts.items()]
 
 
-def _user_rows(table: Table, wanted: list[int | None], reject: Reject) -> Iterator[Row]:
-    """A column that the table lacks is empty, but for the key, which is the row's number."""
-    numbers = count(1)
-    present = [place for place in wanted if place is not None]
-    sources = [-1 if place is None else present.index(place) + 1 for place in wanted]
-    sources[0] = -2 if wanted[0] is None else sources[0]
-    # A row that cannot be read has its number too.
-    for row in table.read(present, lambda line, why: (next(numbers), reject(line, why))):
-        cells = (*row, next(numbers), "")
-        yield row[0], *map(cells.__getitem__, sources)
+def _profile(user: dict[str, Any], is_text: bool, counts: Counter[str]) -> Row:
+    cells = _texts([user.get(field, "") for field in _PROFILE_TEXTS])
+    name, handle, portrait, bio = ("" if is_text and cell in _NO_KEY else cell for cell in cells)
+    if portrait and not _WEB_ADDRESS.fullmatch(portrait):
+        counts["Portraits that are no http(s) address, and were left out"] += 1
+        portrait = ""
+    if (short := text.cut(name := _visible(name), LONGEST_NAME)) != name:
+        counts[f"Names that were cut to {LONGEST_NAME} characters"] += 1
+    if "\ufffd" in name:
+        counts["Names with bytes that are not text (see --encoding)"] += 1
+    if (flag := value_of(user.get("private"))) not in NO and flag not in YES:
+        counts["Privacy flags that cannot be read, and became private"] += 1
+    bio = bio and text.paragraphs("bio", text.cut(bio, LONGEST_BIO), LONGEST_BIO)
+    handle = handle and text.cut(_visible(handle), LONGEST_NAME)
+    return short.rstrip(), handle, portrait, bio, flag not in NO
 
 
-def _reading_of_users(table: Table, places: UserColumns, wanted: list[int | None]) -> Iterator[str]:
-    read = [table.columns[n] for n in dict.fromkeys(wanted[1:]) if n not in (None, places.key)]
+def _reading_of_users(table: Table, places: Places) -> Iterator[str]:
+    key = places.get("key")
+    read = [table.columns[n] for n in dict.fromkeys(places.values()) if n != key]
     details = f", with {listed(*read)}" if read else ""
-    if places.key is None:
+    if key is None:
         yield f"Users were read from {table.name}{details}, and numbered in order."
     elif table.columns != ["id", "name"]:
-        key = listed(table.columns[places.key])
-        yield f"Users were read from {table.name}, by its column {key}{details}."
-    if places.name is None and places.handle is None:
+        by = listed(table.columns[key])
+        yield f"Users were read from {table.name}, by its column {by}{details}."
+    if not places.keys() & {"name", "handle"}:
         yield f"Warning: no column of {table.name} is known to hold names (see --user-name-column)."
+    if lost := [column for column in table.columns if folded(column) in USER_UNREAD]:
+        yield (
+            f"Warning: {listed(*lost)} of {table.name} is not read. Every new user is a person, "
+            "who is in the directory and does not hide their lists."
+        )
     if unread := [c for c in table.columns if USER_STANDING.fullmatch(folded(c)) and c not in read]:
         yield (
             f"Warning: {listed(*unread)} of {table.name} is not read. If it marks users who are "

@@ -121,7 +121,7 @@ def test_blocks_and_suspensions_that_are_not_read_get_a_warning(site, load, tmp_
     notes = " ".join(load(tmp_path / "old.db").summary.notes)
 
     assert "suspended_at of users is not read" in notes
-    assert "no blocks or requests are read from blocks" in notes
+    assert "only follows and users, not blocks" in notes
     assert users_of(site, "private") == {1: True, 2: False}
 
 

@@ -185,3 +185,9 @@ def test_keys_that_outgrow_the_memory_go_to_disk(load, monkeypatch):
     summary, _ = load(gzip.compress("".join(["from,to\n", *rows]).encode(), 1), dry_run=True)
 
     assert (summary.follows, summary.users) == (200_000, 400_000)
+
+
+def test_a_key_that_stands_in_for_a_name_is_cut_like_one(site, load):
+    load(f"from,to\n{'é' * 200},jun\n", keys="handle")
+
+    assert sorted(users_of(site).values()) == ["jun", "é" * 100]

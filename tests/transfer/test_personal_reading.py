@@ -26,6 +26,7 @@ FORMS = {
     "another column first": "Note,Handle\nx,ivy@town.example\ny,jun@city.example\n",
     "one line": "@ivy@town.example, @jun@city.example",
     "spaces between": "@ivy@town.example @jun@city.example\n",
+    "invisible marks and wide letters": "\u200e@ivy@town.example\u200f\nｊｕｎ@city.example\n",
     "profile addresses": "https://town.example/@ivy\nhttps://city.example/users/jun/\n",
 }
 

@@ -138,3 +138,10 @@ def test_a_name_with_the_separator_in_it_is_reported_instead_of_split(site, load
 
     assert done.lines("unreadable") == [3]
     assert sorted(users_of(site).values()) == ["ivy", "jun", "kit"]
+
+
+@pytest.mark.parametrize("name", ["José Núñez", "Zoë", "Þór"])
+def test_a_single_western_name_is_not_taken_for_another_script(site, load, name):
+    load("1 2\n", names=f"{name}\nKit\n".encode("cp1252"))
+
+    assert users_of(site) == {1: name, 2: "Kit"}

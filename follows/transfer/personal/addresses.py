@@ -1,6 +1,7 @@
 """The ways to write down an account: ada, @ada, ada@social.example, or a profile's address."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 _USER = r"(?P<user>\w[\w.-]*)"
@@ -25,8 +26,10 @@ class Address(NamedTuple):
 
 def parse(entry: str, own_site: str = "") -> Address | None:
     """`own_site` is a host and any path. There, /users/ is followed by an id, and not a name."""
+    seen = (c for c in unicodedata.normalize("NFKC", entry) if unicodedata.category(c) != "Cf")
+    plain = "".join(seen).strip().lower()
     for form in _FORMS:
-        if match := form.fullmatch(entry.strip().lower()):
+        if match := form.fullmatch(plain):
             user, site = match["user"], match["site"]
             if site != own_site:
                 return Address(user, site)

@@ -175,4 +175,4 @@ def _without_header(lines: dict[int, str], separator: str) -> Iterator[Listed]:
 
 
 def _clean(cell: str) -> str:
-    return text.one_line(cell)[:LONGEST_ENTRY]
+    return text.cut(text.one_line(cell), LONGEST_ENTRY)

@@ -28,7 +28,7 @@ def follows_table(tables: Sequence[Table], options: Options, notes: list[str]) -
         found.sort(key=lambda table: (table not in fitting, len(table.references) < 2))
         raise _which("--table", found, "Say with --table which of these holds the follows")
     if names := [table.name for table in unread if table not in found]:
-        notes.append(f"Warning: no blocks or requests are read from {listed(*names)}.")
+        notes.append(f"Warning: an import brings only follows and users, not {listed(*names)}.")
     return found[0]
 
 

@@ -23,9 +23,11 @@ from follows.transfer.sources import (
     texts,
 )  # fmt: skip
 from follows.transfer.sources.files import File
-from follows.transfer.sources.tables import BadSource, Table
+from follows.transfer.sources.tables import BadSource, Table, quoted
 from follows.transfer.sources.texts import Text
 from follows.transfer.workspace import Workspace
+
+_NO_WESTERN_WORD = re.compile(r"[^\0-~]{3,}|(?<![A-Za-z])[^\0-~]{2}(?![A-Za-z])")
 
 
 class Source(NamedTuple):
@@ -84,18 +86,19 @@ def _text(file: File, options: Options, notes: list[str]) -> tuple[Text, str]:
     """With its start."""
     head = file.start(texts.HEAD)
     texts.refuse_other_formats(file.name, head)
-    encoding = texts.detected_encoding(head)
-    if encoding not in texts.MARKED and (said := options.encoding or dump.declared_encoding(head)):
-        encoding = said
-    elif encoding in texts.OTHER_SCRIPTS:
-        likeliest = (["--encoding", one] for one in (encoding, "cp1252"))
-        raise BadSource(f"{file.name} is not UTF-8. Name its encoding.", *likeliest)
-    elif encoding == "cp1252":
-        notes.append(f"{file.name} is not UTF-8, and was read as Windows-1252 (see --encoding).")
+    detected, said = texts.detected_encoding(head), options.encoding or dump.declared_encoding(head)
+    encoding = said if said and detected not in texts.MARKED else detected
     text = Text(file.name, file.opened, encoding, notes=notes, show_progress=file.show_progress)
     start = next(text.pieces(), "")[: texts.HEAD]
     if not start.strip():
         raise BadSource(f"{file.name} is empty.")
+    if encoding == "cp1252" and not said:
+        if garbled := _NO_WESTERN_WORD.search(start):
+            raise BadSource(
+                f"{file.name} is not UTF-8, and as Windows-1252 it has {quoted(garbled[0])}.",
+                *(["--encoding", one] for one in (texts.detected_encoding(head, None), encoding)),
+            )
+        notes.append(f"{file.name} is not UTF-8, and was read as Windows-1252 (see --encoding).")
     return text, start
 
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import BinaryIO
@@ -15,10 +15,9 @@ HEAD = 200_000
 LONGEST_LINE = 1 << 20
 # Only a byte-order mark gives these, and it is surer than anyone's word.
 MARKED = ("utf-8-sig", "utf-16", "utf-32")
-# Among encodings for other scripts, a few names are too little to go by: see `opening`.
-OTHER_SCRIPTS = ("gb18030", "cp949", "cp1251")
 
-_CANDIDATES = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252", *MARKED, *OTHER_SCRIPTS)
+# A few names are too little to tell one script's encoding from another's, so those are named.
+_RECOGNISED = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252", *MARKED)
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 # By how they begin: the cause, and what the file is.
 _OTHER_FORMATS = {
@@ -36,8 +35,8 @@ _OTHER_FORMATS = {
 }
 
 
-def detected_encoding(head: bytes) -> str:
-    found = chardet.detect(head, include_encodings=_CANDIDATES, compat_names=False)["encoding"]
+def detected_encoding(head: bytes, among: Sequence[str] | None = _RECOGNISED) -> str:
+    found = chardet.detect(head, include_encodings=among, compat_names=False)["encoding"]
     return "utf-8" if found in (None, "ascii") else str(found)
 
 
@@ -48,7 +47,12 @@ def refuse_other_formats(name: str, head: bytes) -> None:
 
 
 def is_json(start: str) -> bool:
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*\d+\s*,)', start))
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*\d+\s*,)', without_comments(start)))
+
+
+def without_comments(json: str) -> str:
+    """No line of JSON itself begins like this, as a string cannot hold a line end."""
+    return re.sub(r"(?m)^(?:#|//|```).*", "", json)
 
 
 def is_data(line: str) -> bool:

@@ -1,7 +1,6 @@
 """What each column of a table of users means."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from more_itertools import take
 
@@ -11,16 +10,8 @@ from follows.transfer.sources.columns import find, named, spelled
 from follows.transfer.sources.tables import BadSource, Table, cell_text, listed
 from follows.transfer.sources.vocabulary import folded
 
-
-class UserColumns(NamedTuple):
-    # With none, the users are numbered in order.
-    key: int | None
-    name: int | None
-    handle: int | None
-    portrait: int | None
-    bio: int | None
-    private: int | None
-    time: int | None
+# By what each column means. With no "key", the users are numbered in order.
+Places = dict[str, int]
 
 
 def is_header(row: list[str], options: Options) -> bool:
@@ -35,19 +26,16 @@ def is_header(row: list[str], options: Options) -> bool:
     return sum(found) > 1 or (any(found[1:]) and find(row, words.USER_DETAIL) is not None)
 
 
-def of(table: Table, options: Options, declared: int | None, by_number: bool) -> UserColumns:
+def of(table: Table, options: Options, declared: int | None, by_number: bool) -> Places:
     """`declared` is what a foreign key refers to. With `by_number`, follows hold numbers."""
-    names, given = table.columns, options.user_name_column
-    others = words.USER_HANDLE, words.USER_PORTRAIT, words.USER_BIO, words.USER_PRIVATE
-    if options.user_id_column:
-        key = None if options.user_id_column == NONE else named(table, options.user_id_column)
-    else:
-        key = _key(table, by_number) if declared is None else declared
-    return UserColumns(
-        key,
-        named(table, given) if given else find(names, words.USER_NAME),
-        *(find(names, known) for known in (*others, words.USER_TIME)),
-    )
+    places = {field: find(table.columns, known) for field, known in words.USER_FIELDS.items()}
+    if options.user_name_column:
+        places["name"] = named(table, options.user_name_column)
+    if not options.user_id_column:
+        places["key"] = _key(table, by_number) if declared is None else declared
+    elif options.user_id_column != NONE:
+        places["key"] = named(table, options.user_id_column)
+    return {field: place for field, place in places.items() if place is not None}
 
 
 def candidates(table: Table) -> Iterator[tuple[int, list[str]]]:

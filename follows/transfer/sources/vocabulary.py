@@ -70,15 +70,24 @@ MUTUAL_STATE = re.compile("(snsfollow)?state")
 USER_KEY = _names("id userid memberid uid mid accountid uuid idoid")
 USER_HANDLE = _names("handle username screenname login")
 USER_NAME = _names("displayname name usernickname nickname fullname membername")
-USER_PORTRAIT = _names("portrait userportrait avatar portraiturl userportraiturl avatarurl")
-USER_BIO = _names("bio aboutme")
-USER_PRIVATE = _names("private isprivate protected isprotected locked")
-USER_TIME = _names("createdat datejoined joinedat created membersince")
-USER_DETAIL = (*_names("email password passwordhash pk"), *USER_PORTRAIT, *USER_BIO, *USER_TIME)
+USER_FIELDS = {
+    "name": USER_NAME,
+    "handle": USER_HANDLE,
+    "portrait": _names("portrait userportrait avatar portraiturl userportraiturl avatarurl"),
+    "bio": _names("bio aboutme"),
+    "private": _names("private isprivate protected isprotected locked"),
+    "time": _names("createdat datejoined joinedat created membersince"),
+}
+USER_DETAIL = (
+    *_names("email password passwordhash pk"),
+    *(name for field in ("portrait", "bio", "time") for name in USER_FIELDS[field]),
+)
+# What a user of this product may be, and no import brings along.
+USER_UNREAD = _names("kind unlisted hidelists")
 USER_STANDING = _flag("status|active|deleted|suspended|banned|disabled|deactivated|discarded")
 
 UNREAD_TABLES = re.compile(
-    r"(.*user|account)?(blocks|blocked|blacklist)|.*(follow(er)?|friend(ship)?)requests?"
+    r"(.*user|account)?(blocks|blocked|blacklist|mutes)|bells|.*(follow(er)?|friend(ship)?)requests?"
 )
 FOLLOW_TABLES = _names("shcsns follows follow followers userfollows relationships")
 USER_TABLES = _names("users user members member shcmember shcuser shcusers accounts authuser")

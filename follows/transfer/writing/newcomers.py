@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from follows import clock, text
 from follows.accounts import handles
+from follows.accounts.users import LONGEST_NAME
 from follows.db.compiler import IDS, TEXTS, number
 from follows.db.connection import Connection, Row
 from follows.db.models import HeldHandle, User
@@ -74,6 +75,11 @@ def known_ids(work: Workspace) -> "array[int]":
 
 def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], list[Row]]:
     """Returns their ids, and their search terms. Either all bring an id, or none does."""
+    # A key that stands in for a name may be longer than one.
+    people = [
+        one._replace(name=text.cut(one.name, LONGEST_NAME)) if one.name[LONGEST_NAME:] else one
+        for one in people
+    ]
     chosen = [person.id for person in people if person.id is not None]
     given = _free_handles(connection, people)
     values = [(handle, *person[3:]) for handle, person in zip(given, people, strict=True)]
