@@ -11,7 +11,7 @@ from follows.db import audit, site
 from follows.db.records import Profile
 from follows.errors import Invalid
 from follows.graph import following
-from follows.moderation import reasons
+from follows.moderation import reasons, records
 from follows.store.transaction import Transaction, transactional
 
 Part = Literal["name", "handle", "bio", "portrait"]
@@ -26,27 +26,37 @@ def remove_follow(
     tx.user(followee_id)
     reason = reasons.required(reason)
     following.take_away(tx, follower_id, followee_id)
-    detail = f"of user {followee_id}"
+    detail = f"{records.OF_USER}{followee_id}"
     audit.append(tx, caller.author, "remove-follow", reason, user_id=follower_id, detail=detail)
 
 
+def clear_profile(caller: Caller, user_id: int, parts: Collection[Part], reason: str) -> None:
+    clear_parts(caller, user_id, parts, reason)
+
+
 @transactional
-def clear_profile(
+def clear_parts(
     tx: Transaction, caller: Caller, user_id: int, parts: Collection[Part], reason: str
 ) -> list[Part]:
     """Returns the parts that had something to clear."""
     callers.require_user(caller)
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
-    reason = reasons.required(reason)
-    if not parts:
-        raise Invalid("parts", "required", "Choose what to clear.")
+    nothing_chosen = [] if parts else [Invalid("parts", "required", "Choose what to clear.")]
+    try:
+        reason = reasons.required(reason)
+    except Invalid as fault:
+        fault.others = nothing_chosen
+        raise
+    if nothing_chosen:
+        raise nothing_chosen[0]
+    new_handle = handles.derived(tx, neutral_name(user), user_id) if user.handle else None
     was = structs.replace(user)
     users.rename(
         tx,
         user,
         neutral_name(user) if "name" in parts else None,
-        handles.derived(tx, neutral_name(user), user_id) if "handle" in parts else None,
+        new_handle if "handle" in parts else None,
     )
     cleared: dict[Part, str | None] = {}
     if user.name != was.name:
@@ -80,8 +90,12 @@ def add_note(tx: Transaction, caller: Caller, user_id: int, note: str) -> None:
     audit.append(tx, caller.author, "note", reasons.required(note, "note"), user_id=user_id)
 
 
+def set_sign_ups(caller: Caller, is_open: bool, reason: str) -> None:
+    switch_sign_ups(caller, is_open, reason)
+
+
 @transactional
-def set_sign_ups(tx: Transaction, caller: Caller, is_open: bool, reason: str) -> bool:
+def switch_sign_ups(tx: Transaction, caller: Caller, is_open: bool, reason: str) -> bool:
     """Returns whether they were the other way."""
     site.take_turn(tx)
     reason = reasons.required(reason)

@@ -10,9 +10,16 @@ from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
 
+def grant_role(caller: Caller, user_id: int, role: Role, reason: str) -> None:
+    change_role(caller, user_id, role, reason)
+
+
 @transactional
-def grant_role(tx: Transaction, caller: Caller, user_id: int, role: Role, reason: str) -> bool:
-    """An admin's role can be changed too, or one who has left could never be removed."""
+def change_role(tx: Transaction, caller: Caller, user_id: int, role: Role, reason: str) -> bool:
+    """Returns whether it was another.
+
+    An admin's role can be changed too, or one who has left could never be removed.
+    """
     site.take_turn(tx)
     return roles.grant(tx, caller.author, tx.user(user_id), role, reasons.required(reason))
 

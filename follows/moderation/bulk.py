@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from more_itertools import chunked
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import func, insert, select, update
 
+from follows import text
 from follows.accounts import callers
 from follows.accounts.callers import Caller
 from follows.db import audit
@@ -18,6 +19,7 @@ from follows.db.models import ArchivedFollow, BulkAction, BulkMember, User
 from follows.db.records import LARGEST_ID, RANK, Profile
 from follows.errors import Conflict, Forbidden, Invalid, NotFound
 from follows.moderation import bulk_jobs, finder, reasons, sanctions
+from follows.moderation.bulk_outcomes import FATES, IN_FORCE, LEFT_OUT, Fate
 from follows.moderation.sanctions import Sanction
 from follows.store import jobs, reads
 from follows.store.transaction import Transaction, transactional
@@ -40,20 +42,20 @@ class Bulk(NamedTuple):
 
 
 _MEMBERS = select(func.count()).where(
-    BulkMember.bulk_id == BulkAction.id, BulkMember.state != "skipped"
+    BulkMember.bulk_id == BulkAction.id, BulkMember.state.not_in(LEFT_OUT)
 )
 _BULK = select(*(getattr(BulkAction, n) for n in Bulk._fields[:-1]), _MEMBERS.scalar_subquery())
 _A_MODERATOR_IN = (
     select(User.id)
     .join(BulkMember, BulkMember.user_id == User.id)
     .where(User.role == "moderator", BulkMember.bulk_id == number("bulk"))
-    .where(BulkMember.state.in_(["pending", "applied", "settled"]))
+    .where(BulkMember.state.in_(["pending", *IN_FORCE]))
     .limit(1)
 )
 
 
 def preview(caller: Caller, action: Sanction, whom: finder.Filters | Collection[int]) -> Bulk:
-    """Leaves out who is that way already, or is not the caller's to act on."""
+    """Leaves out whom it would not change, and who is not the caller's to act on."""
     ids = (
         finder.all_ids(whom, MOST_MEMBERS) if isinstance(whom, finder.Filters) else sorted({*whom})
     )
@@ -88,28 +90,53 @@ def _store_preview(
     return bulk_id
 
 
+def exclude(bulk_id: int, user_ids: Sequence[int]) -> None:
+    amend(bulk_id, user_ids, (), None)
+
+
 @transactional
-def exclude(tx: Transaction, bulk_id: int, user_ids: Sequence[int]) -> None:
+def amend(
+    tx: Transaction, bulk_id: int, spare: Sequence[int], put_back: Sequence[int], draft: str | None
+) -> tuple[int, int]:
+    """Returns how many were spared and how many put back. `draft` is the reason so far."""
     _lock(tx, bulk_id, "preview")
-    _exclude(tx, bulk_id, user_ids)
+    if draft is not None:
+        draft = text.paragraphs("reason", draft, reasons.LONGEST)
+        tx.run(update(BulkAction).where(BulkAction.id == bulk_id).values(draft=draft))
+    return _amend(tx, bulk_id, spare, put_back)
+
+
+def draft_of(bulk_id: int) -> str:
+    return sql.scalar(select(BulkAction.draft).where(BulkAction.id == bulk_id)) or ""
 
 
 def run(caller: Caller, bulk_id: int, reason: str, excluded: Sequence[int]) -> Bulk:
-    jobs.finish_if_small(bulk_jobs.RUN, _run(caller, bulk_id, reason, excluded))
+    return amend_and_run(caller, bulk_id, reason, excluded, ())
+
+
+def amend_and_run(
+    caller: Caller, bulk_id: int, reason: str, spare: Sequence[int], put_back: Sequence[int]
+) -> Bulk:
+    jobs.finish_if_small(bulk_jobs.RUN, _run(caller, bulk_id, reason, spare, put_back))
     return find(bulk_id)
 
 
 @transactional
 def _run(
-    tx: Transaction, caller: Caller, bulk_id: int, reason: str, excluded: Sequence[int]
+    tx: Transaction,
+    caller: Caller,
+    bulk_id: int,
+    reason: str,
+    spare: Sequence[int],
+    put_back: Sequence[int],
 ) -> jobs.Progress:
     _lock(tx, bulk_id, "preview")
     reason = reasons.required(reason)
-    _exclude(tx, bulk_id, excluded)
+    _amend(tx, bulk_id, spare, put_back)
     bulk = find(bulk_id, tx)
     if not bulk.members:
         raise Conflict("nobody-left", "There is no account left to act on.")
-    audit.append(tx, caller.author, bulk.action, reason, bulk_id=bulk_id, detail=str(bulk.members))
+    audit.append(tx, caller.author, bulk.action, reason, bulk_id=bulk_id)
     return _start(tx, caller, bulk, "running", bulk_jobs.RUN, bulk.action)
 
 
@@ -125,7 +152,7 @@ def _undo(tx: Transaction, caller: Caller, bulk_id: int, reason: str) -> jobs.Pr
     if not caller.is_admin and tx.first(_A_MODERATOR_IN, bulk=bulk_id):
         raise Forbidden("forbidden", "This acted on a moderator, so only an admin can undo it.")
     bulk, reason = find(bulk_id, tx), reasons.required(reason)
-    audit.append(tx, caller.author, "undo", reason, bulk_id=bulk_id, detail=str(bulk.members))
+    audit.append(tx, caller.author, "undo", reason, bulk_id=bulk_id)
     return _start(tx, caller, bulk, "undoing", bulk_jobs.UNDO, sanctions.OPPOSITE[bulk.action])
 
 
@@ -141,15 +168,26 @@ def latest(limit: int) -> list[Bulk]:
 
 
 def members(bulk_id: int, cursor: int | None, limit: int) -> tuple[list[Profile], int | None]:
-    """Oldest first, as an old account is the likeliest to be there by mistake."""
-    query = select(BulkMember.user_id).where(
-        BulkMember.bulk_id == bulk_id,
-        BulkMember.user_id > (-1 if cursor is None else cursor),
-        BulkMember.state != "skipped",
+    found, next_cursor = listed(bulk_id, cursor, limit, everyone=False)
+    return [user for user, _ in found], next_cursor
+
+
+def listed(
+    bulk_id: int, cursor: int | None, limit: int, *, everyone: bool
+) -> tuple[list[tuple[Profile, Fate]], int | None]:
+    """Oldest first, as an old account is the likeliest to be there by mistake.
+
+    `everyone` takes in those who were spared or left alone.
+    """
+    query = select(BulkMember.user_id, BulkMember.state).where(
+        BulkMember.bulk_id == bulk_id, BulkMember.user_id > (-1 if cursor is None else cursor)
     )
-    ids = sql.column(query.order_by(BulkMember.user_id).limit(limit + 1))
-    users = reads.stored_profiles(ids[:limit])
-    return [users[i] for i in ids[:limit]], ids[limit - 1] if ids[limit:] else None
+    if not everyone:
+        query = query.where(BulkMember.state.not_in(LEFT_OUT))
+    rows = sql.rows(query.order_by(BulkMember.user_id).limit(limit + 1))
+    users = reads.stored_profiles([row[0] for row in rows[:limit]])
+    found = [(users[user_id], FATES[state]) for user_id, state in rows[:limit]]
+    return found, rows[limit - 1][0] if rows[limit:] else None
 
 
 def _lock(tx: Transaction, bulk_id: int, *allowed: State) -> None:
@@ -161,11 +199,16 @@ def _lock(tx: Transaction, bulk_id: int, *allowed: State) -> None:
         raise Conflict("wrong-state", f"This bulk action {words}.")
 
 
-def _exclude(tx: Transaction, bulk_id: int, user_ids: Sequence[int]) -> None:
-    possible = [user_id for user_id in user_ids if 0 <= user_id <= LARGEST_ID]
-    tx.run(
-        delete(BulkMember).where(BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_(possible))
-    )
+def _amend(
+    tx: Transaction, bulk_id: int, spare: Sequence[int], put_back: Sequence[int]
+) -> tuple[int, int]:
+    def move(user_ids: Collection[int], before: str, after: str) -> int:
+        possible = [user_id for user_id in user_ids if 0 <= user_id <= LARGEST_ID]
+        these = (BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_(possible))
+        moved = update(BulkMember).where(*these, BulkMember.state == before).values(state=after)
+        return tx.run(moved) if possible else 0
+
+    return move(spare, "pending", "spared"), move({*put_back} - {*spare}, "spared", "pending")
 
 
 def _start(
@@ -176,14 +219,16 @@ def _start(
     tx.run(
         update(BulkAction)
         .where(BulkAction.id == bulk.id)
-        .values(state=state, job=job.token, actor_role=role)
+        .values(state=state, job=job.token, actor_role=role, draft=None)
     )
     return job
 
 
 def _follows_to_move(tx: Transaction, bulk_id: int, sanction: Sanction) -> int:
     """A follow between two members counts twice, which only makes the progress bar cautious."""
-    ids = select(BulkMember.user_id).where(BulkMember.bulk_id == bulk_id)
+    ids = select(BulkMember.user_id).where(
+        BulkMember.bulk_id == bulk_id, BulkMember.state.in_(["pending", *IN_FORCE])
+    )
     if sanction == "suspend":
         total = func.sum(User.followers_count + User.following_count)
         return int(tx.scalar(select(total).where(User.id.in_(ids))) or 0)

@@ -1,8 +1,7 @@
 """The jobs that carry out a bulk action and undo it.
 
 Every member's status changes first, which is quick and stops them all. Their follows move after.
-A member goes pending, applied, settled, and on undo reverted, restored. It is skipped if there
-was nothing to do, and superseded if a later decision has taken the place of this one.
+`bulk_outcomes` describes the states that a member goes through.
 """
 
 from functools import partial
@@ -14,6 +13,7 @@ from follows.db.models import BulkAction, BulkMember
 from follows.db.records import RANK
 from follows.graph import settling
 from follows.moderation import sanctions
+from follows.moderation.bulk_outcomes import IN_FORCE
 from follows.store import jobs
 from follows.store.transaction import Transaction
 
@@ -28,11 +28,21 @@ class _Direction(NamedTuple):
     # States of a member.
     waiting: tuple[str, ...]
     changed: str
-    settled: str
+    unchanged: str
+    # From each state that has follows still to move, to the one after.
+    settling: dict[str, str]
 
 
-_FORWARD = _Direction("running", "done", ("pending",), "applied", "settled")
-_BACK = _Direction("undoing", "undone", ("applied", "settled"), "reverted", "restored")
+_FORWARD = _Direction("running", "done", ("pending",), "applied", "skipped", {"applied": "settled"})
+# One that cannot be reverted may still have follows to settle from the run.
+_BACK = _Direction(
+    "undoing",
+    "undone",
+    IN_FORCE,
+    "reverted",
+    "keeping",
+    {"reverted": "restored", "keeping": "kept"},
+)
 
 
 def _step(way: _Direction, tx: Transaction, bulk_id: int) -> int | None:
@@ -55,16 +65,15 @@ def _step(way: _Direction, tx: Transaction, bulk_id: int) -> int | None:
             if RANK[tx.users[i].role] < RANK[role] and sanctions.would_change(tx.users[i], sanction)
         }
         sanctions.apply(tx, list(due.values()), sanction)
-        # One that cannot be reverted may still have follows to settle from the run.
-        changed = list(due) if way is _FORWARD else ids
-        _mark(tx, bulk_id, ids, "skipped")
-        _mark(tx, bulk_id, changed, way.changed)
+        _mark(tx, bulk_id, ids, way.unchanged)
+        _mark(tx, bulk_id, list(due), way.changed)
         return len(ids)
-    if ids := _members(tx, bulk_id, (way.changed,), SETTLED_AT_ONCE):
-        moved = settling.settle(tx, ids) if sanctions.moves_follows(action) else None
-        if moved is None:
-            _mark(tx, bulk_id, ids, way.settled, only_from=way.changed)
-        return moved or 0
+    for unsettled, settled in way.settling.items():
+        if ids := _members(tx, bulk_id, (unsettled,), SETTLED_AT_ONCE):
+            moved = settling.settle(tx, ids) if sanctions.moves_follows(action) else None
+            if moved is None:
+                _mark(tx, bulk_id, ids, settled, only_from=unsettled)
+            return moved or 0
     tx.run(update(BulkAction).where(this).values(state=way.after))
     return None
 

@@ -13,11 +13,12 @@ from sqlalchemy import ColumnElement, Select, false, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute
 
 from follows import clock
-from follows.accounts import handles, search
+from follows.accounts import search, users
 from follows.db.connection import sql
-from follows.db.models import Follow, SignalMember, User
+from follows.db.models import BulkMember, Follow, SignalMember, User
 from follows.db.planner import found, unindexed
 from follows.db.records import LARGEST_ID, Profile, Role
+from follows.moderation import bulk_outcomes
 from follows.store import reads
 
 COUNTED = 5000
@@ -28,10 +29,20 @@ _ID = re.compile("#?([0-9]{1,18})")
 
 Hours = Annotated[int, Meta(ge=0, le=1_000_000)]
 Amount = Annotated[int, Meta(ge=0, le=LARGEST_ID)]
+Kind = Annotated[
+    str,
+    Meta(
+        pattern=f"^{users.KIND}$",
+        description="`person`, or a kind of thing.",
+        extra={"expected": users.KIND_IN_WORDS},
+    ),
+]
 
 
 class Filters(Struct, kw_only=True):
-    q: Annotated[str, Meta(max_length=200, description="Words of a name, `@handle` or `#id`.")] = ""
+    q: Annotated[
+        str, Meta(max_length=200, description="A name, `@handle`, `#id` or an address.")
+    ] = ""
     status: Literal["active", "suspended", "restricted"] | None = None
     role: Role | None = None
     min_age_hours: Hours | None = None
@@ -42,6 +53,8 @@ class Filters(Struct, kw_only=True):
     max_following: Amount | None = None
     follows: Annotated[str, Meta(max_length=200, description="An id or a handle.")] = ""
     signal: Amount | None = None
+    kind: Kind | None = None
+    bulk: Annotated[Amount, Meta(description="Those whom this bulk action changed.")] | None = None
 
     def __post_init__(self) -> None:
         self.q, self.follows = self.q.strip(), self.follows.strip()
@@ -79,9 +92,9 @@ def page(filters: Filters, cursor: int | None, limit: int) -> Found:
         ids = sql.column(walk.order_by(User.id.desc()).limit(limit + 1))
     else:
         ids = sorted((i for i in distinct if i < before), reverse=True)[: limit + 1]
-    users = reads.stored_profiles(ids[:limit])
+    profiles = reads.stored_profiles(ids[:limit])
     next_cursor = ids[limit - 1] if ids[limit:] else None
-    return Found([users[i] for i in ids[:limit]], min(len(distinct), COUNTED), more, next_cursor)
+    return Found([profiles[i] for i in ids[:limit]], min(len(distinct), COUNTED), more, next_cursor)
 
 
 def all_ids(filters: Filters, most: int) -> list[int] | None:
@@ -91,11 +104,11 @@ def all_ids(filters: Filters, most: int) -> list[int] | None:
 
 
 def named(typed: str) -> int | None:
-    """Whom a filter means by an id or a handle: "7" is an id, "@7" a handle. None if blank."""
+    """Whom a filter means by an id, a handle or an address. "7" is an id, and blank is None."""
     if not typed.strip():
         return None
     number = _ID.fullmatch(typed.strip())
-    user_id = int(number[1]) if number else handles.owner_id(typed)
+    user_id = int(number[1]) if number else search.named(typed)
     return _NOBODY if user_id is None else user_id
 
 
@@ -130,6 +143,8 @@ def _each_of(filters: Filters) -> Iterator[_Filter]:
         yield _equal(User.status, filters.status)
     if filters.role:
         yield _equal(User.role, filters.role)
+    if filters.kind:
+        yield _equal(User.kind, filters.kind)
     oldest, newest = (
         None if hours is None else clock.now() - hours * clock.HOUR
         for hours in (filters.max_age_hours, filters.min_age_hours)
@@ -141,14 +156,17 @@ def _each_of(filters: Filters) -> Iterator[_Filter]:
         yield _listed(Follow.follower_id, Follow.followee_id == followee_id)
     if filters.signal is not None:
         yield _listed(SignalMember.user_id, SignalMember.signal_id == filters.signal)
+    if filters.bulk is not None:
+        changed = BulkMember.state.in_(bulk_outcomes.CHANGED)
+        yield _listed(BulkMember.user_id, (BulkMember.bulk_id == filters.bulk) & changed)
 
 
 def _by_text(typed: str) -> _Filter:
     exact = None
     if typed.startswith("#") and _ID.fullmatch(typed):
         exact = int(typed[1:])
-    elif typed.startswith("@") or not search.words_of(typed):
-        exact = handles.owner_id(typed)
+    elif "@" in typed or "/" in typed or not search.words_of(typed):
+        exact = search.named(typed)
     if exact is None and (words := search.words_of(typed)):
         has_them = search.has_words(User.id, words)
         return _Filter(search.ids_with_words(words), has_them, may_hold_deleted=False)

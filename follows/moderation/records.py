@@ -11,8 +11,11 @@ from follows.db import audit, events
 from follows.db.connection import sql
 from follows.db.models import AuditEntry, BulkMember, Event, User
 from follows.db.records import LARGEST_ID
+from follows.moderation import bulk_outcomes
 
 RECENT_CHANGES = 20
+# The detail of a removed follow is this and the followee's id.
+OF_USER = "of user "
 
 
 class Entry(NamedTuple):
@@ -25,6 +28,20 @@ class Entry(NamedTuple):
     detail: str
     reason: str
     created_at: int
+
+    @property
+    def followee_id(self) -> int | None:
+        return int(self.detail.removeprefix(OF_USER)) if self.action == "remove-follow" else None
+
+    @property
+    def named_ids(self) -> list[int]:
+        return [i for i in (self.actor_id, self.user_id, self.followee_id) if i is not None]
+
+
+class Tallied(NamedTuple):
+    entry: Entry
+    # What a bulk action or its undo did.
+    tally: bulk_outcomes.Tally | None
 
 
 class AuditFilter(NamedTuple):
@@ -61,7 +78,15 @@ _CHANGES = (
 def audit_page(
     reader: Caller, only: AuditFilter, cursor: int | None, limit: int
 ) -> tuple[list[Entry], int | None]:
-    """Newest first. A user's entries include the bulk actions that reached them."""
+    """Newest first. The detail of a bulk action's entry is how many accounts it changed."""
+    found, next_cursor = tallied_page(reader, only, cursor, limit)
+    return [entry for entry, _ in found], next_cursor
+
+
+def tallied_page(
+    reader: Caller, only: AuditFilter, cursor: int | None, limit: int
+) -> tuple[list[Tallied], int | None]:
+    """A user's entries include the bulk actions that changed them, and follows of them."""
     conditions = [AuditEntry.id < (LARGEST_ID if cursor is None else cursor)]
     if not reader.is_admin:
         conditions.append(~_FOR_ADMINS)
@@ -78,7 +103,10 @@ def audit_page(
     if only.until:
         conditions.append(AuditEntry.created_at < _start_of(only.until) + clock.DAY)
     rows = sql.rows(_ENTRIES.where(*conditions).order_by(AuditEntry.id.desc()).limit(limit + 1))
-    return [Entry(*row) for row in rows[:limit]], rows[limit - 1][0] if rows[limit:] else None
+    entries = [Entry(*row) for row in rows[:limit]]
+    outcomes = bulk_outcomes.of({entry.bulk_id for entry in entries if entry.bulk_id})
+    found = [_tallied(entry, outcomes.get(entry.bulk_id or 0)) for entry in entries]
+    return found, entries[-1].id if rows[limit:] else None
 
 
 def recent_changes(user_id: int) -> list[Change]:
@@ -91,12 +119,26 @@ def recent_changes(user_id: int) -> list[Change]:
     return [c._replace(reason="removed") if c.reason == "block" else c for c in changes]
 
 
+def _tallied(entry: Entry, outcome: bulk_outcomes.Outcome | None) -> Tallied:
+    if outcome is None:
+        return Tallied(entry, None)
+    tally = outcome.undo if entry.action == "undo" else outcome.run
+    return Tallied(entry._replace(detail=str(tally.changed)), tally)
+
+
 def _concerns(user_id: int) -> ColumnElement[bool]:
-    reached = select(BulkMember.bulk_id).where(
-        BulkMember.user_id == user_id, BulkMember.state.not_in(["pending", "skipped"])
+    as_followee = (AuditEntry.action == "remove-follow") & (
+        AuditEntry.detail == f"{OF_USER}{user_id}"
     )
-    direct = AuditEntry.user_id == user_id
-    return direct | _of_bulk_actions(bulk_ids) if (bulk_ids := sql.column(reached)) else direct
+    concerns = (AuditEntry.user_id == user_id) | as_followee
+    changed_by = select(BulkMember.bulk_id, BulkMember.state).where(
+        BulkMember.user_id == user_id, BulkMember.state.in_(bulk_outcomes.CHANGED)
+    )
+    if states := sql.mapping(changed_by):
+        undone = [i for i, state in states.items() if state in bulk_outcomes.REVERTED]
+        reached = (AuditEntry.action != "undo") | AuditEntry.bulk_id.in_(undone)
+        concerns |= _of_bulk_actions(list(states)) & reached
+    return concerns
 
 
 def _of_bulk_actions(bulk_ids: list[int]) -> ColumnElement[bool]:

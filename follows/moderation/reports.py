@@ -50,6 +50,20 @@ class Case(NamedTuple):
     reports: list[Filed]
 
 
+class Rank(NamedTuple):
+    """An account's place in the queue."""
+
+    user_id: int
+    total: int
+    reporters: int
+    first_id: int
+
+
+class Closing(NamedTuple):
+    closed: int
+    still_open: int
+
+
 _FILED = select(*(getattr(Report, n) for n in Filed._fields[:-1]), Report.portrait.is_not(None))
 
 
@@ -85,25 +99,52 @@ file = transactional(create)
 
 
 def queue(caller: Caller, status: Status, offset: int, limit: int) -> list[Case]:
-    """The most reported account first, then the one that has waited longest."""
+    return cases(caller, status, ranked(caller, status, None, offset + limit)[offset:])
+
+
+def ranked(caller: Caller, status: Status, after: tuple[int, int] | None, limit: int) -> list[Rank]:
+    """The account with the most reporters first, then the one that has waited longest.
+
+    `after` is the last one's reporters and first id, so closing a case moves no other past it.
+    """
+    reporters, first_id = func.count(Report.reporter_id.distinct()), func.min(Report.id)
     grouped = (
-        select(Report.user_id, func.count())
+        select(Report.user_id, func.count(), reporters, first_id)
         .where(Report.status == status, _handled_by(caller))
         .group_by(Report.user_id)
-        .order_by(func.count().desc(), func.min(Report.id))
+        .order_by(reporters.desc(), first_id)
     )
-    totals = sql.mapping(grouped.offset(offset).limit(limit))
-    users = reads.stored_profiles(list(totals))
-    return [Case(users[i], total, about(caller, i, status)) for i, total in totals.items()]
+    if after:
+        tied = (reporters == after[0]) & (first_id > after[1])
+        grouped = grouped.having((reporters < after[0]) | tied)
+    return [Rank(*row) for row in sql.rows(grouped.limit(limit))]
+
+
+def cases(caller: Caller, status: Status, ranks: list[Rank]) -> list[Case]:
+    users = reads.stored_profiles([rank.user_id for rank in ranks])
+    return [Case(users[r.user_id], r.total, about(caller, r.user_id, status)) for r in ranks]
 
 
 def about(caller: Caller, user_id: int, status: Status | None = None) -> list[Filed]:
+    return page_about(caller, user_id, status, None, SHOWN_PER_ACCOUNT)[0]
+
+
+def page_about(
+    caller: Caller, user_id: int, status: Status | None, cursor: int | None, limit: int
+) -> tuple[list[Filed], int | None]:
+    """Newest first."""
     query = _FILED.where(Report.user_id == user_id, _handled_by(caller))
     if status:
         query = query.where(Report.status == status)
-    return [
-        Filed(*row) for row in sql.rows(query.order_by(Report.id.desc()).limit(SHOWN_PER_ACCOUNT))
-    ]
+    if cursor is not None:
+        query = query.where(Report.id < cursor)
+    found = [Filed(*row) for row in sql.rows(query.order_by(Report.id.desc()).limit(limit + 1))]
+    return found[:limit], found[limit - 1].id if found[limit:] else None
+
+
+def counts_about(caller: Caller, user_id: int) -> dict[Status, int]:
+    query = select(Report.status, func.count()).group_by(Report.status)
+    return sql.mapping(query.where(Report.user_id == user_id, _handled_by(caller)))
 
 
 def totals(caller: Caller, status: Status = "open") -> tuple[int, int]:
@@ -120,21 +161,34 @@ def portrait(caller: Caller, report_id: int) -> bytes:
     return bytes(image)
 
 
-@transactional
-def close(
-    tx: Transaction, caller: Caller, user_id: int, outcome: Outcome, reason: str, up_to: int
-) -> int:
+def close(caller: Caller, user_id: int, outcome: Outcome, reason: str, up_to: int) -> int:
     """Returns how many. `up_to` spares the reports that came after the moderator looked."""
+    return close_read(caller, user_id, outcome, reason, (0, up_to)).closed
+
+
+@transactional
+def close_read(
+    tx: Transaction,
+    caller: Caller,
+    user_id: int,
+    outcome: Outcome,
+    reason: str,
+    read: tuple[int, int],
+) -> Closing:
+    """`read` is the lowest and the highest id of the reports that the moderator was shown."""
     user = tx.user(user_id)
     if not caller.is_admin:
         callers.require_authority_over(caller, user)
     reason = reasons.required(reason)
-    seen = (Report.user_id == user_id) & (Report.status == "open") & (Report.id <= up_to)
-    if not (closed := tx.run(update(Report).where(seen).values(status=outcome))):
-        raise NotFound("no-open-reports", "This account has no open reports.")
+    is_open = (Report.user_id == user_id) & (Report.status == "open")
+    closed = tx.run(update(Report).where(is_open, Report.id.between(*read)).values(status=outcome))
+    left = tx.scalar(select(func.count()).where(is_open))
+    if not closed:
+        why = "Those reports are closed already." if left else "This account has no open reports."
+        raise NotFound("no-open-reports", why)
     action: audit.Action = "resolve-reports" if outcome == "resolved" else "dismiss-reports"
     audit.append(tx, caller.author, action, reason, user_id=user_id, detail=str(closed))
-    return closed
+    return Closing(closed, left)
 
 
 def _handled_by(caller: Caller) -> ColumnElement[bool]:

@@ -1,7 +1,7 @@
 """Suspending, restricting and lifting either, for one user. Bulk actions use the same `apply`."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import select, update
 
@@ -10,8 +10,9 @@ from follows.accounts.callers import Caller
 from follows.db import audit
 from follows.db.models import BulkAction, BulkMember
 from follows.db.records import Profile, Suspender
+from follows.errors import not_a_person
 from follows.graph import settling
-from follows.moderation import reasons
+from follows.moderation import bulk_outcomes, reasons
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
@@ -25,29 +26,44 @@ OPPOSITE: dict[Sanction, Sanction] = {
 }
 
 
-def impose(caller: Caller, user_id: int, sanction: Sanction, reason: str) -> jobs.Progress | None:
-    """Returns the job if it is left to the worker.
+class Outcome(NamedTuple):
+    changed: bool
+    # The account was that way by a bulk action, whose undo now leaves it alone.
+    confirmed: bool = False
+    # Moves the account's follows, if that is left to the worker.
+    job: jobs.Progress | None = None
 
-    A repeat changes nothing, except that it takes the user out of a bulk action's undo.
-    """
-    return settling.finish(_impose(caller, user_id, sanction, reason))
+
+def impose(caller: Caller, user_id: int, sanction: Sanction, reason: str) -> jobs.Progress | None:
+    """Returns the job if it is left to the worker."""
+    return decide(caller, user_id, sanction, reason).job
+
+
+def decide(caller: Caller, user_id: int, sanction: Sanction, reason: str) -> Outcome:
+    """A repeat changes nothing, except that it takes the user out of a bulk action's undo."""
+    outcome = _decide(caller, user_id, sanction, reason)
+    return outcome._replace(job=settling.finish(outcome.job))
 
 
 def _carry_out(
     tx: Transaction, caller: Caller, user_id: int, sanction: Sanction, reason: str
-) -> jobs.Progress | None:
+) -> Outcome:
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
+    if sanction == "restrict" and not user.is_person:
+        raise not_a_person()
     reason = reasons.required(reason)
-    if would_change(user, sanction):
+    if changed := would_change(user, sanction):
         apply(tx, [user], sanction, "service" if caller.service else "moderator")
     elif not _supersede(tx, [user_id], sanction):
-        return None
-    audit.append(tx, caller.author, sanction, reason, user_id=user_id)
-    return settling.start(tx, user) if moves_follows(sanction) else None
+        return Outcome(changed=False)
+    detail = "" if changed else "confirmed a bulk action"
+    audit.append(tx, caller.author, sanction, reason, user_id=user_id, detail=detail)
+    job = settling.start(tx, user) if moves_follows(sanction) else None
+    return Outcome(changed, not changed, job)
 
 
-_impose = transactional(_carry_out)
+_decide = transactional(_carry_out)
 
 
 def set_by_service(service: Caller, user_id: int, suspended: bool, reason: str) -> bool:
@@ -63,12 +79,15 @@ def _set_by_service(
 ) -> jobs.Progress | None:
     if tx.user(user_id).suspended_by != (None if suspended else "service"):
         return None
-    return _carry_out(tx, service, user_id, "suspend" if suspended else "lift-suspension", reason)
+    sanction: Sanction = "suspend" if suspended else "lift-suspension"
+    return _carry_out(tx, service, user_id, sanction, reason).job
 
 
 def would_change(user: Profile, sanction: Sanction) -> bool:
     if moves_follows(sanction):
         return user.status == ("active" if sanction == "suspend" else "suspended")
+    if sanction == "restrict" and not user.is_person:
+        return False
     return user.status != "deleted" and bool(user.restricted) != (sanction == "restrict")
 
 
@@ -99,6 +118,6 @@ def _supersede(tx: Transaction, user_ids: list[int], sanction: Sanction) -> int:
     return tx.run(
         update(BulkMember)
         .where(BulkMember.user_id.in_(user_ids), BulkMember.bulk_id.in_(earlier))
-        .where(BulkMember.state.in_(["applied", "settled"]))
+        .where(BulkMember.state.in_(bulk_outcomes.IN_FORCE))
         .values(state="superseded")
     )

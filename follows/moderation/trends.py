@@ -9,6 +9,7 @@ from follows import clock
 from follows.db.connection import sql
 from follows.db.models import HourlyTotal, UserDay
 from follows.db.records import Profile
+from follows.moderation.signals.findings import is_person
 from follows.store import reads
 
 Span = Literal["hours", "days"]
@@ -39,10 +40,11 @@ def totals(span: Span) -> list[Period]:
 
 
 def fastest_growing() -> list[tuple[Profile, int]]:
-    """Active accounts, by the followers they have gained since the start of yesterday."""
+    """Active people, by the followers they have gained since the start of yesterday."""
     today = clock.now() // clock.DAY
     days = (today - 1, today)
-    best = select(UserDay.user_id).order_by(UserDay.followers_change.desc()).limit(8 * GAINERS)
+    people = select(UserDay.user_id).where(is_person(UserDay.user_id))
+    best = people.order_by(UserDay.followers_change.desc()).limit(8 * GAINERS)
     ids = {i for day in days for i in sql.column(best.where(UserDay.day == day))}
     gains = Counter[int]()
     changes = select(UserDay.user_id, UserDay.followers_change)

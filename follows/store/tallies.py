@@ -2,17 +2,21 @@
 
 from collections import Counter, defaultdict
 
+from more_itertools import chunked
 from sqlalchemy import select, update
 
 from follows import clock
 from follows.db import events
+from follows.db.compiler import IDS
 from follows.db.connection import Connection, sql, write
-from follows.db.models import HourlyTotal, LogState, UserDay
+from follows.db.models import HourlyTotal, LogState, User, UserDay
 from follows.db.portable import add_to_counters
+from follows.db.records import PERSON
 
 BATCH = 1000
 
 _TALLIED = select(LogState.tallied, LogState.head)
+_THINGS = select(User.id).where(User.id.in_(IDS), User.kind != PERSON)
 
 
 def catch_up() -> bool:
@@ -26,11 +30,13 @@ def _tally_batch(connection: Connection) -> int:
     batch = events.after(tallied, BATCH, connection)
     hours: dict[int, Counter[str]] = defaultdict(Counter)
     days: dict[tuple[int | None, int], Counter[str]] = defaultdict(Counter)
+    made = [event.user_id for event in batch if event.type == "user.created"]
+    things = {i for ids in chunked(made, 256) for i in connection.column(_THINGS, ids=ids)}
     for event in batch:
         if event.reason == "import":
             continue
         hour, day = event.created_at // clock.HOUR, event.created_at // clock.DAY
-        if event.type == "user.created":
+        if event.type == "user.created" and event.user_id not in things:
             hours[hour]["sign_ups"] += 1
         elif event.type in ("follow.created", "follow.deleted"):
             days[event.other_id, day]["followers_change"] += (

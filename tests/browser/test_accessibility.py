@@ -26,6 +26,7 @@ PAGES = {
         "/admin", "/admin/users?status=active | .pick input", "/admin/users/1",
         "/admin/users/{suspended} | text=Clear profile", "/admin/users/1/followers",
         "/admin/reports", "/admin/bulk/{previewed}", "/admin/bulk/{done}", "/admin/audit",
+        "/admin/things", "/admin/things/{thing}", "/admin/users/{thing}", "/admin/users/1/reports",
         "/admin/keys",
     ],
 }  # fmt: skip

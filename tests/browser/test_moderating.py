@@ -30,26 +30,31 @@ def test_selected_rows_are_previewed_and_one_is_spared(site, moderator, open_tab
     page.get_by_label("What to do to the selected accounts").select_option("Restrict")
     page.get_by_role("button", name="Preview for selected").click()
     page.get_by_label("Spare @fan_1").check()
-    page.get_by_role("button", name="Take them out now").click()
+    page.get_by_role("button", name="Update the preview").click()
     page.get_by_label("Reason").fill("Odd")
     page.get_by_role("button", name="Restrict 2 accounts").click()
 
-    expect(page.locator("#bulk-progress")).to_have_text("Done.")
+    expect(page.locator("#bulk-progress")).to_have_text("Done. Restricted 2 accounts.")
     assert moderator.ids("/admin/users?status=restricted") == [fans[2], fans[0]]
 
 
-def test_those_ticked_to_be_spared_stay_spared_on_the_next_page(site, moderator, open_tab):
+def test_paging_a_preview_keeps_the_reason_and_ticks_which_can_be_taken_back(
+    site, moderator, open_tab
+):
     fans = site.crowd(5)
     chosen = {"action": "restrict", "user_ids": fans}
     page = open_tab(moderator.post("/admin/bulk", chosen).json["url"] + "?limit=2", moderator)
 
+    page.get_by_label("Reason").fill("Odd")
     page.get_by_label("Spare @fan_0").check()
     page.get_by_role("button", name="Next page").click()
-    expect(page.get_by_label("Spare @fan_2")).to_be_visible()
-    page.get_by_role("button", name="Next page").click()
-    page.get_by_label("Spare @fan_4").check()
-    page.get_by_label("Reason").fill("Odd")
+    page.get_by_label("Spare @fan_2").check()
+    page.get_by_role("button", name="First page").click()
+    expect(page.get_by_label("Spare @fan_0")).to_be_checked()
+    expect(page.get_by_role("button", name="Restrict 3 accounts")).to_be_visible()
+    page.get_by_label("Spare @fan_0").uncheck()
     page.get_by_role("button", name="Restrict the rest").click()
 
-    expect(page.locator("#bulk-progress")).to_have_text("Done.")
-    assert moderator.ids("/admin/users?status=restricted") == fans[3:0:-1]
+    expect(page.locator("#bulk-progress")).to_have_text("Done. Restricted 4 accounts.")
+    assert moderator.ids("/admin/users?status=restricted") == [fans[n] for n in (4, 3, 1, 0)]
+    assert moderator.read("/admin/audit")["items"][0]["reason"] == "Odd"

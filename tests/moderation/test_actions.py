@@ -116,3 +116,38 @@ def test_the_audit_logs_filters_combine(site, alice, bob, moderator, admin, pass
     )
     assert (found(f"since={today}"), found(f"until={today}&actor=mo&user=alice")) == ([3], [1])
     assert found("user=nobody") == found("until=2000-01-01") == []
+
+
+def test_a_removed_follow_is_found_by_either_user_and_links_both(alice, bob, moderator):
+    alice.follow(bob)
+    moderator.delete("/admin/users/1/follow/2", REASON)
+
+    entries = [moderator.read(f"/admin/audit?user={who}")["items"] for who in (1, "@bob", 3)]
+
+    assert [[(e["user_id"], e["followee_id"]) for e in its] for its in entries] == [
+        [(1, 2)],
+        [(1, 2)],
+        [],
+    ]
+    links = moderator.browser().page("/admin/audit?user=bob").select(".log a")
+    assert [link.text for link in links] == ["@bob", "@alice", "@mo"]
+
+
+def test_a_suspended_account_shows_its_portrait_and_its_set_aside_follows(site, cast, admin):
+    alice, bob, carol = cast
+    alice.open("PUT", "/users/1/portrait", data=picture(), content_type="image/png")
+    site.connect([(bob, alice), (carol, alice), (alice, bob)])
+    admin.suspend(alice)
+    browser = admin.browser()
+
+    page = browser.page("/admin/users/1")
+
+    assert admin.get(page.select_one("main img.portrait")["src"]).mimetype == "image/webp"
+    assert "2 followers and 1 follow are removed" in page.select_one("#delete").text
+    assert admin.read("/admin/users/2")["set_aside"] == {"followers": 1, "following": 1}
+    assert admin.ids("/admin/users/1/followers?set_aside=true&q=car") == [3]
+    listed = browser.page(page.select_one(".links a")["href"])
+    assert [name.text for name in listed.select(".log .name")] == ["Carol", "Bob"]
+    browser.submit(listed.select_one(".log form"), **REASON)
+    admin.lift_suspension(alice)
+    assert alice.list("followers") == [2]

@@ -115,6 +115,58 @@ def test_only_an_admin_undoes_what_was_done_to_a_moderator(site, moderator, admi
     assert admin.ids("/admin/users?status=suspended") == []
 
 
+def numbers(moderator):
+    """From the audit log, oldest first: what was done, to how many, and how many were left."""
+    log = moderator.read("/admin/audit")["items"][::-1]
+    return [(e["action"], e["detail"], e["tally"]["left_alone"]) for e in log if e["bulk_id"]]
+
+
+def test_an_undo_counts_those_whom_later_decisions_keep_from_it(moderator, bots):
+    suspension = carry_out(moderator, user_ids=bots)
+    lift = carry_out(moderator, "lift-suspension", user_ids=bots[:4])
+    moderator.post(f"{lift}/undo", REASON)
+
+    undo = moderator.post(f"{suspension}/undo", REASON).json["undo"]
+
+    assert undo == {"changed": 1, "left_alone": 4, "waiting": 0}
+    assert moderator.ids("/admin/users?status=suspended") == bots[3::-1]
+    assert numbers(moderator) == [
+        ("suspend", "5", 0),
+        ("lift-suspension", "4", 0),
+        ("undo", "4", 0),
+        ("undo", "1", 4),
+    ]
+    said = moderator.browser().page(suspension).select_one("#bulk-progress .notice").text
+    assert " ".join(said.split()) == "Undone. Changed back 1 account, and left 4 alone."
+    history = moderator.read(f"/admin/audit?user={bots[0]}")["items"]
+    assert [entry["action"] for entry in history] == ["undo", "lift-suspension", "suspend"]
+
+
+def test_a_run_and_its_undo_count_only_whom_they_changed(site, moderator, bots):
+    url = preview(moderator, user_ids=bots[:4])["url"]
+    moderator.suspend(bots[0])
+    moderator.post(f"{url}/run", REASON)
+    site.service.delete(f"/users/{bots[1]}")
+    moderator.post(f"{url}/undo", REASON)
+
+    assert numbers(moderator) == [("suspend", "3", 1), ("undo", "2", 1)]
+    outcomes = [item["outcome"] for item in moderator.read(f"{url}?everyone=true")["items"]]
+    assert outcomes == ["left-alone", "decided-since", "changed-back", "changed-back"]
+    assert site.differences() == []
+
+
+def test_a_spared_account_can_be_put_back(moderator, bots):
+    url = preview(moderator, user_ids=bots[:4])["url"]
+    moderator.post(f"{url}/exclusions", {"exclude": bots[:3]})
+    assert moderator.ids(url) == [bots[3]]
+
+    amended = moderator.post(f"{url}/exclusions", {"include": [bots[0], bots[4]]}).json
+    moderator.post(f"{url}/run", {"include": bots[1:3], "exclude": [bots[2]], **REASON})
+
+    assert (amended["accounts"], amended["spared"]) == (2, 2)
+    assert moderator.ids("/admin/users?status=suspended") == [bots[3], bots[1], bots[0]]
+
+
 def test_what_cannot_be_done_in_bulk_is_refused(moderator, bots, monkeypatch):
     monkeypatch.setattr(bulk, "MOST_MEMBERS", 4)
     url = preview(moderator, user_ids=bots[:1])["url"]

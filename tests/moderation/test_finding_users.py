@@ -2,6 +2,7 @@ import pytest
 
 from follows import clock
 from follows.moderation import finder
+from tests.support.clients import REASON
 
 pytestmark = pytest.mark.every_database
 
@@ -27,7 +28,18 @@ def test_filters_combine(site, alice, bob, carol, moderator, pass_time, monkeypa
     assert found("follows=1&max_following=1&status=restricted") == [fans[1]]
     assert found("status=suspended") == found("q=%233") == found("q=@carol") == [3]
     assert found("role=moderator&status=active") == [4]
+    assert found("q=https://example.com/@carol") == found("q=/users/3") == [3]
+    assert found("follows=https://example.com/@bob") == [fans[0]]
     assert found("follows=nobody") == found("q=!") == found("signal=9") == []
+
+    topic = site.thing("Fan fiction")
+    site.connect([(fans[0], topic), (bob, topic)])
+    done = moderator.post("/admin/bulk", {"action": "restrict", "user_ids": [2, *fans]}).json
+    moderator.post(f"{done['url']}/run", REASON)
+
+    assert found("kind=topic") == found("kind=topic&q=fan&min_followers=2") == [topic]
+    assert found("kind=person&q=fan") == fans
+    assert found(f"bulk={done['id']}&follows={topic}&max_age_hours=9") == [fans[0]]
 
 
 def test_counting_stops_and_says_so(site, moderator, monkeypatch):

@@ -1,6 +1,7 @@
 import pytest
 
 from follows import clock
+from tests.support.clients import REASON
 
 pytestmark = pytest.mark.every_database
 
@@ -45,6 +46,40 @@ def test_a_wave_is_new_accounts_that_follow_the_same_people(site, moderator, pas
     assert signals(site, moderator) == {"wave": bots}
     assert moderator.read("/admin/signals")["items"][0]["target_ids"] == targets
     assert moderator.ids("/admin/users?status=suspended") == []
+
+
+def test_a_wave_keeps_its_address_until_it_has_been_dealt_with(site, moderator):
+    targets, bots = site.crowd(5, "Star"), site.crowd(22, "Bot")
+    site.connect((a, b) for a in bots for b in targets)
+
+    def review():
+        return [signal["url"] for signal in moderator.post("/admin/signals/scan").json["items"]]
+
+    (url,) = review()
+    for dealt_with in range(1, 5):
+        moderator.suspend(bots[dealt_with - 1])
+        assert (review(), moderator.ids(url)[::-1]) == ([url], bots[dealt_with:])
+
+    rest = moderator.post("/admin/bulk", {"action": "suspend", "user_ids": bots}).json["url"]
+    moderator.post(f"{rest}/run", {"exclude": bots[-1:], **REASON})
+    assert review() == []
+
+
+def test_following_things_raises_no_signal_and_hides_no_wave(site, alice, moderator):
+    topics = [site.thing(f"Topic {n}") for n in range(50)]
+    stars, readers, bots = site.crowd(4, "Star"), site.crowd(20), site.crowd(20, "Bot")
+    site.connect((a, b) for a in readers + bots for b in topics[:6])
+    site.connect((alice, topic) for topic in topics)
+    alice.post(f"{alice.url}/follow/batch", {"unfollow": topics})
+    assert signals(site, moderator) == {}
+    overview = moderator.read("/admin")
+    assert overview["fastest_growing"] == []
+    assert sum(hour["sign_ups"] for hour in overview["totals"]) == 48
+
+    site.connect((a, b) for a in bots for b in stars)
+
+    (wave,) = moderator.post("/admin/signals/scan").json["items"]
+    assert (wave["target_ids"], wave["accounts"]) == (stars, 20)
 
 
 def test_a_burst_is_fifty_follows_in_ten_minutes(site, alice, bob, moderator, pass_time):

@@ -1,7 +1,7 @@
 import pytest
 
 from follows.moderation import reports
-from tests.support.clients import REASON, refusal
+from tests.support.clients import HTML, REASON, refusal
 from tests.support.pictures import picture
 
 pytestmark = pytest.mark.every_database
@@ -47,11 +47,56 @@ def test_the_queue_is_grouped_and_a_verdict_spares_later_reports(alice, bob, car
     assert (queue(), queue("dismissed"), queue("resolved")) == ([(3, 1)], [(3, 1)], [(1, 1)])
 
 
+def test_the_queue_ranks_by_reporters_and_a_walk_outlasts_verdicts(site, cast, moderator):
+    alice, bob, _ = cast
+    pestered, first, second, shunned = site.crowd(4)
+    for reported in (pestered, pestered, pestered, first, second, shunned):
+        alice.report(reported)
+    bob.report(shunned)
+
+    walked = []
+    for page in moderator.walk("/admin/reports?limit=1"):
+        walked.append(page["items"][0]["user"]["id"])
+        moderator.post(f"/admin/users/{walked[-1]}/verdict", {"outcome": "resolved", **REASON})
+
+    assert walked == [shunned, pestered, first, second]
+
+
+def test_every_report_can_be_read_and_a_verdict_closes_only_those_shown(alice, bob, moderator):
+    for n in range(22):
+        alice.report(bob, comment=f"Number {n}")
+    browser = moderator.browser()
+    queue = browser.page("/admin/reports")
+    everything = browser.page(queue.select_one(".case .pager a")["href"])
+    assert (len(queue.select(".quoted")), len(everything.select(".quoted"))) == (20, 22)
+
+    after = browser.submit(queue.select_one("#resolved-2 form"), **REASON).page
+
+    assert after.select_one("#status").text == "Resolved 20 reports. 2 others are still open."
+    assert [comment.text for comment in after.select(".quoted")] == ["Number 1", "Number 0"]
+    pages = moderator.walk("/admin/users/2/reports?status=resolved&limit=15")
+    assert [(len(page["items"]), page["count"]) for page in pages] == [(15, 20), (5, 20)]
+
+
+def test_closing_the_last_pages_only_case_leads_to_the_others(alice, bob, carol, moderator):
+    alice.report(bob)
+    alice.report(carol)
+    browser = moderator.browser()
+    last = browser.page("/admin/reports?limit=1").select_one("a[rel=next]")["href"]
+    form = browser.page(last).select_one("#dismissed-3 form")
+
+    after = browser.submit(form, HTML | {"Referer": f"http://localhost{last}"}, **REASON).page
+
+    assert after.select_one(".case .name").text == "Bob"
+    assert after.select_one("#status").text == "Dismissed 1 report."
+
+
 def test_a_report_about_a_moderator_is_for_admins(alice, moderator, admin):
     alice.report(moderator)
 
     assert moderator.read("/admin/reports")["items"] == []
     assert moderator.read(f"/admin{moderator.url}")["reports"] == []
+    assert moderator.read(f"/admin{moderator.url}/reports")["count"] == 0
     assert admin.read("/admin")["open_reports"] == 1
 
 

@@ -45,6 +45,7 @@ def populate(site):
         names={
             "previewed": previewed,
             "done": done,
+            "thing": site.thing("Bees"),
             "job": site.run(transactional(lambda tx: settling.start(tx, tx.user(2)))).token,
             "link": site.service.post("/users/9/sign-in-link").json["url"].rpartition("/")[2],
             "code": site.run(credentials._store_new_code, owner.id),

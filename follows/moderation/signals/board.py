@@ -15,7 +15,7 @@ from follows import clock
 from follows.db import events, planner, site
 from follows.db.connection import Connection, sql, write
 from follows.db.models import Signal, SignalMember, User
-from follows.moderation.signals import conduct, waves
+from follows.moderation.signals import conduct, continuity, waves
 from follows.moderation.signals.findings import Evidence, Finding, Kind
 from follows.store import tallies
 
@@ -59,8 +59,8 @@ def scan() -> None:
     events.number_committed()
     tallies.catch_up()
     found = list(waves.find())
-    found += conduct.find(explained={user_id for wave in found for user_id in wave.members})
-    write(lambda connection: _replace(connection, found))
+    others = list(conduct.find(explained={user_id for wave in found for user_id in wave.members}))
+    write(lambda connection: _replace(connection, found, others))
 
 
 def current() -> list[Shown]:
@@ -93,10 +93,10 @@ def evidence_for(user_ids: list[int]) -> dict[int, list[tuple[int, str]]]:
     return found
 
 
-def _replace(connection: Connection, found: list[Finding]) -> None:
+def _replace(connection: Connection, found_waves: list[Finding], others: list[Finding]) -> None:
     site.take_turn(connection)
     known = connection.mapping(select(Signal.topic, Signal.id))
-    for finding in found:
+    for finding in [*continuity.carried_on(connection, found_waves), *others]:
         evidence = msgspec.json.encode(finding.evidence).decode()
         if (signal_id := known.pop(finding.topic, None)) is None:
             signal_id = connection.insert(

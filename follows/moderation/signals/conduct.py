@@ -10,7 +10,7 @@ from follows.db import planner
 from follows.db.compiler import number
 from follows.db.connection import Row, sql
 from follows.db.models import Block, Event, Report, User, UserDay
-from follows.moderation.signals.findings import Evidence, Finding, Kind
+from follows.moderation.signals.findings import Evidence, Finding, Kind, is_person
 
 DAYS = 3
 BURST_FOLLOWS = 50
@@ -27,6 +27,7 @@ _CHOICES = (
     select(Event.reason, Event.other_id, Event.created_at)
     .where(Event.user_id == number("user"), Event.created_at >= number("since"))
     .where(Event.type.like("follow.%"), Event.reason.in_(["follow", "unfollow"]))
+    .where(is_person(Event.other_id))
     .order_by(Event.id.desc())
     .limit(MOST_EVENTS)
 )

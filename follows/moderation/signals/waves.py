@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from more_itertools import chunked
-from sqlalchemy import select
+from sqlalchemy import select, union_all
 
 from follows import clock
 from follows.db import planner
 from follows.db.compiler import IDS
 from follows.db.connection import sql
 from follows.db.models import Follow, User
+from follows.db.records import PERSON
 from follows.moderation.signals.findings import Evidence, Finding
 
 NEW_FOR_SECONDS = 7 * clock.DAY
@@ -36,6 +37,11 @@ READ_AT_ONCE = 256
 Following = dict[int, list[int]]
 
 _FOLLOWS_OF = select(Follow.follower_id, Follow.followee_id).where(Follow.follower_id.in_(IDS))
+
+# Two ranges of an index, where "not equal" would read every person.
+_THINGS = union_all(
+    *(select(User.id).where(far) for far in (User.kind < PERSON, User.kind > PERSON))
+)
 
 
 def find() -> Iterator[Finding]:
@@ -77,7 +83,7 @@ def _finding(targets: list[int], hits: dict[int, int], following: Following) -> 
         + ("." if typical == len(targets) else f", about {typical:,} of them each.")
     )
     members = {
-        i: f"Follows {n:,} of the {len(targets):,} targets, and {len(following[i]):,} in all"
+        i: f"Follows {n:,} of the {len(targets):,} targets, and {len(following[i]):,} people in all"
         for i, n in hits.items()
     }
     return Finding("wave", f"wave {min(hits)}", Evidence(summary, targets[:100]), members)
@@ -103,7 +109,10 @@ def _newcomers() -> Following:
             budget -= count
     # One int object for each target, not one for each follow.
     shared: dict[int, int] = {}
+    # Newcomers pick the same topics. Nor can a bot hide behind some.
+    things = set(sql.column(_THINGS)) if following else set()
     for ids in chunked(following, READ_AT_ONCE):
         for follower, followee in sql.rows(_FOLLOWS_OF, ids=ids):
-            following[follower].append(shared.setdefault(followee, followee))
+            if followee not in things:
+                following[follower].append(shared.setdefault(followee, followee))
     return following

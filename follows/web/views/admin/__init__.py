@@ -11,9 +11,12 @@ from follows.web.views.admin import (
     keys,
     overview,
     reports,
+    things,
     webhooks,
 )
 
 bp = Blueprint("admin", __name__, url_prefix="/admin")
-for views in (overview, accounts, actions, bulk, reports, audit, administration, keys, webhooks):
+for views in (
+    overview, accounts, actions, things, bulk, reports, audit, administration, keys, webhooks,
+):  # fmt: skip
     bp.register_blueprint(views.bp)

@@ -8,7 +8,7 @@ from follows.moderation import administration
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.responses import respond
-from follows.web.views.admin.schemas import ManagedUser, Reasoned, respond_with_user
+from follows.web.views.admin.schemas import USER_PAGE, ActedOn, Reasoned, respond_with_user
 
 bp = Blueprint("administration", __name__, url_prefix="/users/<user:user_id>")
 
@@ -18,28 +18,33 @@ class RoleGrant(Reasoned):
 
 
 @bp.put("/role")
-@api("admin", replies={200: ManagedUser})
+@api("admin", replies={200: ActedOn}, form=USER_PAGE)
 def grant_role(caller: Caller, user_id: int, body: RoleGrant) -> Response:
     """Give a user a role. It ends their sessions, links and keys. The last admin must stay."""
-    administration.grant_role(caller, user_id, body.role, body.reason)
-    return respond_with_user(user_id, "The role has been changed.")
+    changed = administration.change_role(caller, user_id, body.role, body.reason)
+    message = (
+        f"The role is now {body.role}."
+        if changed
+        else f"Nothing changed: the role is {body.role} already."
+    )
+    return respond_with_user(user_id, changed, message)
 
 
 @bp.post("/reset-link")
-@api("admin-session", replies={201: schemas.SignInLink})
+@api("admin-session", replies={201: schemas.SignInLink}, form=USER_PAGE)
 def reset_link(caller: Caller, user_id: int, body: Reasoned) -> Response:
-    """Issue a link that sets a new password. It works once, within a day."""
+    """Issue a link that sets a new password. It works once, within a day, and ends earlier ones."""
     link = administration.reset_link(caller, user_id, body.reason)
     return respond(
         schemas.sign_in_link(link),
         status=201,
         page="admin/reset_link.html",
-        context={"user_id": user_id},
+        context={"user_id": user_id, "onward": url_for(USER_PAGE, user_id=user_id)},
     )
 
 
 @bp.delete("")
-@api("admin", replies={204: None, 202: schemas.Job})
+@api("admin", replies={204: None, 202: schemas.Job}, form=USER_PAGE)
 def delete(caller: Caller, user_id: int, body: Reasoned) -> Response:
     """Delete an account, for good."""
     message = "The account has been deleted."

@@ -15,7 +15,9 @@ from follows.web.views.admin import schemas
 
 bp = Blueprint("audit", __name__)
 
-Someone = Annotated[str, Meta(max_length=200, description="An id or a handle.")]
+Someone = Annotated[
+    str, Meta(max_length=200, description="An id, a handle or a profile's address.")
+]
 
 
 class AuditQuery(schemas.PageQuery, kw_only=True):
@@ -42,8 +44,7 @@ def index(caller: Caller, query: AuditQuery) -> Response:
         since=query.since,
         until=query.until,
     )
-    entries, cursor = records.audit_page(caller, only, query.position, query.limit)
-    named = [i for entry in entries for i in (entry.actor_id, entry.user_id) if i is not None]
+    entries, cursor = records.tallied_page(caller, only, query.position, query.limit)
     return respond(
         AuditLog([schemas.audit_entry(entry) for entry in entries], paging.as_cursor(cursor)),
         page="admin/audit.html",
@@ -51,6 +52,6 @@ def index(caller: Caller, query: AuditQuery) -> Response:
             "query": query,
             "entries": entries,
             "filtered": only != records.AuditFilter(),
-            "people": reads.stored_profiles(named),
+            "people": reads.stored_profiles(schemas.named_in(entries)),
         },
     )

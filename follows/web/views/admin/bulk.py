@@ -2,13 +2,13 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from flask import Blueprint, Response, url_for
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
 from follows.accounts.callers import Caller
 from follows.clock import as_datetime
 from follows.english import plural
 from follows.errors import Invalid
-from follows.moderation import bulk, finder, records
+from follows.moderation import bulk, bulk_outcomes, finder, records
 from follows.moderation.sanctions import Sanction
 from follows.moderation.signals import board
 from follows.store import jobs, reads
@@ -22,6 +22,8 @@ from follows.web.views.admin import schemas
 
 bp = Blueprint("bulk", __name__, url_prefix="/bulk")
 
+PAGE = "admin.bulk.show"
+
 Ids = Annotated[list[user_ids.UserRef], Meta(max_length=4000)]
 
 
@@ -33,16 +35,35 @@ class NewBulkAction(finder.Filters, kw_only=True):
     user_ids: Ids = field(default_factory=list)
 
 
-class Exclusions(Struct):
+class Exclusions(Struct, kw_only=True):
+    """`include` puts back accounts that were spared, unless `exclude` names them too."""
+
     exclude: Ids = field(default_factory=list)
+    include: Ids = field(default_factory=list)
+
+    def resolved(self) -> tuple[list[int], list[int]]:
+        return user_ids.resolve_all(self.exclude), user_ids.resolve_all(self.include)
 
 
-class BulkRun(schemas.Reasoned):
-    exclude: Ids = field(default_factory=list)
+class Amendment(Exclusions, kw_only=True):
+    reason: Annotated[str, Meta(description="A draft, which the page shows again.")] | UnsetType = (
+        UNSET
+    )
+
+
+class BulkRun(Exclusions, kw_only=True):
+    reason: schemas.Reason
+
+
+class MembersQuery(schemas.PageQuery, kw_only=True):
+    everyone: Annotated[bool, Meta(description="Also those spared or left alone.")] = False
 
 
 class BulkAction(Struct):
-    """`left_out` were that way already, or of too high a role."""
+    """`left_out` of the preview were those that it would not change, or of too high a role.
+
+    `run` and `undo` say what really happened, once each has begun.
+    """
 
     id: int
     url: str
@@ -53,44 +74,58 @@ class BulkAction(Struct):
     actor_id: int
     created_at: datetime
     progress: Job | None
+    spared: int
+    run: schemas.Tally | None
+    undo: schemas.Tally | None
+
+
+class Member(schemas.ManagedUser, kw_only=True):
+    outcome: bulk_outcomes.Fate
 
 
 class BulkActionPage(Struct):
     bulk_action: BulkAction
-    items: list[schemas.ManagedUser]
+    items: list[Member]
     next_cursor: str | None
 
 
 @bp.post("")
-@api("moderator", replies={201: BulkAction})
+@api("moderator", replies={201: BulkAction}, form="admin.accounts.index")
 def preview(caller: Caller, body: NewBulkAction) -> Response:
     """Prepare a bulk action. It fixes who is meant, and changes nothing yet."""
     whom = body if body.scope == "matching" else user_ids.resolve_all(body.user_ids)
     if whom is body and not body.given():
         raise Invalid("scope", "no-filter", "Set a filter first. Without one, everyone matches.")
-    result = shaped(bulk.preview(caller, body.action, whom))
+    (result,) = shaped(bulk.preview(caller, body.action, whom))
     return respond(result, status=201, headers=[("Location", result.url)], redirect=result.url)
 
 
 @bp.get("/<id:bulk_id>")
 @api("moderator", replies={200: BulkActionPage})
-def show(caller: Caller, bulk_id: int, query: schemas.PageQuery) -> Response:
+def show(caller: Caller, bulk_id: int, query: MembersQuery) -> Response:
     """A bulk action, with its progress and its accounts, oldest first."""
-    action = bulk.find(bulk_id)
-    users, cursor = bulk.members(bulk_id, query.position, query.limit)
-    items = [schemas.managed(user) for user in users]
+    (action,) = shaped(bulk.find(bulk_id))
+    everyone = query.everyone or request.answer != "json"
+    members, cursor = bulk.listed(bulk_id, query.position, query.limit, everyone=everyone)
+    items = [
+        Member(**structs.asdict(schemas.managed(user)), outcome=fate) for user, fate in members
+    ]
 
     def context() -> dict[str, object]:
-        entries, _ = records.audit_page(caller, records.AuditFilter(bulk_id=bulk_id), None, 2)
+        entries, _ = records.tallied_page(caller, records.AuditFilter(bulk_id=bulk_id), None, 2)
+        fates = {user.id: fate for user, fate in members}
         return {
-            "users": users,
-            "evidence": board.evidence_for([user.id for user in users]),
+            "users": [user for user, _ in members],
+            "fates": fates,
+            "evidence": board.evidence_for(list(fates)),
             "entries": entries,
-            "people": reads.stored_profiles([entry.actor_id or 0 for entry in entries]),
+            "people": reads.stored_profiles(schemas.named_in(entries)),
+            "draft": bulk.draft_of(bulk_id),
+            "undoable": bulk_outcomes.of([bulk_id])[bulk_id].undo,
         }
 
     return respond(
-        BulkActionPage(shaped(action), items, paging.as_cursor(cursor)),
+        BulkActionPage(action, items, paging.as_cursor(cursor)),
         page="admin/bulk.html",
         partial="admin/_bulk_progress.html",
         context=context,
@@ -98,36 +133,47 @@ def show(caller: Caller, bulk_id: int, query: schemas.PageQuery) -> Response:
 
 
 @bp.post("/<id:bulk_id>/exclusions")
-@api("moderator", replies={200: BulkAction})
-def exclude(bulk_id: int, body: Exclusions) -> Response:
-    """Take accounts out of a preview."""
-    spared = user_ids.resolve_all(body.exclude)
-    bulk.exclude(bulk_id, spared)
-    result = shaped(bulk.find(bulk_id))
-    message = f"The preview now holds {plural(result.accounts, 'account')}." if spared else ""
+@api("moderator", replies={200: BulkAction}, form=PAGE)
+def exclude(bulk_id: int, body: Amendment) -> Response:
+    """Spare accounts of a preview, or put them back."""
+    draft = None if body.reason is UNSET else body.reason
+    spared, put_back = bulk.amend(bulk_id, *body.resolved(), draft)
+    (result,) = shaped(bulk.find(bulk_id))
+    news = [
+        f"{words} {plural(n, 'account')}."
+        for words, n in (("Spared", spared), ("Put back", put_back))
+        if n
+    ]
+    if news:
+        news.append(f"The preview now holds {result.accounts:,}.")
     onward = local_path(request.args.get("next", ""), way_back(result.url))
-    return respond(result, redirect=onward, message=message)
+    return respond(result, redirect=onward, message=" ".join(news))
 
 
 @bp.post("/<id:bulk_id>/run")
-@api("moderator", replies={200: BulkAction, 202: BulkAction})
+@api("moderator", replies={200: BulkAction, 202: BulkAction}, form=PAGE)
 def run(caller: Caller, bulk_id: int, body: BulkRun) -> Response:
     """Carry out a preview. It is 202 while the work goes on."""
-    return _under_way(bulk.run(caller, bulk_id, body.reason, user_ids.resolve_all(body.exclude)))
+    return _under_way(bulk.amend_and_run(caller, bulk_id, body.reason, *body.resolved()))
 
 
 @bp.post("/<id:bulk_id>/undo")
-@api("moderator", replies={200: BulkAction, 202: BulkAction})
+@api("moderator", replies={200: BulkAction, 202: BulkAction}, form=PAGE)
 def undo(caller: Caller, bulk_id: int, body: schemas.Reasoned) -> Response:
     """Undo a bulk action, finished or not. Later decisions about its accounts stand."""
     return _under_way(bulk.undo(caller, bulk_id, body.reason))
 
 
-def shaped(action: bulk.Bulk) -> BulkAction:
+def shaped(*actions: bulk.Bulk) -> list[BulkAction]:
+    outcomes = bulk_outcomes.of([action.id for action in actions])
+    return [_shaped(action, outcomes[action.id]) for action in actions]
+
+
+def _shaped(action: bulk.Bulk, outcome: bulk_outcomes.Outcome) -> BulkAction:
     under_way = action.job is not None and action.state in ("running", "undoing")
     return BulkAction(
         action.id,
-        url_for("admin.bulk.show", bulk_id=action.id),
+        url_for(PAGE, bulk_id=action.id),
         action.action,
         action.state,
         action.members,
@@ -135,10 +181,13 @@ def shaped(action: bulk.Bulk) -> BulkAction:
         action.actor_id,
         as_datetime(action.created_at),
         job(jobs.progress(action.job or "")) if under_way else None,
+        outcome.spared,
+        schemas.tally(None if action.state == "preview" else outcome.run),
+        schemas.tally(outcome.undo if action.state in ("undoing", "undone") else None),
     )
 
 
 def _under_way(action: bulk.Bulk) -> Response:
-    result = shaped(action)
+    (result,) = shaped(action)
     status = 202 if result.progress else 200
     return respond(result, status=status, headers=[("Location", result.url)], redirect=result.url)

@@ -69,7 +69,7 @@ def create(caller: Caller, body: NewServiceKey) -> Response:
 
 
 @bp.delete("/<id:key_id>")
-@api("admin", replies={204: None})
+@api("admin", replies={204: None}, form="admin.keys.index")
 def revoke(caller: Caller, key_id: int, body: Reasoned) -> Response:
     """Revoke a service key, and with it the sessions that came from its links."""
     keys.revoke_service(caller.author, key_id, reasons.required(body.reason))

@@ -6,6 +6,7 @@ from msgspec import Struct
 from follows.accounts.callers import Caller
 from follows.clock import as_datetime
 from follows.db import site
+from follows.english import plural
 from follows.moderation import actions, bulk, reports, trends
 from follows.moderation.signals import board
 from follows.moderation.signals.findings import Kind
@@ -65,6 +66,7 @@ class Overview(Struct):
 
 class SignUps(Struct):
     open: bool
+    changed: bool
 
 
 class SignUpsChange(schemas.Reasoned):
@@ -82,7 +84,7 @@ def show(caller: Caller, query: OverviewQuery) -> Response:
         [_shaped(signal) for signal in signals],
         reports.totals(caller)[0],
         [Gain(schemas.managed(user), gained) for user, gained in growing],
-        [shaped(action) for action in latest],
+        shaped(*latest),
         site.sign_ups_open(),
         health.health(),
     )
@@ -95,7 +97,6 @@ def show(caller: Caller, query: OverviewQuery) -> Response:
             "periods": periods,
             "signals": signals,
             "growing": growing,
-            "latest": latest,
             "people": reads.stored_profiles([*targets, *(action.actor_id for action in latest)]),
             "targets_shown": TARGETS_SHOWN,
         },
@@ -118,18 +119,23 @@ def scan() -> Response:
     """Scan now, without waiting for the worker."""
     board.scan()
     result = Signals([_shaped(signal) for signal in board.current()])
-    return respond(
-        result, redirect=url_for("admin.overview.show"), message="The signals are up to date."
-    )
+    found = plural(len(result.items), "signal") if result.items else "nothing unusual"
+    message = f"The scan found {found}."
+    return respond(result, redirect=url_for("admin.overview.show"), message=message)
 
 
 @bp.patch("/sign-ups")
-@api("moderator", replies={200: SignUps})
+@api("moderator", replies={200: SignUps}, form="admin.overview.show")
 def set_sign_ups(caller: Caller, body: SignUpsChange) -> Response:
     """Close or reopen sign-ups. Services can still create users."""
-    actions.set_sign_ups(caller, body.open, body.reason)
-    message = f"Sign-ups are {'open' if body.open else 'closed'}."
-    return respond(SignUps(body.open), redirect=url_for("admin.overview.show"), message=message)
+    changed = actions.switch_sign_ups(caller, body.open, body.reason)
+    state = "open" if body.open else "closed"
+    message = (
+        f"Sign-ups are {state}." if changed else f"Nothing changed: sign-ups are {state} already."
+    )
+    return respond(
+        SignUps(body.open, changed), redirect=url_for("admin.overview.show"), message=message
+    )
 
 
 def _shaped(signal: board.Shown) -> Signal:

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 from follows.accounts.callers import Caller
 from follows.db.records import LARGEST_ID
 from follows.english import plural
+from follows.errors import no_such_user
 from follows.moderation import reports
 from follows.store import reads
 from follows.web.api import paging
@@ -17,17 +18,42 @@ from follows.web.views.admin import schemas
 bp = Blueprint("reports", __name__)
 
 
-class QueueQuery(schemas.PageQuery, kw_only=True):
+Cursor = Annotated[
+    str,
+    Meta(
+        pattern="^[0-9]{1,19}(-[0-9]{1,19})?$",
+        description="The `next_cursor` of the page before.",
+        extra={"expected": "the next_cursor of an earlier reply"},
+    ),
+]
+ReportId = Annotated[int, Meta(ge=0, le=LARGEST_ID)]
+
+
+class QueueQuery(Struct, paging.Paged, kw_only=True):
     status: reports.Status = "open"
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
+    cursor: Cursor | None = None
+
+
+class AboutQuery(paging.PageQuery, kw_only=True):
+    status: reports.Status | None = None
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 200
 
 
 class Case(Struct):
-    """`reports` holds the newest 20 of the `count` about this user."""
+    """`reports` holds the newest 20 of the `count` about this user. `url` lists them all."""
 
     user: schemas.ManagedUser
     count: int
     reports: list[schemas.Report]
+    reporters: int
+    url: str
+
+
+class Reports(Struct):
+    items: list[schemas.Report]
+    count: int
+    next_cursor: str | None
 
 
 class Queue(Struct):
@@ -38,32 +64,41 @@ class Queue(Struct):
 
 class Verdict(schemas.Reasoned):
     outcome: reports.Outcome
-    up_to: Annotated[
-        int, Meta(ge=0, le=LARGEST_ID, description="The newest report id that one has read.")
-    ] = LARGEST_ID
+    up_to: Annotated[ReportId, Meta(description="The newest report that one has read.")] = (
+        LARGEST_ID
+    )
+    down_to: Annotated[ReportId, Meta(description="The oldest report that one has read.")] = 0
 
 
 class Closed(Struct):
     closed: int
+    still_open: int
 
 
 @bp.get("/reports")
 @api("moderator", replies={200: Queue})
 def index(caller: Caller, query: QueueQuery) -> Response:
-    """Reports, grouped by account, the most reported first.
+    """Reports, grouped by account, the one with the most reporters first.
 
     Reports about moderators and admins are for admins.
     """
-    start = query.position or 0
-    cases = reports.queue(caller, query.status, start, query.limit)
-    accounts = reports.totals(caller, query.status)[1]
-    cursor = start + query.limit if start + query.limit < accounts else None
+    after = (query.positions[0], query.positions[-1]) if query.cursor else None
+    ranks = reports.ranked(caller, query.status, after, query.limit + 1)
+    shown = ranks[: query.limit]
+    cursor = f"{shown[-1].reporters}-{shown[-1].first_id}" if ranks[query.limit :] else None
+    cases = reports.cases(caller, query.status, shown)
     items = [
-        Case(schemas.managed(case.user), case.total, [schemas.report(r) for r in case.reports])
-        for case in cases
+        Case(
+            schemas.managed(case.user),
+            case.total,
+            [schemas.report(report) for report in case.reports],
+            rank.reporters,
+            url_for("admin.reports.about", user_id=rank.user_id, status=query.status),
+        )
+        for case, rank in zip(cases, shown, strict=True)
     ]
     return respond(
-        Queue(items, accounts, paging.as_cursor(cursor)),
+        Queue(items, reports.totals(caller, query.status)[1], cursor),
         page="admin/reports.html",
         context=lambda: {
             "cases": cases,
@@ -73,20 +108,43 @@ def index(caller: Caller, query: QueueQuery) -> Response:
     )
 
 
+@bp.get("/users/<user:user_id>/reports")
+@api("moderator", replies={200: Reports})
+def about(caller: Caller, user_id: int, query: AboutQuery) -> Response:
+    """Every report about one account, newest first. They outlast the account."""
+    if (user := reads.stored_profile(user_id)) is None:
+        raise no_such_user()
+    filed, cursor = reports.page_about(caller, user_id, query.status, query.position, query.limit)
+    counts = reports.counts_about(caller, user_id)
+    count = counts.get(query.status, 0) if query.status else sum(counts.values())
+    return respond(
+        Reports([schemas.report(report) for report in filed], count, paging.as_cursor(cursor)),
+        page="admin/reports_about.html",
+        context=lambda: {
+            "user": user,
+            "reports": filed,
+            "status": query.status,
+            "open_count": counts.get("open", 0),
+            "people": reads.stored_profiles([report.reporter_id for report in filed]),
+        },
+    )
+
+
 @bp.get("/reports/<id:report_id>/portrait")
 @api("moderator", replies={200: "image/webp"})
 def portrait(caller: Caller, report_id: int) -> Response:
     """The portrait that an account had when it was reported."""
-    image = reports.portrait(caller, report_id)
-    return Response(image, mimetype="image/webp", headers={"Cache-Control": "private, no-cache"})
+    return schemas.private_image(reports.portrait(caller, report_id))
 
 
 @bp.post("/users/<user:user_id>/verdict")
-@api("moderator", replies={200: Closed})
+@api("moderator", replies={200: Closed}, form="admin.reports.about")
 def close(caller: Caller, user_id: int, body: Verdict) -> Response:
     """Resolve or dismiss the open reports about an account."""
-    closed = reports.close(caller, user_id, body.outcome, body.reason, body.up_to)
+    read = (body.down_to, body.up_to)
+    closed, still_open = reports.close_read(caller, user_id, body.outcome, body.reason, read)
     message = f"{body.outcome.capitalize()} {plural(closed, 'report')}."
-    return respond(
-        Closed(closed), redirect=way_back(url_for("admin.reports.index")), message=message
-    )
+    if still_open:
+        message += f" {plural(still_open, 'other is', 'others are')} still open."
+    back = way_back(url_for("admin.reports.index"))
+    return respond(Closed(closed, still_open), redirect=back, message=message)

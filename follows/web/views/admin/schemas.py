@@ -9,7 +9,8 @@ from msgspec import Meta, Struct, structs
 from follows.clock import as_datetime
 from follows.db import audit
 from follows.db.records import Profile
-from follows.moderation import records, reports
+from follows.errors import no_such_user
+from follows.moderation import bulk_outcomes, records, reports
 from follows.store import reads
 from follows.store.jobs import Progress
 from follows.web.api import paging, schemas
@@ -17,12 +18,17 @@ from follows.web.responses import respond
 from follows.web.urls import way_back
 
 ROWS_ON_A_PAGE = 50
+# The page that shows a refused form about one user again.
+USER_PAGE = "admin.accounts.show"
+
+
+Reason = Annotated[
+    str, Meta(description="For the audit log. Up to 1,000 characters.", examples=["Spam"])
+]
 
 
 class Reasoned(Struct):
-    reason: Annotated[
-        str, Meta(description="For the audit log. Up to 1,000 characters.", examples=["Spam"])
-    ]
+    reason: Reason
 
 
 class PageQuery(paging.PageQuery, kw_only=True):
@@ -34,8 +40,25 @@ class ManagedUser(schemas.User, kw_only=True):
     restricted: bool
 
 
+class ActedOn(ManagedUser, kw_only=True):
+    """The user after an action. `changed` is false if they were that way already."""
+
+    changed: bool
+
+
+class Tally(Struct):
+    """Accounts that a bulk action or its undo changed, left alone, and has yet to reach."""
+
+    changed: int
+    left_alone: int
+    waiting: int
+
+
 class AuditEntry(Struct):
-    """`actor` names a key or the command line, when no user acted."""
+    """`actor` names a key or the command line, when no user acted.
+
+    A removed follow has a `followee_id`, and a bulk action or its undo has a `tally`.
+    """
 
     id: int
     actor_id: int | None
@@ -46,6 +69,8 @@ class AuditEntry(Struct):
     detail: str
     reason: str
     created_at: datetime
+    followee_id: int | None
+    tally: Tally | None
 
 
 class ProfileAsItWas(Struct):
@@ -68,11 +93,35 @@ class Report(Struct):
 
 def managed(user: Profile) -> ManagedUser:
     more: dict[str, Any] = {"status": user.status, "restricted": bool(user.restricted)}
+    if user.portrait_version and not user.active:
+        more["portrait_url"] = url_for("admin.accounts.portrait", user_id=user.id)
     return ManagedUser(**structs.asdict(schemas.user(user)) | more)
 
 
-def audit_entry(entry: records.Entry) -> AuditEntry:
-    return AuditEntry(*entry[:-1], as_datetime(entry.created_at))
+def acted_on(user: Profile, changed: bool) -> ActedOn:
+    return ActedOn(**structs.asdict(managed(user)), changed=changed)
+
+
+def known(user_id: int) -> Profile:
+    """Active or suspended."""
+    user = reads.stored_profile(user_id)
+    if user is None or user.status == "deleted":
+        raise no_such_user()
+    return user
+
+
+def tally(counted: bulk_outcomes.Tally | None) -> Tally | None:
+    return Tally(*counted) if counted else None
+
+
+def audit_entry(tallied: records.Tallied) -> AuditEntry:
+    entry = tallied.entry
+    when = as_datetime(entry.created_at)
+    return AuditEntry(*entry[:-1], when, entry.followee_id, tally(tallied.tally))
+
+
+def named_in(entries: list[records.Tallied]) -> list[int]:
+    return [user_id for entry, _ in entries for user_id in entry.named_ids]
 
 
 def report(filed: reports.Filed) -> Report:
@@ -83,13 +132,19 @@ def report(filed: reports.Filed) -> Report:
     return Report(*filed[:6], as_datetime(filed.created_at), profile)
 
 
-def respond_with_user(user_id: int, message: str, job: Progress | None = None) -> Response:
+def private_image(image: bytes) -> Response:
+    return Response(image, mimetype="image/webp", headers={"Cache-Control": "private, no-cache"})
+
+
+def respond_with_user(
+    user_id: int, changed: bool, message: str, job: Progress | None = None
+) -> Response:
     """After an action: the user as they are now, or the job that is still at work."""
     if job:
         return schemas.respond_with_job(job, message)
     user = reads.stored_profiles([user_id])[user_id]
     return respond(
-        managed(user),
-        redirect=way_back(url_for("admin.accounts.show", user_id=user_id)),
+        acted_on(user, changed),
+        redirect=way_back(url_for(USER_PAGE, user_id=user_id)),
         message=message,
     )

@@ -1,0 +1,75 @@
+"""A wave stays the same signal while accounts join it and moderators work through it."""
+
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import select
+
+from follows import clock
+from follows.db import planner
+from follows.db.connection import Reader
+from follows.db.models import BulkMember, Signal, SignalMember, User
+from follows.moderation.signals import waves
+from follows.moderation.signals.findings import Evidence, Finding
+
+WHAT_IS_LEFT = "What is left of a wave whose other accounts have been dealt with."
+
+_EARLIER = select(Signal.topic, Signal.evidence).where(Signal.kind == "wave")
+_WAS_SPARED = select(BulkMember.user_id).where(
+    BulkMember.user_id == User.id, planner.unindexed(BulkMember.state) == "spared"
+)
+_MEMBERS = (
+    select(
+        Signal.topic,
+        User.id,
+        SignalMember.evidence,
+        User.status,
+        User.created_at,
+        planner.found(_WAS_SPARED.limit(1)),
+    )
+    .join_from(Signal, SignalMember, SignalMember.signal_id == Signal.id)
+    .join(User, User.id == SignalMember.user_id)
+    .where(Signal.kind == "wave")
+)
+
+
+class _Member(NamedTuple):
+    id: int
+    why: str
+    status: str
+    created_at: int
+    spared: bool
+
+
+def carried_on(reader: Reader, found: list[Finding]) -> Iterator[Finding]:
+    """The waves that were found, under their earlier topics, and the remains of other ones."""
+    earlier: dict[str, list[_Member]] = defaultdict(list)
+    for topic, *member in reader.rows(_MEMBERS):
+        earlier[topic].append(_Member(*member))
+    topic_of = {member.id: topic for topic, members in earlier.items() for member in members}
+    for wave in found:
+        shared = Counter(topic_of[i] for i in wave.members if topic_of.get(i) in earlier)
+        topic = shared.most_common(1)[0][0] if shared else f"wave {secrets.token_hex(8)}"
+        earlier.pop(topic, None)
+        yield wave._replace(topic=topic)
+    elsewhere = {user_id for wave in found for user_id in wave.members}
+    for topic, evidence in reader.rows(_EARLIER) if earlier else ():
+        if left := _remains(earlier.get(topic, []), elsewhere):
+            targets = msgspec.json.decode(evidence, type=Evidence).target_ids
+            yield Finding("wave", topic, Evidence(WHAT_IS_LEFT, targets), left)
+
+
+def _remains(members: list[_Member], elsewhere: set[int]) -> dict[int, str]:
+    """Of a wave that moderators have made too small to be found again."""
+    active = [member for member in members if member.status == "active"]
+    if len(active) >= waves.FEWEST_ACCOUNTS:
+        return {}
+    new_since = clock.now() - waves.NEW_FOR_SECONDS
+    return {
+        member.id: member.why
+        for member in active
+        if member.created_at > new_since and not (member.spared or member.id in elsewhere)
+    }
