@@ -21,6 +21,7 @@ from follows.settings import Settings
 from follows.store import housekeeping, tallies
 from follows.store.worker import Chore, Worker
 from follows.web import setup as web
+from follows.web.application import Application
 from follows.webhooks.sending import Dispatcher
 
 JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO)
@@ -55,7 +56,7 @@ def create_bare_app(settings: Settings) -> Flask:
     if not settings.mounted:
         logs.configure()
     url = engines.database_url(settings)
-    app = Flask(
+    app = Application(
         "follows",
         template_folder=bundled("templates"),
         static_folder=bundled("static"),
@@ -65,6 +66,8 @@ def create_bare_app(settings: Settings) -> Flask:
     try:
         app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
         db.init_app(app)
+        # It would close, after each request, a session that nothing may use.
+        app.teardown_appcontext_funcs.clear()
     except (TypeError, ValueError) as error:
         raise engines.refused_option(error) from error
     Migrate(app, db, directory=str(bundled("migrations")))

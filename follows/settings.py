@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import current_app
-
+from follows.context import extensions
 from follows.errors import SetupError
 
 Address = tuple[str, int]
@@ -84,7 +83,7 @@ def origin_of(url: str) -> str:
 
 
 def current_settings() -> Settings:
-    settings: Settings = current_app.extensions["follows.settings"]
+    settings: Settings = extensions()["follows.settings"]
     return settings
 
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
-from flask import current_app
 from sqlalchemy import ClauseElement, Engine, event, exc
 
+from follows.context import extensions
 from follows.db import engines, faults, round_trips
 from follows.db.compiler import Compiler
 from follows.db.hosts import Hosts
@@ -351,7 +351,7 @@ _UNAVAILABLE = ("database-unavailable", "The database is unavailable. Try again 
 
 
 def current_database() -> Database:
-    database: Database = current_app.extensions["follows.database"]
+    database: Database = extensions()["follows.database"]
     return database
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import select, update
+from sqlalchemy import Update, bindparam, select, update
 
 from follows import clock
 from follows.cache.changes import Change, ListEdit, encoded
@@ -82,7 +82,7 @@ class Transaction(Connection):
         return user
 
     def edit(self, user: Profile, event: events.Type = "user.updated", **columns: Any) -> None:
-        self.run(update(User).where(User.id == user.id).values(columns))
+        self.run(_edit_of(*columns), user=user.id, **{f"new_{k}": v for k, v in columns.items()})
         for name in columns.keys() & Profile.__struct_fields__:
             setattr(user, name, columns[name])
         self.reshaped.add(user.id)
@@ -164,13 +164,19 @@ def telling_redis_once() -> Iterator[None]:
 
 
 def _tell_redis(changes: Callable[[], dict[int, Change]]) -> None:
-    if cache := current_cache():
+    if redis := current_cache():
         gathered = _gathered.get()
         if gathered is None:
-            cache.write(changes())
+            redis.write(changes())
         else:
             # A user's last change is enough: an entry that is further behind is dropped.
             gathered.update(changes())
+
+
+@cache
+def _edit_of(*names: str) -> Update:
+    values = {name: bindparam(f"new_{name}") for name in names}
+    return update(User).where(User.id == number("user")).values(values)
 
 
 def _counters(user: Profile) -> dict[str, int]:

@@ -1,8 +1,9 @@
 """The request, with who sent it and which of the three answers it wants."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from ipaddress import ip_address, ip_network
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 import flask
 from werkzeug.datastructures import MIMEAccept
@@ -56,7 +57,20 @@ class Request(flask.Request):
         return str(address.ipv4_mapped or ip_network((address.packed, 64), strict=False))
 
 
-request = cast(Request, flask.request)
+_present: Callable[[], Request] = cast(Any, flask.request)._get_current_object
+
+
+class _Present:
+    """As `flask.request`, in a third of the time. A page asks a hundred times."""
+
+    def __getattribute__(self, name: str) -> Any:
+        return getattr(_present(), name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(_present(), name, value)
+
+
+request = cast(Request, _Present())
 
 
 @lru_cache(256)
