@@ -33,6 +33,11 @@ def read_body(shape: type[S]) -> S:
     return result
 
 
+def read_item(shape: type[S], item: Mapping[str, Any]) -> S:
+    """For a batch, in which a faulty item must not stop the rest."""
+    return _convert(shape, item, strict=True)
+
+
 def read_query(shape: type[S]) -> S:
     return _from_strings(shape, request.args)
 

@@ -152,3 +152,15 @@ def test_the_next_page_keeps_an_external_id_with_a_slash(site):
     pages = site.service.walk("/users/ext:a%2Ffollowers/followers?limit=1&order=oldest")
 
     assert [page["items"][0]["id"] for page in pages] == fans
+
+
+def test_a_field_of_the_wrong_type_refuses_its_item_alone(site):
+    items = [{"external_id": "a", "name": None}, {"external_id": "b", "name": "Ivy"}]
+
+    faulty, sound = site.service.post("/users/batch", {"items": items}).json["items"]
+    nameless = site.service.post("/users/batch", {"items": [*items, {"external_id": 7}]})
+
+    assert (faulty["status"], faulty["message"]) == (422, "The field name must be text.")
+    assert (sound["external_id"], sound["status"]) == ("b", 201)
+    assert refusal(nameless) == (422, "invalid")
+    assert nameless.json["detail"].startswith("Item 3 ")

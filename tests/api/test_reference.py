@@ -136,7 +136,7 @@ def test_every_example_works_for_each_caller_that_it_names(tmp_path):
         live.backup(saved)
         page = cast.site.browser().open("GET", "/docs", base_url=url).page
         for call in page.select("article"):
-            who, statuses = call.select_one(".who").text, call.select_one(".statuses").text
+            who, statuses = call.select_one(".callers").text, call.select_one(".statuses").text
             command = call.select_one("pre").text
             for caller in (getattr(cast, name) for name in CALLERS[who]):
                 variables = cast.prepare(call["id"]) | {"KEY": caller.key or ""}

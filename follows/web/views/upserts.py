@@ -1,13 +1,14 @@
 """How a host keeps its users in step."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from follows import upserts
 from follows.accounts.callers import Caller
-from follows.errors import Problem
+from follows.errors import Invalid, Problem
+from follows.web import parsing
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.errors import status_of
@@ -47,8 +48,13 @@ class WantedItem(WantedUser, kw_only=True):
 
 class UserBatch(Struct):
     items: Annotated[
-        list[WantedItem],
-        Meta(max_length=upserts.LARGEST, examples=[[{"external_id": "u-17", "name": "Ivy"}]]),
+        list[Annotated[Any, schemas.one_of(WantedItem)]],
+        Meta(
+            max_length=upserts.LARGEST,
+            description="Each has an `external_id`, and the fields of `PUT /users/ext:VALUE`.",
+            examples=[[{"external_id": "u-17", "name": "Ivy"}]],
+            extra={"expected": f"a list of up to {upserts.LARGEST:,} users"},
+        ),
     ]
 
 
@@ -87,9 +93,22 @@ def put_many(caller: Caller, body: UserBatch) -> Response:
 
     They are applied and answered in the order given. It is not atomic.
     """
-    wanted = [upserts.Wanted(**given_fields(item)) for item in body.items]
-    results = zip(wanted, upserts.put_all(caller, wanted), strict=True)
-    return respond(UserBatchResult([_shaped(one.external_id, result) for one, result in results]))
+    read = [_read(number, item) for number, item in enumerate(body.items, 1)]
+    done = iter(upserts.put_all(caller, [one for one in read if not isinstance(one, Invalid)]))
+    results = (one if isinstance(one, Invalid) else next(done) for one in read)
+    answers = zip(body.items, results, strict=True)
+    return respond(UserBatchResult([_shaped(item["external_id"], one) for item, one in answers]))
+
+
+def _read(number: int, item: Any) -> upserts.Wanted | Invalid:
+    """An item that has no name to be answered by refuses the whole batch."""
+    if not (isinstance(item, dict) and isinstance(item.get("external_id"), str)):
+        message = f"Item {number:,} must be an object whose external_id is text."
+        raise Invalid("items", "invalid", message)
+    try:
+        return upserts.Wanted(**given_fields(parsing.read_item(WantedItem, item)))
+    except Invalid as fault:
+        return fault
 
 
 def _shaped(external_id: str, result: upserts.Done | Problem) -> UserBatchItem:
