@@ -1,5 +1,6 @@
 // Back draws a page afresh, and then gives it what it had: its rows, its place, its ticks and what
-// was typed. So does the way back from signing in. A row is known by `data-row`, never by position.
+// was typed. So does the way back from signing in, or from an error.
+// A row is known by `data-row`, never by position.
 (() => {
   const VISITS_KEPT = 30;
   const ROWS_AT_ONCE = 500;
@@ -89,13 +90,14 @@
     return { rowCount: tops.length, scrolled: scrollY, inView: scrollY ? inView : [] };
   }
 
-  // How far to scroll, for the first row that was in view and is still here.
+  // How far to scroll, going by most of the rows that were in view: one may have changed its rank.
   function distance({ inView, scrolled }) {
-    for (const [id, top] of inView) {
-      const distances = all(`[data-row="${CSS.escape(id)}"]`).map((row) => row.getBoundingClientRect().top - top);
-      const surprise = (by) => Math.abs(scrollY + by - scrolled);
-      if (distances.length) return distances.sort((a, b) => surprise(a) - surprise(b))[0];
-    }
+    const surprise = (by) => Math.abs(scrollY + by - scrolled);
+    const distances = inView.flatMap(([id, top]) => all(`[data-row="${CSS.escape(id)}"]`)
+      .map((row) => row.getBoundingClientRect().top - top)
+      .sort((a, b) => surprise(a) - surprise(b))
+      .slice(0, 1));
+    return distances.sort((a, b) => a - b)[distances.length >> 1];
   }
 
   function withLimit(href, limit) {
@@ -134,6 +136,7 @@
   const id = history.state?.visit ?? `${Date.now()} ${Math.random()}`;
   let isSettled = false;
   let willReturn = false;
+  let wasSent = false;
 
   // htmx replaces the entry's state with its own.
   function markEntry() {
@@ -144,13 +147,14 @@
     const now = { id, viewer, url: here(), typed: typed(), picks: [...picks.values()], ...place() };
     updateVisits((visits) => {
       const earlier = visits.find((visit) => visit.id === id);
-      return [{ ...(isSettled ? now : earlier ?? now), willReturn }, ...visits.filter((visit) => visit !== earlier)];
+      return [{ ...(isSettled ? now : earlier ?? now), willReturn, wasSent }, ...visits.filter((visit) => visit !== earlier)];
     });
   }
 
   async function arrive() {
     const how = performance.getEntriesByType("navigation")[0]?.type;
-    const onward = document.querySelector("input[name=next]:not(.follow *)")?.value;
+    const onward = document.querySelector("input[name=next]:not(.follow *)")?.value
+      ?? document.querySelector("[data-way-back]")?.getAttribute("href");
     let visit, withInput;
     updateVisits((visits) => {
       const isOfThisPage = (one) => one.url === here() && one.viewer === viewer;
@@ -158,7 +162,10 @@
       // A reload is how people look at what is really stored.
       withInput = visit?.willReturn || how === "back_forward";
       for (const one of visits.filter(isOfThisPage)) one.willReturn = false;
-      if (visits[0] && visits[0].url === onward) visits[0].willReturn = true;
+      const [last = {}] = visits;
+      if (onward && last.url === onward) last.willReturn = true;
+      // Its form has arrived, so what was typed in it is no draft any more.
+      else if (last.wasSent && last.id !== id) Object.assign(last, { typed: {}, picks: [] });
       // The next person at this tab must not find what the last one typed.
       return viewer ? visits.filter((one) => !one.viewer || one.viewer === viewer) : visits;
     });
@@ -173,6 +180,9 @@
   }
 
   addEventListener("pagehide", remember);
+  addEventListener("submit", (event) => {
+    wasSent ||= !event.defaultPrevented && event.target.method === "post";
+  });
   document.addEventListener("htmx:finally:swap", markEntry);
   document.addEventListener("htmx:before:response", (event) => {
     willReturn ||= event.detail.ctx.response.headers.has("HX-Refresh");
@@ -181,6 +191,7 @@
   // The back/forward cache gives a page as it was left.
   addEventListener("pageshow", (event) => {
     if (!event.persisted) return;
+    wasSent = false;
     for (const form of all("[data-sent]")) delete form.dataset.sent;
     const hasFile = all("input[type=file]").some((input) => input.files.length);
     const isAnswer = document.querySelector("meta[name=reloads-as]") && !document.getElementById("secret");
@@ -189,6 +200,8 @@
       htmx.ajax("GET", here(), { target: ".site-header", select: ".site-header", swap: "outerHTML ignoreTitle:true" });
     } else {
       willReturn = true;
+      // What was remembered on leaving holds, with what later pages have learnt of it.
+      isSettled = false;
       location.reload();
     }
   });

@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select, union_all
 
 from follows import text
 from follows.accounts import handles, portraits
-from follows.db.compiler import IDS, TEXTS
+from follows.db.compiler import IDS, TEXTS, number
 from follows.db.connection import Reader, sql
 from follows.db.models import HeldHandle, SearchTerm, User
 from follows.db.portable import count_on_from
@@ -25,6 +25,7 @@ KIND_IN_WORDS = "a word such as topic, of up to 32 small letters, digits, _ and 
 
 _INSERT_USER = insert(User)
 _INSERT_TERM = insert(SearchTerm)
+_DELETE_TERMS = delete(SearchTerm).where(SearchTerm.user_id == number("user"))
 _OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
 _BY_EXTERNAL_ID = select(User.external_id, User.id).where(User.external_id.in_(TEXTS))
 _EXTERNAL_IDS = union_all(
@@ -108,7 +109,7 @@ def rename(tx: Transaction, user: Profile, name: str | None, handle: str | None)
     if old_handle and new_handle != old_handle:
         handles.hold(tx, old_handle, user.id)
     tx.edit(user, name=new_name, handle=new_handle)
-    tx.run(delete(SearchTerm).where(SearchTerm.user_id == user.id))
+    tx.run(_DELETE_TERMS, user=user.id)
     _index(tx, user.id, new_name, new_handle)
 
 

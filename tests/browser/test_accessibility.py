@@ -101,7 +101,7 @@ def test_the_pages_that_follow_a_form_have_none_either(alice, open_tab, console_
     page.goto("/settings")
     page.get_by_label("Handle").fill("bob")
     page.get_by_role("button", name="Save profile").click()
-    page.locator(".error").wait_for()
+    page.locator("#handle-note.error").wait_for()
     assert faults(page) == []
     assert "422" in console_errors.pop()
 

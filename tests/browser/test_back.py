@@ -110,3 +110,26 @@ def test_what_was_typed_is_still_there_and_a_reload_shows_what_is_stored(alice, 
     expect(page.get_by_label("Unlisted")).to_be_checked()
     page.reload()
     expect(page.get_by_label("Unlisted")).not_to_be_checked()
+
+
+def test_a_form_is_filled_in_again_after_a_cut_connection_but_not_once_saved(alice, open_tab):
+    page = open_tab("/settings", alice)
+    save, private = (
+        page.get_by_role("button", name="Save profile"),
+        page.get_by_label("Private account"),
+    )
+    private.check()
+    page.route("**/users/1?*", lambda route: route.abort(), times=1)
+    with page.expect_event("load"):
+        save.click()
+    go_back(page)
+    expect(private).to_be_checked()
+    leave_by(save)
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    page.wait_for_load_state()
+    assert alice.read(alice.url)["private"]
+    alice.edit(private=False)
+
+    go_back(page)
+
+    expect(private).not_to_be_checked()
