@@ -96,12 +96,13 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-for (const all of document.querySelectorAll("[data-select-all]")) {
-  all.hidden = false;
-  all.addEventListener("change", () => {
-    for (const box of document.getElementsByName(all.dataset.selectAll)) box.checked = all.checked;
-  });
-}
+for (const all of document.querySelectorAll("[data-select-all]")) all.hidden = false;
+
+// Before back.js reads the ticks, since this script is loaded first.
+document.addEventListener("change", ({ target: all }) => {
+  if (!all.dataset.selectAll) return;
+  for (const box of document.getElementsByName(all.dataset.selectAll)) box.checked = all.checked;
+});
 
 if (navigator.clipboard) {
   for (const button of document.querySelectorAll("[data-copy]")) button.hidden = false;
