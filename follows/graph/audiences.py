@@ -11,7 +11,7 @@ from follows.accounts.callers import Caller
 from follows.db import planner
 from follows.db.compiler import number
 from follows.db.connection import snapshot
-from follows.db.models import Bell, Follow, User
+from follows.db.models import ArchivedFollow, Bell, Follow, User
 from follows.db.records import PERSON, Side, Window
 from follows.errors import Invalid
 from follows.graph import visibility
@@ -73,7 +73,8 @@ def _queries(side: Side, only: Audience, oldest_first: bool, external: bool) -> 
     if only.notify:
         # From the bells, as they may be a thousand among a million followers.
         key, member = Bell.id, Bell.follower_id
-        live = planner.found(select(Follow.id).where(Follow.id == Bell.id))
+        # A bell's follow is live or archived, and the archive is far the smaller table.
+        live = ~planner.found(select(ArchivedFollow.id).where(ArchivedFollow.id == Bell.id))
         conditions = [Bell.followee_id == number("owner"), live]
         conditions.append(~planner.found(MUTE.row(member, number("owner"))))
     if not only.muted:

@@ -215,6 +215,6 @@ NEEDS = {
     r"GET ": "read",
     r"POST /reports": "reports",
     r"POST /users/1/tokens": "users graph",
-    r"\w+ /users/\d+/(follow|requests|blocks|mutes|suggestions|activity)": "graph",
+    r"\w+ /users/\d+/(follow|import|requests|blocks|mutes|suggestions|activity)": "graph",
     r"": "users",
 }

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from follows.accounts import credentials, keys, passwords, sign_in
+from follows.accounts import credentials, keys, passwords
 from follows.db import audit
 from follows.factory import create_app
 from follows.graph import settling
@@ -26,6 +26,7 @@ CALLERS = {
     "anyone": ["visitor"],
     "anyone who has opened the form": ["visitor"],
     "anyone who has opened the demo's sign-in form": ["visitor"],
+    "a suspended user who has just tried to sign in": ["suspended"],
     "a user": ["alice"],
     "a user who signed in on this site": ["alice"],
     "a user, or a service": ["alice", "service"],
@@ -71,6 +72,8 @@ class Cast:
         self.bob, _ = site.person("Bob"), site.person("Carol")
         self.moderator = site.person("Mo", role="moderator")
         self.admin = site.person("Ad", role="admin", password_hash=password)
+        self.suspended = site.person("Sam", password_hash=password)
+        self.moderator.suspend(self.suspended)
         self.service, self.visitor = site.service, site.visitor
         self.alice.open("PUT", "/users/1/portrait", data=picture(), content_type="image/png")
         self.bob.report(self.alice)
@@ -106,6 +109,8 @@ class Cast:
                 return {"ID": str(site.run(keys.create_personal, alice.id, "old")[0].id)}
             case "admin.keys.revoke":
                 return {"ID": str(site.run(keys.create_service, audit.COMMAND_LINE, "old")[0].id)}
+            case "admin.things.show" | "admin.things.edit":
+                return {"ID": str(site.thing("Chess"))}
             case "jobs.show":
                 job = site.run(transactional(lambda tx: settling.start(tx, tx.user(2))))
                 return {"TOKEN": job.token}
@@ -114,8 +119,13 @@ class Cast:
     def cookies_of(self, caller):
         if caller in (self.visitor, self.service):
             return ""
-        session = self.site.run(sign_in.without_proof, caller.id).session
-        return f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t{session}\n"
+        if caller is self.suspended:
+            browser = self.site.browser()
+            browser.post("/sign-in", handle="sam", password=examples.PASSWORD)
+            cookie = browser.http.get_cookie("suspended")
+        else:
+            cookie = caller.browser().http.get_cookie("session")
+        return f"127.0.0.1\tFALSE\t/\tFALSE\t0\t{cookie.key}\t{cookie.value}\n"
 
 
 @pytest.mark.slow
@@ -150,9 +160,9 @@ def test_every_example_works_for_each_caller_that_it_names(tmp_path):
                 )
 
                 if done.returncode or done.stderr.decode().split()[-1] not in statuses:
-                    wrong.append((command, done.stderr, done.stdout[:300]))
+                    wrong.append(f"{call['id']}: {command}\n{done.stderr} {done.stdout[:300]}")
                 saved.backup(live)
                 app.extensions.pop("follows.keys", None)
     app.extensions["follows.database"].engine.dispose()
 
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)

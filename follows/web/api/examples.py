@@ -18,6 +18,8 @@ BODIES: dict[str, Json] = {
     "delegation.sign_in_link": {"next": "/settings"},
     "transfer.preview": {"list": "bob\ncarol"},
     "transfer.follow_all": {"list": "bob\ncarol"},
+    "transfer.preview_list": {"kind": "mutes", "list": "bob\ncarol"},
+    "transfer.import_list": {"kind": "mutes", "list": "bob\ncarol"},
     "reports.create": {"user_id": 2, "category": "spam", "reporter_id": 1},
     "sessions.sign_up": {"name": "Ivy Lane", "password": PASSWORD},
     "sessions.sign_in_with_password": {"handle": "alice", "password": PASSWORD},
@@ -30,6 +32,8 @@ BODIES: dict[str, Json] = {
     "admin.administration.grant_role": {"role": "moderator", "reason": "Joins the team"},
     "admin.administration.reset_link": {"reason": "Lost the password"},
     "admin.bulk.preview": {"action": "restrict", "user_ids": [1, 2]},
+    "admin.things.create": {"name": "Chess", "kind": "topic"},
+    "admin.things.edit": {"bio": "Openings and endgames."},
     "admin.keys.create": {"name": "Prometheus", "scopes": ["metrics"], "reason": "Monitoring"},
 }
 QUERIES = {
@@ -76,7 +80,8 @@ class Schemas:
 
 
 def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json) -> str:
-    name, user_ids = operation["operationId"], iter("123")
+    name = operation["operationId"]
+    user_ids = iter(["$ID"] if name.startswith("admin.things.") else "123")
     values = {
         p["name"]: _IN_PATHS.get(p["name"])
         or (next(user_ids) if "anyOf" in p["schema"] else schemas.sample(p["schema"]))
@@ -89,6 +94,8 @@ def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json)
         form = shlex.quote(f"{origin}/sign-in")
         first = f"CSRF=$(curl -b cookies -c cookies {form} | cut -d'\"' -f4)\n"
         parts.append('-b cookies -c cookies -H "X-CSRF-Token: $CSRF"')
+    elif operation["security"] == [{"suspended": []}]:
+        parts.append("-b cookies")
     elif {} not in operation["security"]:
         parts.append('-H "Authorization: Bearer $KEY"')
     content = operation.get("requestBody", {}).get("content", {})

@@ -12,6 +12,7 @@ from follows.web.api import components, examples, user_ids
 from follows.web.api.components import Json, Shape
 from follows.web.api.decorator import Content, Endpoint
 from follows.web.api.schemas import ALTERNATIVES
+from follows.web.auth import cookies
 from follows.web.auth.access import RULES, scope_of
 from follows.web.errors import ProblemDetails
 from follows.webhooks.deliveries import EventsDelivery, ResetDelivery
@@ -63,7 +64,7 @@ def document(app: Flask) -> Json:
     }
 
 
-def as_served(document: Json, url: str, cookie: str) -> Json:
+def as_served(document: Json, url: str) -> Json:
     schemes = {
         "key": {
             "type": "http",
@@ -74,9 +75,10 @@ def as_served(document: Json, url: str, cookie: str) -> Json:
         "session": {
             "type": "apiKey",
             "in": "cookie",
-            "name": cookie,
+            "name": cookies.full_name("session"),
             "description": "Writes also need the header X-CSRF-Token.",
         },
+        "suspended": {"type": "apiKey", "in": "cookie", "name": cookies.full_name("suspended")},
     }
     return document | {
         "servers": [{"url": url}],
@@ -114,6 +116,10 @@ def _operation(
         "parameters": [*_path_parameters(rule), *query],
         "responses": responses,
     }
+    if rule.endpoint.startswith("suspended."):
+        # No caller at all as far as `@api` knows: these views check a cookie of their own.
+        operation["x-access"] = "A suspended user who has just tried to sign in"
+        operation["security"] = [{"suspended": []}]
     if endpoint.body:
         example = {"example": examples.BODIES[name]} if name in examples.BODIES else {}
         content = {"application/json": {"schema": refs[endpoint.body], **example}}

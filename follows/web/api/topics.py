@@ -68,7 +68,7 @@ TOPICS = (
         "sessions",
         "Sign up and sign in",
         "For a site that keeps its own accounts and passwords.",
-        "sessions.* users.settings credentials.*",
+        "sessions.* users.settings credentials.* suspended.*",
     ),
     Topic("admin", "Moderate", "The JSON twins of the moderators’ pages.", "admin.*"),
     Topic("operations", "Run the site", "For load balancers, monitoring and tools.", "*"),

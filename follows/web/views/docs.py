@@ -4,7 +4,6 @@ from follows.web import urls
 from follows.web.api import openapi, reference
 from follows.web.api.components import Json
 from follows.web.api.decorator import api
-from follows.web.auth import cookies
 from follows.web.request import request
 from follows.web.responses import html_response, json_response
 
@@ -31,7 +30,7 @@ def _document() -> Json:
     if "follows.openapi" not in current_app.extensions:
         current_app.extensions["follows.openapi"] = openapi.document(current_app)
     document = current_app.extensions["follows.openapi"]
-    return openapi.as_served(document, _site_url(), cookies.full_name("session"))
+    return openapi.as_served(document, _site_url())
 
 
 def _site_url() -> str:
