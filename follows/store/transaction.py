@@ -175,7 +175,7 @@ def _tell_redis(changes: Callable[[], dict[int, Change]]) -> None:
 
 @cache
 def _edit_of(*names: str) -> Update:
-    values = {name: bindparam(f"new_{name}") for name in names}
+    values: dict[str, Any] = {name: bindparam(f"new_{name}") for name in names}
     return update(User).where(User.id == number("user")).values(values)
 
 

@@ -37,7 +37,7 @@ class Application(flask.Flask):
         query = request.query_string.decode(errors="replace")
         return MapAdapter(self.url_map, *where, request.path, request.method, query)
 
-    def url_for(self, endpoint: str, /, **values: Any) -> str:
+    def url_for(self, endpoint: str, /, **values: Any) -> str:  # type: ignore[override]
         if endpoint.startswith(".") or not flask.has_request_context():
             return super().url_for(endpoint, **values)
         for name, value in values.items():

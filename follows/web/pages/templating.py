@@ -9,6 +9,7 @@ from typing import Any
 from flask import Flask, url_for
 from flask.templating import Environment
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
+from markupsafe import Markup
 
 from follows import clock
 from follows.accounts import pictures, things
@@ -73,6 +74,8 @@ def install(app: Flask, own_folder: Path | None) -> None:
         settings=current_settings,
         chart=charts.chart,
         plain_rows=rows.people,
+        profile_top=rows.profile_top,
+        own_header=header.signed_in,
         zip=zip,
         MOST_PICTURE_BYTES=pictures.MOST_BYTES,
         RANK=RANK,
@@ -97,6 +100,11 @@ def _asset(path: str, _script_root: str) -> str:
     return url_for("static", filename=path, v=version)
 
 
-def stylesheets() -> list[str]:
-    root = request.script_root
-    return [_asset(f"css/{name}", root) for name in _STYLESHEETS]
+def stylesheets() -> Markup:
+    return _stylesheets(request.script_root)
+
+
+@lru_cache(16)
+def _stylesheets(root: str) -> Markup:
+    link = Markup('<link rel="stylesheet" href="{}">\n')
+    return Markup().join(link.format(_asset(f"css/{name}", root)) for name in _STYLESHEETS)
