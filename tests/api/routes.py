@@ -9,6 +9,8 @@ SESSIONS = frozenset(ROLES)
 KEYS = frozenset(f"{role}'s key" for role in ROLES)
 # The owner, signed in by a service's link.
 HANDED_OVER = "handed over"
+# A service key with the scopes `users` and `staff`.
+STAFF = "scope staff"
 
 SERVICE = frozenset({"service"})
 USERS = SESSIONS | KEYS | {HANDED_OVER}
@@ -68,6 +70,10 @@ ROWS = [
     Row("POST /users/1/portrait", SELF, 422),
     Row("DELETE /users/1/portrait", SELF, 204),
     Row("POST /users/1/sign-in-link", SERVICE, 201),
+    # User 5 is the moderator.
+    Row("POST /users/5/sign-in-link", frozenset({STAFF}), 201),
+    Row("PATCH /users/5", both("moderator") | {STAFF}, 200, {"bio": "New"}),
+    Row("DELETE /users/5", both("moderator"), 204),
     Row("POST /users/1/tokens", SERVICE, 201),
     Row("DELETE /users/1/sessions", SELF, 204),
     Row("PUT /users/ext:new", SERVICE, 201, {"name": "New"}),
@@ -196,6 +202,7 @@ LIMITED = {
     "scope read": ("service", "read"),
     "scope graph": ("service", "read graph"),
     "scope users": ("service", "read users reports"),
+    STAFF: ("service", "read users reports"),
     "scope events": ("service", "events"),
     "scope metrics": ("service", "metrics"),
     "acting as the owner": ("owner's key", EVERY_SCOPE),

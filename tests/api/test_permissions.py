@@ -9,7 +9,7 @@ import pytest
 
 from follows.accounts import keys
 from follows.db import audit
-from tests.api.routes import HANDED_OVER, LIMITED, LISTS, NEEDS, ROWS
+from tests.api.routes import HANDED_OVER, LIMITED, LISTS, NEEDS, ROWS, STAFF
 from tests.support import described, world
 from tests.support.clients import HTML, HTMX
 
@@ -58,6 +58,8 @@ def credentials_of_everyone(site, people):
     for scope in ("read", "graph", "users", "events", "metrics"):
         _, key = site.run(keys.create_service, audit.COMMAND_LINE, scope, limited_to=[scope])
         headers[f"scope {scope}"] = bearer(key)
+    _, key = site.run(keys.create_service, audit.COMMAND_LINE, "s", limited_to=["users", "staff"])
+    headers[STAFF] = bearer(key)
     for role in ("owner", "admin"):
         acting = {"Follows-Act-As": str(people[role].id)}
         headers[f"acting as the {role}"] = headers["service"] | acting
@@ -104,7 +106,8 @@ def test_each_caller_gets_what_the_table_says_and_a_refusal_changes_nothing(
         live.backup(saved)
         for row, name, answer in cases(everyone):
             caller = LIMITED.get(name, [name])[0]
-            allowed = caller in (row.allowed[privacy] if row.allowed is LISTS else row.allowed)
+            admitted = row.allowed[privacy] if row.allowed is LISTS else row.allowed
+            allowed = caller in admitted or name in admitted
             refused = row.refused.get(caller, 401 if caller == "visitor" else 403)
             if not is_in_scope(name, row):
                 allowed, refused = False, 403
