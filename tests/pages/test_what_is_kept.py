@@ -182,3 +182,16 @@ def test_a_suspended_user_downloads_their_lists_after_the_right_password(
     assert browser.handle() is None
     pass_time(clock.HOUR)
     assert browser.open("GET", "/suspended/following.csv").status_code == 403
+
+
+def test_a_key_that_another_tab_revoked_is_told_on_the_keys_page(alice):
+    browser = alice.browser()
+    revocation = browser.page("/settings/keys").select_one(".items form")
+    browser.submit(revocation)
+
+    page = browser.submit(revocation).page
+
+    assert (page.h1.text, page.select_one("[role=alert]").text) == (
+        "Settings",
+        "There is no such key.",
+    )

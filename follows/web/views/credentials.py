@@ -112,7 +112,7 @@ def create_key(me: Profile, body: NewKey) -> Response:
 
 
 @bp.delete("/settings/keys/<id:key_id>")
-@api("signed-in", replies={204: None})
+@api("signed-in", replies={204: None}, form="credentials.list_keys")
 def revoke_key(me: Profile, key_id: int) -> Response:
     """Revoke one of the caller's keys."""
     keys.revoke_personal(me.id, key_id)
