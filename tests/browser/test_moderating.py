@@ -58,3 +58,33 @@ def test_paging_a_preview_keeps_the_reason_and_ticks_which_can_be_taken_back(
     expect(page.locator("#bulk-progress")).to_have_text("Done. Restricted 4 accounts.")
     assert moderator.ids("/admin/users?status=restricted") == [fans[n] for n in (4, 3, 1, 0)]
     assert moderator.read("/admin/audit")["items"][0]["reason"] == "Odd"
+
+
+def test_ticks_outlast_loading_more_and_another_search(site, moderator, open_tab):
+    fans = site.crowd(3)
+    page = open_tab("/admin/users?q=fan&limit=2", moderator)
+
+    page.get_by_label("Select @fan_2").check()
+    page.get_by_role("link", name="Load more").click()
+    page.get_by_label("Select @fan_0").check()
+    page.get_by_role("searchbox").fill("carol")
+    page.get_by_role("searchbox").press("Enter")
+    expect(page.locator("#found h2")).to_have_text("1 account")
+    page.get_by_label("Select every account on this page").check()
+    page.get_by_role("button", name="Preview for selected").click()
+
+    expect(page.locator("h1")).to_have_text("Suspend 3 accounts?")
+    assert moderator.ids("/admin/bulk/1") == [3, fans[0], fans[2]]
+
+
+def test_a_refused_dialog_opens_again_with_its_reason(alice, moderator, open_tab, console_errors):
+    page = open_tab("/admin/users/1", moderator)
+
+    act(page, "Clear profile", "Clear")
+
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_text("Choose what to clear.")).to_be_in_viewport()
+    dialog.get_by_label("Handle").check()
+    dialog.get_by_role("button", name="Clear").click()
+    expect(page.get_by_role("status")).to_contain_text("The handle is now @user_1.")
+    assert "422" in console_errors.pop()

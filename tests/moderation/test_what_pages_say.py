@@ -115,3 +115,16 @@ def test_the_keys_page_makes_a_scoped_key_and_shows_its_use(site, admin):
         ["metrics"],
         True,
     )
+
+
+def test_what_a_host_owns_is_not_offered(make_site):
+    site = make_site(sign_in_url="https://host.example/login")
+    site.person("Alice")
+    browser = site.person("Ad", role="admin").browser()
+
+    dialogs = [browser.page(path).select(".dialog") for path in ("/admin", "/admin/users/1")]
+
+    assert [[dialog["id"] for dialog in its] for its in dialogs] == [
+        [],
+        ["suspend-1", "restrict", "clear", "grant", "delete"],
+    ]

@@ -84,6 +84,7 @@ def index(query: UsersQuery) -> Response:
             paging.as_cursor(cursor),
         ),
         page="admin/users.html",
+        partial="admin/_found.html",
         context=lambda: {
             "query": query,
             "given": query.given(),

@@ -72,28 +72,28 @@ def create(caller: Caller, body: NewThing) -> Response:
     )
 
 
-@bp.get("/<user:user_id>")
+@bp.get("/<user:thing_id>")
 @api("admin", replies={200: schemas.ManagedUser})
-def show(user_id: int) -> Response:
+def show(thing_id: int) -> Response:
     """A thing, to edit."""
-    thing = _editable(user_id)
+    thing = _editable(thing_id)
     return respond(schemas.managed(thing), page="admin/thing.html", context={"thing": thing})
 
 
-@bp.patch("/<user:user_id>")
+@bp.patch("/<user:thing_id>")
 @api("admin", replies={200: schemas.ActedOn}, form="admin.things.show")
-def edit(caller: Caller, user_id: int, body: ThingEdit) -> Response:
+def edit(caller: Caller, thing_id: int, body: ThingEdit) -> Response:
     """Edit a thing. Fields that are left out stay as they are."""
-    before = _editable(user_id)
+    before = _editable(thing_id)
     wanted = editing.Edit(**forms.changed(given_fields(body)), picture=_picture())
     if request.form.get("remove_portrait") == "true":
         wanted = wanted._replace(portrait_url="")
-    after, _ = editing.edit(caller, user_id, wanted)
+    after, _ = editing.edit(caller, thing_id, wanted)
     shown = (*ThingEdit.__struct_fields__, "portrait_url", "portrait_version")
     changed = any(getattr(before, name) != getattr(after, name) for name in shown)
     return respond(
         schemas.acted_on(after, changed),
-        redirect=url_for(schemas.USER_PAGE, user_id=user_id),
+        redirect=url_for(schemas.USER_PAGE, user_id=thing_id),
         message="Saved." if changed else "Nothing changed.",
     )
 
