@@ -9,6 +9,9 @@ from unittest import mock
 import pytest
 
 from follows.cache import client
+from follows.db.records import Window
+from follows.store import reads
+from follows.store.transaction import transactional
 from tests.support import programs
 
 RELEASE = "a9d24d3"
@@ -54,3 +57,21 @@ def test_neither_serves_a_stale_answer_whichever_reads_and_writes(rig, as_the_re
                     followers = [] if followers else [2]
                 else:
                     assert rig.followers(1) == followers
+
+
+def test_a_row_of_a_list_shows_an_edit_that_the_release_made(rig, as_the_release):
+    def names():
+        return [e.card.name for e in rig.run(reads.page, 1, "followers", Window())[1].entries]
+
+    @transactional
+    def rename(tx, name):
+        tx.edit(tx.user(2), name=name)
+
+    rig.follow(2, 1)
+    rig.warm(1)
+    with as_the_release():
+        rig.follow(2, 3)
+        rig.run(rename, "Renamed")
+        rig.followers(1)
+
+    assert names() == names() == ["Renamed"]

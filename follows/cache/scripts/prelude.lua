@@ -29,12 +29,18 @@ local function believed_epoch()
   end
 end
 
+-- The field that holds a user. With the epoch in its name, one look-up finds a row of a list.
+local function card_field(epoch)
+  return 'card:' .. epoch
+end
+
 -- Release 1.0 may share this Redis during an upgrade, and keeps a user in another layout, under
--- `profile`. It knows nothing of `card`, so that counts only while no `profile` stands beside it,
--- and whatever stores a `card` deletes `profile`. A change of layout needs a new field again.
+-- `profile`. It moves the counts there alone, so ours count only while no `profile` stands beside
+-- them, and whatever stores a card deletes `profile`. For any other change it drops the whole
+-- entry, so a list's rows need not look. A change of layout needs a new field again.
 local function cached_profile(id, epoch)
-  local found = redis.call('HMGET', user_key(id), 'epoch', 'card', 'profile', 'version')
-  return found[1] == epoch and not found[3] and found[4] and found[2]
+  local found = redis.call('HMGET', user_key(id), card_field(epoch), 'profile', 'version')
+  return not found[2] and found[3] and found[1]
 end
 
 -- Whether the set is there as it was stored, and whether it holds the whole list.

@@ -30,16 +30,17 @@ if not whole and #found < 2 * wanted then
   return nil
 end
 
+local call, users, card, in_list = redis.call, user_key(''), card_field(epoch), side .. ':'
 local fields = {}
-for i = 1, #found, 2 do
-  fields[#fields + 1] = side .. ':' .. found[i]
+for i = 1, #found / 2 do
+  fields[i] = in_list .. found[2 * i - 1]
 end
-local details = #fields > 0 and redis.call('HMGET', user_key(id), unpack(fields)) or {}
+local details = #fields > 0 and call('HMGET', users .. id, unpack(fields)) or {}
 
 local entries = {}
 for i = 1, #fields do
   local member, score = found[2 * i - 1], found[2 * i]
-  local card = cached_profile(member, epoch) or '[' .. member .. ']'
-  entries[i] = '[' .. score .. ',' .. details[i] .. ',' .. card .. ']'
+  local user = call('HGET', users .. member, card) or '[' .. member .. ']'
+  entries[i] = '[' .. score .. ',' .. details[i] .. ',' .. user .. ']'
 end
 return '[' .. profile .. ',[' .. table.concat(entries, ',') .. ']]'

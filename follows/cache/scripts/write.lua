@@ -33,15 +33,17 @@ end
 for _, change in ipairs(cjson.decode(ARGV[2])) do
   local key = user_key(change.id)
   redis.call('HDEL', key, 'lease')
-  local cached, version = tonumber(redis.call('HGET', key, 'version')), tonumber(change.version)
+  local found = redis.call('HMGET', key, 'version', 'epoch')
+  local cached, version = tonumber(found[1]), tonumber(change.version)
 
   if cached == version - 1 and change.profile then
     -- Without its profile the entry is unknown, as it must stay if a command below fails.
-    redis.call('HDEL', key, 'version', 'card', 'profile')
+    local card = card_field(found[2])
+    redis.call('HDEL', key, 'version', card, 'profile')
     for _, edit in ipairs(change.edits or {}) do
       apply(change.id, edit)
     end
-    redis.call('HSET', key, 'version', change.version, 'card', change.profile)
+    redis.call('HSET', key, 'version', change.version, card, change.profile)
   elseif cached and cached < version then
     redis.call('UNLINK', key)
   end
