@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
 from itertools import count, islice
@@ -24,6 +24,7 @@ from tests.support.servers import wait_until
 
 ROWS = 100_000
 USERS_IN_BATCHES = 20_000
+TURNS, TURN_SECONDS = 5, 3
 
 
 class Host:
@@ -91,28 +92,31 @@ def create_in_batches(host: Host, seconds: int) -> None:
         host.call("POST", "/users/batch", {"items": items})
 
 
-def webhooks(site: Any, writes: list[wrk.Call], seconds: int) -> Iterator[tuple[str, str]]:
-    host = Host(site)
-
-    def write_flat_out() -> float:
-        return wrk.run(site.url, writes, seconds).rate
-
-    without = write_flat_out()
+@contextmanager
+def receiving(site: Any) -> Iterator[Any]:
     with Receiver() as receiver:
         receiver.secret = site.run("webhook", "add", receiver.url)
-        with_webhook = write_flat_out()
+        yield receiver
+        site.run("webhook", "remove", site.run("webhook", "list").split()[0])
+
+
+def webhooks(site: Any, writes: list[wrk.Call], seconds: int) -> Iterator[tuple[str, str]]:
+    host = Host(site)
+    with receiving(site) as receiver:
         for name, load in (
             ("on a quiet site", lambda: None),
-            ("16 clients follow and unfollow", write_flat_out),
+            ("16 clients follow and unfollow", partial(wrk.run, site.url, writes, seconds)),
             ("one client creates users by batch", partial(create_in_batches, host, seconds)),
         ):
             yield f"webhook, {name}", probed(host, receiver, seconds, load)
-        site.run("webhook", "remove", site.run("webhook", "list").split()[0])
-    without = (without + write_flat_out()) / 2
-    yield (
-        "writes with a webhook",
-        f"{with_webhook / without:.2f} of {without:,.0f} a second without",
-    )
+    # In turns, so that a change in the machine's load falls on both alike.
+    without, with_one = [], []
+    for _ in range(TURNS):
+        without.append(wrk.run(site.url, writes, TURN_SECONDS).rate)
+        with receiving(site):
+            with_one.append(wrk.run(site.url, writes, TURN_SECONDS).rate)
+    ratio = median(with_one) / median(without)
+    yield "writes with a webhook", f"{ratio:.2f} of {median(without):,.0f} a second without"
 
 
 @click.command()

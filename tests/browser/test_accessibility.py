@@ -27,7 +27,7 @@ PAGES = {
         "/admin/users/{suspended} | text=Clear profile", "/admin/users/1/followers",
         "/admin/reports", "/admin/bulk/{previewed}", "/admin/bulk/{done}", "/admin/audit",
         "/admin/things", "/admin/things/{thing}", "/admin/users/{thing}", "/admin/users/1/reports",
-        "/admin/keys",
+        "/admin/keys", "/admin/webhooks",
     ],
 }  # fmt: skip
 LOOKS = [("light", 1280), ("dark", 1280), ("dark", 360), ("light", 360)]
