@@ -1,6 +1,7 @@
 """`follows import` and `follows export`."""
 
 import csv
+import gc
 import os
 import re
 import signal
@@ -117,6 +118,9 @@ def import_command(
     if diff and report:
         raise click.UsageError("--diff lists on standard output, and takes no --report.")
     with _interruptible(_INTERRUPTED), opened_site(), ExitStack() as stack:
+        # Rows come and go in batches of thousands, and none is garbage that needs looking for.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(100_000)
         bars = stack.enter_context(ExitStack())
         progress = bars.enter_context(_progress_bars())
         if diff:

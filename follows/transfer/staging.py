@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from more_itertools import chunked
@@ -85,7 +86,8 @@ def _copy_follows(
     wanted = [*ends] if time is None else [*ends, time]
     rows = Conditions(table, options.where, ends, notes).rows(wanted, reject, leave_out)
     for batch in chunked(rows, BATCH):
-        lines, *cells = zip(*batch, strict=True)
+        # `zip` would make an iterator of each row, and keep the garbage collector busy.
+        lines, *cells = ([*map(itemgetter(n), batch)] for n in range(len(wanted) + 1))
         followers, followees = _keys(cells[0]), _keys(cells[1])
         seconds = [0] * len(lines) if time is None else times.seconds(lines, cells[2])
         read = zip(lines, seconds, followers, followees, strict=True)
@@ -123,8 +125,8 @@ def _members(
             if reason := _key_fault("id", key):
                 reject(user["line"], reason)
                 continue
-            status = next((s for s, test in tests.items() if test.holds(value_of(user[s]))), None)
-            if status:
+            marks = [status for status in tests if tests[status].holds(value_of(user[status]))]
+            if status := marks[0] if marks else None:
                 counts[f"Users that are {status}"] += 1
             if time is None:
                 counts["Sign-up times that cannot be read, and became the present"] += 1
@@ -134,7 +136,7 @@ def _members(
 
 def _profile(user: dict[str, Any], is_text: bool, counts: Counter[str]) -> Row:
     cells = _texts([user.get(field, "") for field in _PROFILE_TEXTS])
-    name, handle, portrait, bio = ("" if is_text and cell in _NO_KEY else cell for cell in cells)
+    name, handle, portrait, bio = ["" if is_text and cell in _NO_KEY else cell for cell in cells]
     if portrait and not _WEB_ADDRESS.fullmatch(portrait):
         counts["Portraits that are no http(s) address, and were left out"] += 1
         portrait = ""
@@ -142,7 +144,8 @@ def _profile(user: dict[str, Any], is_text: bool, counts: Counter[str]) -> Row:
         counts[f"Names that were cut to {LONGEST_NAME} characters"] += 1
     if "\ufffd" in name:
         counts["Names with bytes that are not text (see --encoding)"] += 1
-    if (flag := value_of(user.get("private"))) not in NO and flag not in YES:
+    flag = value_of(user["private"]) if "private" in user else ""
+    if flag not in NO and flag not in YES:
         counts["Privacy flags that cannot be read, and became private"] += 1
     bio = bio and text.paragraphs("bio", text.cut(bio, LONGEST_BIO), LONGEST_BIO)
     handle = handle and text.cut(_visible(handle), LONGEST_NAME)

@@ -1,6 +1,5 @@
 """A scratch DuckDB database. It sorts and joins an import on disk, within a memory limit."""
 
-import csv
 import glob
 import hashlib
 import tempfile
@@ -10,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import msgspec
+from more_itertools import chunked
 
 from follows.errors import SetupError
 from follows.logs import first_line
@@ -28,11 +29,9 @@ _SETTINGS = {
     "checkpoint_threshold": "1TB",
     "autoinstall_known_extensions": "false",
 }
-_READ = (
-    "read_csv($path, columns = $columns, auto_detect = false, header = false, delim = ',',"
-    " quote = '\"', escape = '\"', new_line = '\\n', buffer_size = 4000000,"
-    " hive_partitioning = false)"
-)
+_READ = """read_ndjson($path, columns = {cells: 'TEXT[]'}, records = false,
+                       maximum_object_size = 2000000, hive_partitioning = false)"""
+_ENCODER = msgspec.json.Encoder()
 
 
 def exact_path(path: str | Path) -> str:
@@ -70,13 +69,14 @@ class Workspace:
         """
         definitions = ", ".join(f"{name} {kind}" for name, kind in columns.items())
         self.run(f"CREATE TABLE IF NOT EXISTS {table} ({definitions})")
-        path = self.folder / f"{table}.csv"
-        with path.open("w", encoding="utf-8", errors="replace", newline="") as spool:
-            yield csv.writer(spool, lineterminator="\n").writerows
+        path = self.folder / f"{table}.jsonl"
+        with path.open("wb") as spool:
+            yield lambda rows: spool.writelines(map(_ENCODER.encode_lines, chunked(rows, BATCH)))
         if path.stat().st_size:
             with path.open("rb") as file:
                 self._digest.update(hashlib.file_digest(file, "sha256").digest())
-            self.run(f"INSERT INTO {table} FROM {_READ}", path=exact_path(path), columns=columns)
+            cells = ", ".join(f"nullif(cells[{n + 1}], '')" for n in range(len(columns)))
+            self.run(f"INSERT INTO {table} SELECT {cells} FROM {_READ}", path=exact_path(path))
         path.unlink()
 
     @contextmanager

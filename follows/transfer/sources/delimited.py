@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
+from typing import Any
 
 from follows.transfer.sources import layout
 from follows.transfer.sources.layout import BLANKS, Layout
@@ -30,14 +31,15 @@ def table(text: Text, found: Layout) -> Table:
                 continue
             if len(row) < width:
                 row += [""] * (width - len(row))
-            yield pick((*row, line))
+            row.append(line)
+            yield pick(row)
 
     if header:
         return Table(text.name, header, read, header_line=found.skipped)
     return Table(text.name, [str(n + 1) for n in range(width)], read, sample=found.rows)
 
 
-def _rows(text: Text, found: Layout) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: Text, found: Layout) -> Iterator[tuple[int, list[Any]]]:
     """Each with the line on which it begins, as a quoted cell may go on over several."""
     first = last = 0
     line = ""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 import chardet
+from more_itertools import flatten
 
 from follows.transfer.sources.tables import COMMENT, BadSource, quoted
 
@@ -99,6 +100,9 @@ class Text:
 
     def lines(self) -> Iterator[str]:
         """With their line ends."""
+        return flatten(self._batches_of_lines())
+
+    def _batches_of_lines(self) -> Iterator[list[str]]:
         count = 0
         for piece in filter(None, self.checked_pieces()):
             lines = io.StringIO(piece, newline="\n").readlines()
@@ -113,4 +117,4 @@ class Text:
                     f"Warning: line {count:,} of {self.name} ({quoted(last)}) has no line end. "
                     "It was read as it stands: check that the file is not cut off."
                 )
-            yield from lines
+            yield lines

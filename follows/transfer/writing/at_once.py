@@ -47,7 +47,7 @@ _BEFORE = {
     "postgresql": [],
 }
 # SQLite sorts in runs as large as its cache, and is twice as quick if they fit the processor's.
-_SMALL_CACHE = "PRAGMA cache_size = -8000"
+_SMALL_CACHE = "PRAGMA cache_size = -2000"
 _AFTER = {
     "sqlite": [],
     "mysql": ["ANALYZE TABLE users, search_terms, follows"],
