@@ -128,7 +128,7 @@ def test_a_personal_list_is_read_or_refused(data):
     with suppress(Problem):
         rows = reading.read(data, "file").rows
         assert rows
-        assert all(line > 0 and "\n" not in entry for line, entry in rows)
+        assert all(line > 0 and "\n" not in entry for line, entry, *_ in rows)
 
 
 @fuzzed(100)

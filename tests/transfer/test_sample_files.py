@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transfer.graphs import users_of
+from tests.transfer.graphs import pairs_of, users_of
 
 
 @pytest.fixture
@@ -62,3 +62,29 @@ def test_mastodon_lists_give_guesses(site, alice, samples, name, warnings):
 
     assert [item["finding"] for item in reply.json["items"]] == [*["guess"] * 3, "stranger"]
     assert [warning["code"] for warning in reply.json["warnings"]] == warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "pairs"),
+    [
+        ("function-body.sql", {}, [(1, 2), (2, 1)]),
+        ("column-named-key.sql", {}, [(1, 2), (2, 1)]),
+        ("users-without-ids.sql", {}, [(1, 2), (3, 2)]),
+        ("pairs.json", {}, [(1, 2), (3, 2)]),
+        (
+            "row-key-as-followee.sql",
+            {"follower_column": "follower_id", "followee_column": "user_id"},
+            [(11, 10), (12, 10), (12, 11)],
+        ),
+        (
+            "django-followers.sql",
+            {"follower_column": "to_user_id", "followee_column": "from_user_id"},
+            [(2, 1), (3, 1)],
+        ),
+    ],
+)
+def test_doubtful_files_give_the_right_follows(site, load, samples, name, options, pairs):
+    load(samples / "doubtful" / name, **options)
+
+    assert pairs_of(site) == pairs
+    assert name != "django-followers.sql" or "User 1" not in users_of(site).values()
