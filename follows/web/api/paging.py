@@ -1,7 +1,8 @@
 """The parameters that every list takes, and the way to its next page."""
 
+from functools import lru_cache
 from typing import Annotated, Literal
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 from msgspec import Meta, Struct
 
@@ -82,12 +83,14 @@ def next_url(cursor: int | str | None, path: str = "") -> str:
     """Empty at the end of the list. `path` is for a list that is shown away from its own URL."""
     if cursor is None:
         return ""
-    kept = (
-        []
-        if path
-        else [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
-    )
-    return f"{path or urls.here()}?{urlencode([*kept, ('cursor', cursor)])}"
+    kept = "" if path else _without_a_place(request.query_string)
+    return f"{path or urls.here()}?{kept}cursor={quote_plus(str(cursor))}"
+
+
+@lru_cache(64)
+def _without_a_place(_query: bytes) -> str:
+    pairs = [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
+    return f"{urlencode(pairs)}&" if pairs else ""
 
 
 def as_cursor(key: int | None) -> str | None:

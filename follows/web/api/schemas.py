@@ -111,13 +111,17 @@ P = TypeVar("P", bound=Person)
 
 
 def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
-    portrait = urls.portrait(card)
+    return shape(*_fields(card, for_service), **more)
+
+
+def _fields(card: Card, for_service: bool) -> tuple[Any, ...]:
+    portrait = urls.portrait(card) if card.portrait_version else card.portrait_url
     if portrait and portrait.startswith("/"):
         portrait = urls.absolute(portrait)
     external_id = card.external_id if for_service else UNSET
     handle = card.handle or ("" if card.is_person else None)
     joined = as_datetime(card.created_at)
-    return shape(card.id, card.name, handle, card.kind, portrait, joined, external_id, **more)
+    return card.id, card.name, handle, card.kind, portrait, joined, external_id
 
 
 def user(profile: Profile) -> User:
@@ -145,10 +149,8 @@ def user(profile: Profile) -> User:
 def user_list(page: Page) -> UserList:
     service = request.caller.sees_external_ids
     items = [
-        person(
-            ListItem,
-            entry.card,
-            service,
+        ListItem(
+            *_fields(entry.card, service),
             followed_at=as_datetime(entry.at),
             mutual=bool(entry.mutual),
         )

@@ -1,13 +1,10 @@
 """Gives templates their filters and functions."""
 
 import hashlib
-from collections.abc import MutableMapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from flask import Flask, url_for
-from flask.templating import Environment
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
 from markupsafe import Markup
 
@@ -21,16 +18,11 @@ from follows.settings import current_settings
 from follows.web import urls
 from follows.web.auth import csrf, intent
 from follows.web.pages import charts, filters, flash, forms, header, rows
+from follows.web.pages.environment import Templates
 from follows.web.request import request
 from follows.webhooks import endpoints
 
 _STYLESHEETS = sorted(path.name for path in (bundled("static") / "css").glob("*.css"))
-
-
-class Templates(Environment):
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        # Jinja's chained mapping is walked on every import, which took a tenth of a page's time.
-        return {**self.globals, **(d or {})}
 
 
 def install(app: Flask, own_folder: Path | None) -> None:
@@ -40,7 +32,8 @@ def install(app: Flask, own_folder: Path | None) -> None:
         loaders = [FileSystemLoader(own_folder), PrefixLoader({"default": ours}), ours]
         app.jinja_loader = ChoiceLoader(loaders)
     app.jinja_environment = Templates
-    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    # With no limit, the cache of templates needs no lock.
+    app.jinja_options = {"cache_size": -1, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
         number=filters.number,
         plural=plural,
