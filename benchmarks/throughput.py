@@ -41,7 +41,7 @@ class Servers(NamedTuple):
 
 def works_of(make: Workloads) -> list[Work]:
     stats, status, pages = make.stats(), make.is_following(), make.pages()
-    profiles = make.profiles(pages)
+    profiles, buttons = make.profiles(pages), make.buttons()
     # LinkBench's reads: three quarters are lists.
     mixed = pages[:1500] + stats[:250] + status[:250]
     return [
@@ -49,6 +49,7 @@ def works_of(make: Workloads) -> list[Work]:
         Work("is-following", lambda: status, has_textbook=True),
         Work("page of 20", lambda: pages, has_textbook=True),
         Work("profile page", lambda: profiles),
+        Work("50 buttons", lambda: buttons, is_new=True),
         Work("stats, service key", lambda: make.with_service_key(stats)),
         Work("page of 20, service key", lambda: make.with_service_key(pages)),
         Work("follow or unfollow", make.writes),

@@ -53,6 +53,11 @@ class Workloads:
         paths = (call.path.partition("/followers")[0] for call in pages)
         return [Call(path, BROWSER + self.chance.choice(self.cookies)) for path in paths]
 
+    def buttons(self) -> list[Call]:
+        """What a host's page with 50 embedded buttons asks, for someone who is signed in."""
+        users = ("&".join(f"user={self.someone()}" for _ in range(50)) for _ in range(READS // 50))
+        return [Call(f"/buttons?{query}", self.chance.choice(self.cookies)) for query in users]
+
     def writes(self) -> list[Call]:
         """With personal keys, so limits are counted. Half of them are on user 1."""
         return list(islice(self._writes(), WRITES))
