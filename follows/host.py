@@ -52,6 +52,8 @@ class Follows:
         others: list[Mount] = app.extensions.setdefault("follows", [])
         self._mounts[app] = mount = Mount(app, replace(self._options, **options), others)
         if not others:
+            for kind in (Person, Thing):
+                app.jinja_env.globals.setdefault(kind.__name__, kind)
             app.add_template_global(self.follow_button, "follow_button")
             app.add_template_global(self.profile_url, "follow_profile_url")
         others.append(mount)
