@@ -9,6 +9,7 @@ import msgspec
 from flask import Response, render_template
 
 from follows.web.api import paging
+from follows.web.application import Reply
 from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.urls import here, way_back
@@ -66,7 +67,7 @@ def json_response(
             body, status = b"", 304
     else:
         fields.append(("Cache-Control", "no-store"))
-    response = Response(body, status, fields, content_type=mimetype, direct_passthrough=True)
+    response = Reply(body, status, fields, content_type=mimetype, direct_passthrough=True)
     if not body:
         del response.headers["Content-Type"]
     return response
@@ -76,7 +77,7 @@ def html_response(template: str, status: int = 200, /, **context: Any) -> Respon
     """To htmx, a page's template gives its content without the layout around it."""
     body = render_template(template, **context)
     # Not stored, so that going back never shows an old button, or a private list after sign-out.
-    return Response(body, status, [_VARY, ("Cache-Control", "no-store")], direct_passthrough=True)
+    return Reply(body, status, [_VARY, ("Cache-Control", "no-store")], direct_passthrough=True)
 
 
 def redirect_to(path: str, message: str = "", undo: str = "") -> Response:
@@ -91,8 +92,9 @@ def redirect_to(path: str, message: str = "", undo: str = "") -> Response:
 
 def _start_if_past_the_end(result: object) -> str:
     """A later page whose rows have all gone would look like an empty list."""
-    kept = [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
-    is_later = "cursor" in request.args or request.args.get("page", "1") != "1"
-    if not (is_later and request.method == "GET" and getattr(result, "items", None) == []):
+    if getattr(result, "items", None) != [] or request.method != "GET":
         return ""
+    if "cursor" not in request.args and request.args.get("page", "1") == "1":
+        return ""
+    kept = [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
     return here() + (f"?{urlencode(kept)}" if kept else "")
