@@ -41,11 +41,14 @@ def require_room(reader: Reader, limit: Limit, subject: object) -> None:
         raise TooMany(limit.code, f"{limit.message} {_try_again(frees_at - now)}", frees_at - now)
 
 
-def spend(connection: Connection, limit: Limit, subject: object) -> int:
+def spend(connection: Connection, limit: Limit, subject: object) -> None:
     """Records one use, or refuses it. Exact only if the caller holds a lock on the subject."""
-    require_room(connection, limit, subject)
-    expires_at = clock.now() + limit.seconds
-    return connection.insert(_RECORD, bucket=_bucket(limit, subject), expires_at=expires_at)
+    connection.later(_RECORD, _allowed_use(connection, limit, subject))
+
+
+def _allowed_use(reader: Reader, limit: Limit, subject: object) -> dict[str, object]:
+    require_room(reader, limit, subject)
+    return {"bucket": _bucket(limit, subject), "expires_at": clock.now() + limit.seconds}
 
 
 @contextmanager
@@ -54,7 +57,7 @@ def guess(*uses: tuple[Limit, object]) -> Iterator[list[int]]:
 
     def work(connection: Connection) -> list[int]:
         site.take_turn(connection)
-        return [spend(connection, limit, subject) for limit, subject in uses]
+        return [connection.insert(_RECORD, **_allowed_use(connection, *use)) for use in uses]
 
     # One who is already refused does not take the writer's turn.
     for limit, subject in uses:

@@ -95,7 +95,7 @@ def remove(tx: Transaction, edges: Sequence[Edge], reason: Reason) -> None:
     if not edges:
         return
     ids = [edge.id for edge in edges]
-    tx.run(_DELETE, ids=ids)
+    tx.later(_DELETE, {"ids": ids})
     if reason != "suspension":
         bells.end_with(tx, ids)
     for _, follower_id, followee_id, _, _ in edges:
@@ -164,7 +164,7 @@ def _count(
 
 def _set_mutual(tx: Transaction, pairs: Sequence[Pair], mutual: bool) -> None:
     state = MUTUAL if mutual else ONE_WAY
-    tx.run_many(_SET_STATE, [{"follower": a, "followee": b, "new_state": state} for a, b in pairs])
+    tx.later(_SET_STATE, *({"follower": a, "followee": b, "new_state": state} for a, b in pairs))
     for follower_id, followee_id in pairs:
         tx.list_edits[follower_id].append(changes.mutual_changed("following", followee_id, mutual))
         tx.list_edits[followee_id].append(changes.mutual_changed("followers", follower_id, mutual))

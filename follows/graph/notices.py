@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import String, bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from follows import clock
 from follows.db.compiler import number
@@ -16,16 +16,15 @@ QUIET_SECONDS = 7 * clock.DAY
 Kind = Literal["follow", "request", "accepted"]
 
 _OF_PAIR = (Notice.actor_id == number("actor")) & (Notice.user_id == number("user"))
-_UNMUTED = ~MUTE.row(number("user"), number("actor")).exists()
-_EARLIER = select(Notice.id, Notice.kind, Notice.hidden, Notice.created_at).where(
-    _OF_PAIR, _UNMUTED
+_MUTED = MUTE.row(number("user"), number("actor")).exists()
+# No row if the actor is muted, and one of nulls if there is no earlier notice.
+_EARLIER = (
+    select(Notice.id, Notice.kind, Notice.hidden, Notice.created_at)
+    .select_from(User)
+    .outerjoin(Notice, _OF_PAIR)
+    .where(User.id == number("user"), ~_MUTED)
 )
-_GIVE = insert(Notice).from_select(
-    ["user_id", "actor_id", "kind", "created_at"],
-    select(number("user"), number("actor"), bindparam("now", type_=String), number("at")).where(
-        _UNMUTED
-    ),
-)
+_GIVE = insert(Notice)
 _DELETE = delete(Notice).where(Notice.id == number("notice"))
 _REVIVE = (
     update(Notice).where(Notice.id == number("notice")).values(kind=bindparam("now"), hidden=False)
@@ -51,17 +50,19 @@ def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
     """For the event that was last recorded. A repeat within a week only brings the earlier back."""
     if not tx.users[user_id].is_person:
         return
-    for notice_id, was, hidden, at in tx.rows(_EARLIER, user=user_id, actor=actor_id):
-        if (was == "accepted") != (kind == "accepted"):
+    if not (earlier := tx.rows(_EARLIER, user=user_id, actor=actor_id)):
+        return
+    for notice_id, was, hidden, at in earlier:
+        if notice_id is None or (was == "accepted") != (kind == "accepted"):
             continue
         if at <= tx.now - QUIET_SECONDS:
-            tx.run(_DELETE, notice=notice_id)
+            tx.later(_DELETE, {"notice": notice_id})
             break
         if hidden or was != kind:
-            tx.run(_REVIVE, notice=notice_id, now=kind)
+            tx.later(_REVIVE, {"notice": notice_id, "now": kind})
         return
-    if tx.run(_GIVE, user=user_id, actor=actor_id, now=kind, at=tx.now):
-        tx.record_notice(user_id)
+    tx.later(_GIVE, {"user_id": user_id, "actor_id": actor_id, "kind": kind, "created_at": tx.now})
+    tx.record_notice(user_id)
 
 
 def mark_accepted(tx: Transaction, followee_id: int, follower_id: int) -> None:
@@ -71,7 +72,7 @@ def mark_accepted(tx: Transaction, followee_id: int, follower_id: int) -> None:
 
 def mark_answered(tx: Transaction, user_id: int, follower_id: int) -> None:
     """To accept someone, or to follow them back, is to have read their notice."""
-    tx.run(_ANSWER, user=user_id, actor=follower_id)
+    tx.later(_ANSWER, {"user": user_id, "actor": follower_id})
 
 
 def hide(connection: Connection, followee_id: int, follower_id: int) -> None:
