@@ -2,6 +2,8 @@
 
 import json
 import random
+import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -119,6 +121,16 @@ def webhooks(site: Any, writes: list[wrk.Call], seconds: int) -> Iterator[tuple[
     yield "writes with a webhook", f"{ratio:.2f} of {median(without):,.0f} a second without"
 
 
+def start_of_a_test_site() -> str:
+    """The first in a process, which also has to import Follows."""
+    timed = (
+        "from time import perf_counter as now; began = now(); from follows import testing\n"
+        "imported = now()\n"
+        "with testing.site(): print(f'{now() - imported:.2f} s, after {imported - began:.2f} s')"
+    )
+    return f"{subprocess.check_output([sys.executable, '-c', timed], text=True).strip()} to import"
+
+
 @click.command()
 @sites.engines_argument
 @click.option("--seconds", default=10, show_default=True, help="Of each load.")
@@ -126,6 +138,7 @@ def webhooks(site: Any, writes: list[wrk.Call], seconds: int) -> Iterator[tuple[
 def main(engines: tuple[str, ...], seconds: int, only: str | None) -> None:
     """Measure each of the ENGINES, or SQLite, with Redis and a receiver on loopback."""
     sites.print_row("Store", "What", "Figure", heading=True)
+    sites.print_row("sqlite", "starting `follows.testing.site()`", start_of_a_test_site())
     for engine in engines or ("sqlite",):
         with sites.loaded_database(engine, ROWS) as url:
             writes = Workloads(ROWS // graphs.ROWS_PER_USER, PRESENT, url).writes()

@@ -52,6 +52,7 @@ def test_the_document_names_the_sites_own_address_and_cookie(tmp_path, url):
     signed_up = browser.post(f"{url}/sign-up", json=body, headers={"X-CSRF-Token": token})
 
     document = browser.get(f"{url}/openapi.json").json
+    app.extensions["follows.worker"].stop()
     app.extensions["follows.database"].engine.dispose()
 
     cookie = document["components"]["securitySchemes"]["session"]["name"]
