@@ -29,8 +29,9 @@ _SETTINGS = {
     "checkpoint_threshold": "1TB",
     "autoinstall_known_extensions": "false",
 }
-_READ = """read_ndjson($path, columns = {cells: 'TEXT[]'}, records = false,
-                       maximum_object_size = 2000000, hive_partitioning = false)"""
+_READ = (
+    "read_ndjson($path, columns = {cells: 'TEXT[]'}, records = false, hive_partitioning = false)"
+)
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -76,7 +77,10 @@ class Workspace:
             with path.open("rb") as file:
                 self._digest.update(hashlib.file_digest(file, "sha256").digest())
             cells = ", ".join(f"nullif(cells[{n + 1}], '')" for n in range(len(columns)))
+            # Each thread that reads JSON takes 32 MB for it.
+            self.run("SET threads = 1")
             self.run(f"INSERT INTO {table} SELECT {cells} FROM {_READ}", path=exact_path(path))
+            self.run(f"SET threads = {_SETTINGS['threads']}")
         path.unlink()
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import sys
 import tempfile
 
 import pytest
@@ -191,3 +192,10 @@ def test_a_key_that_stands_in_for_a_name_is_cut_like_one(site, load):
     load(f"from,to\n{'é' * 200},jun\n", keys="handle")
 
     assert sorted(users_of(site).values()) == ["jun", "é" * 100]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse such a name")
+def test_a_files_name_need_not_be_utf_8(site, load, saved):
+    load(saved("1,2\n3,3\n", "caf\udce9.csv"))
+
+    assert pairs_of(site) == [(1, 2)]

@@ -26,7 +26,7 @@ class File:
     """Can be read any number of times."""
 
     def __init__(self, path: Path, scratch: Path, progress: Progress) -> None:
-        self.name = path.name or str(path)
+        self.name = (path.name or str(path)).encode(errors="replace").decode()
         self._path, self._scratch, self._progress = path, scratch, progress
         self._unpack: Callable[[BinaryIO], Any] | None = None
         if not path.is_file():
