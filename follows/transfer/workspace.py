@@ -29,9 +29,7 @@ _SETTINGS = {
     "checkpoint_threshold": "1TB",
     "autoinstall_known_extensions": "false",
 }
-_READ = (
-    "read_ndjson($path, columns = {cells: 'TEXT[]'}, records = false, hive_partitioning = false)"
-)
+_READ = "read_ndjson($path, columns = {cells: 'TEXT[]'}, records = false, hive_partitioning = 0)"
 _ENCODER = msgspec.json.Encoder()
 
 

@@ -15,23 +15,23 @@ from follows.transfer.sources.texts import Text
 def table(text: Text, found: Layout) -> Table:
     header, widest = found.header, found.widest or layout.MOST_COLUMNS
     width = len(header) if header else max(map(len, found.rows), default=0)
+    usual = width + 1 if width <= widest else 0
 
     def read(wanted: Sequence[int], reject: Reject) -> Iterator[Row]:
         for line in found.strays:
             reject(line, "it stands above the header")
         pick, title = itemgetter(-1, *wanted), header[0] if header else ""
-        for line, row in _rows(text, found):
-            first = row[0].strip() if row else ""
-            if first in ("", title) and ([*map(str.strip, row)] == header or _is_blank(row)):
-                continue
-            if first.startswith(COMMENT):
-                continue
-            if len(row) > widest and not _is_blank(row[widest:]):
-                reject(line, f"it has {len(row)} cells where {widest} are expected")
-                continue
-            if len(row) < width:
-                row += [""] * (width - len(row))
-            row.append(line)
+        for row in _rows(text, found):
+            # Nearly every row is whole, and begins with a letter or a digit.
+            if len(row) != usual or row[0] == title or not row[0][:1].isalnum():
+                *cells, line = row
+                bare = [cell.strip() for cell in cells]
+                if bare == header or not any(bare) or bare[0].startswith(COMMENT):
+                    continue
+                if any(bare[widest:]):
+                    reject(line, f"it has {len(cells)} cells where {widest} are expected")
+                    continue
+                row = [*cells, *[""] * (width - len(cells)), line]
             yield pick(row)
 
     if header:
@@ -39,8 +39,8 @@ def table(text: Text, found: Layout) -> Table:
     return Table(text.name, [str(n + 1) for n in range(width)], read, sample=found.rows)
 
 
-def _rows(text: Text, found: Layout) -> Iterator[tuple[int, list[Any]]]:
-    """Each with the line on which it begins, as a quoted cell may go on over several."""
+def _rows(text: Text, found: Layout) -> Iterator[list[Any]]:
+    """Each ends with the number of its first line, as a quoted cell may go on over several."""
     first = last = 0
     line = ""
 
@@ -55,7 +55,7 @@ def _rows(text: Text, found: Layout) -> Iterator[tuple[int, list[Any]]]:
         if first:
             raise _cut_off(text, last)
 
-    reader: Iterator[list[str]] = (
+    reader: Iterator[list[Any]] = (
         map(layout.split_at_blanks, data())
         if found.separator == BLANKS
         else csv.reader(data(), delimiter=found.separator, skipinitialspace=True)
@@ -67,7 +67,8 @@ def _rows(text: Text, found: Layout) -> Iterator[tuple[int, list[Any]]]:
                 raise csv.Error
             if len(row) < narrowest and not line.endswith("\n") and any(row):
                 raise _cut_off(text, last)
-            yield first, row
+            row.append(first)
+            yield row
             first = 0
     except csv.Error:
         raise BadSource(
@@ -76,10 +77,6 @@ def _rows(text: Text, found: Layout) -> Iterator[tuple[int, list[Any]]]:
             cause="open-quote",
             line=first,
         ) from None
-
-
-def _is_blank(cells: list[str]) -> bool:
-    return not "".join(cells).strip()
 
 
 def _cut_off(text: Text, line: int) -> BadSource:
