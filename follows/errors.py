@@ -1,5 +1,7 @@
 """Refusals that a caller can act on. Each has a stable code and a sentence for people."""
 
+from follows.i18n import _
+
 
 class Problem(Exception):
     def __init__(self, code: str, message: str, **details: int) -> None:
@@ -64,8 +66,8 @@ class SetupError(Problem):
 
 
 def no_such_user() -> NotFound:
-    return NotFound("user-not-found", "There is no such user.")
+    return NotFound("user-not-found", _("There is no such user."))
 
 
 def not_a_person() -> Forbidden:
-    return Forbidden("not-a-person", "This is a thing, not a person. It can only be followed.")
+    return Forbidden("not-a-person", _("This is a thing, not a person. It can only be followed."))

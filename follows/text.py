@@ -8,6 +8,7 @@ import regex
 from anyascii import anyascii
 
 from follows.errors import Invalid
+from follows.i18n import _, later
 
 # A limit counts the characters that a reader sees, and allows this many code points for each:
 # as many as the longest emoji has.
@@ -44,6 +45,9 @@ _UMLAUTS = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "Ø": "Oe"}
 )
 
+# The fields that users fill in, as the messages below name them.
+_FIELDS = (later("name"), later("bio"), later("comment"))
+
 
 def one_line(text: str) -> str:
     return " ".join(_UNPRINTABLE.sub("", text).split())
@@ -62,7 +66,7 @@ def _is_format(character: str) -> bool:
 def required_line(field: str, text: str, longest: int) -> str:
     line = one_line(text)
     if is_blank(line):
-        raise Invalid(field, "required", f"The {field} cannot be blank.")
+        raise Invalid(field, "required", _("The {field} cannot be blank.", field=_(field)))
     return _within(field, line, longest)
 
 
@@ -83,10 +87,13 @@ def cut(text: str, longest: int) -> str:
 def _within(field: str, text: str, longest: int) -> str:
     if cut(text, longest) == text:
         return text
-    message = f"The {field} can have at most {longest:,} characters"
-    if len(text) > (room := longest * CODE_POINTS_EACH) and not text.isascii():
-        message += f", made of at most {room:,} code points"
-    raise Invalid(field, "too-long", f"{message}.")
+    room = longest * CODE_POINTS_EACH
+    message = later("The {field} can have at most {most} characters.")
+    if len(text) > room and not text.isascii():
+        message = later(
+            "The {field} can have at most {most} characters, made of at most {room} code points."
+        )
+    raise Invalid(field, "too-long", _(message, field=_(field), most=longest, room=room))
 
 
 def words(text: str) -> list[str]:

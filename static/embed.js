@@ -152,6 +152,8 @@
       this.#count.hidden = !(item && this.hasAttribute("count"));
       if (!item) return;
       this.setAttribute("state", item.state);
+      const { language, direction } = viewers.get(this.site);
+      for (const part of [this.#button, this.#count, this.#status]) Object.assign(part, { lang: language, dir: direction });
       this.#button.className = item.undo ? "plain undo" : ["self", "blocking"].includes(item.state) ? "plain" : "";
       this.#button.firstChild.textContent = item.label;
       this.#button.lastChild.textContent = item.undo;
@@ -169,7 +171,8 @@
       try {
         await this.#change(item, site);
       } catch (failure) {
-        this.#say(failure.detail ?? viewers.get(site).unreachable, "failure");
+        const { failures } = viewers.get(site);
+        this.#say(failures[failure.status ? failure.code : "unreachable"] ?? failures.other, "failure");
       }
       this.#button.ariaDisabled = null;
     }

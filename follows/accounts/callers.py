@@ -9,6 +9,7 @@ from follows.accounts.scopes import Need
 from follows.db import audit
 from follows.db.records import RANK, Profile
 from follows.errors import Forbidden, Unauthenticated
+from follows.i18n import _
 from follows.settings import current_settings
 from follows.store import reads
 
@@ -87,7 +88,7 @@ def acting_as(caller: Caller, user_id: int, *, open_api: bool = False) -> Actor:
     if anonymous and (user.has_password or user.role != "user"):
         raise sign_in_needed()
     if caller.user:
-        raise Forbidden("forbidden", "You can only do this for your own account.")
+        raise Forbidden("forbidden", _("You can only do this for your own account."))
     return Actor(user_id, limited=False)
 
 
@@ -123,7 +124,7 @@ def require_own_session(caller: Caller) -> Profile:
     if not caller.may_set_credentials:
         raise Forbidden(
             "session-required",
-            "Passwords, keys and links can only be set after signing in on this site.",
+            _("Passwords, keys and links can only be set after signing in on this site."),
         )
     return user
 
@@ -137,29 +138,29 @@ def require_service(caller: Caller) -> None:
 def require_moderator(caller: Caller) -> None:
     require_credentials(caller)
     if not caller.is_moderator:
-        raise Forbidden("forbidden", "This is for moderators.")
+        raise Forbidden("forbidden", _("This is for moderators."))
 
 
 def require_admin(caller: Caller) -> None:
     require_credentials(caller)
     if not caller.is_admin:
-        raise Forbidden("forbidden", "This is for admins.")
+        raise Forbidden("forbidden", _("This is for admins."))
 
 
 def require_authority_over(caller: Caller, user: Profile) -> None:
     """Moderators and admins act on those of a lower role, and services on those with none."""
     rank = RANK["moderator"] if caller.by_service else caller.rank
     if RANK[user.role] >= rank:
-        raise Forbidden("forbidden", "You can only do this to users of a lower role than yours.")
+        raise Forbidden("forbidden", _("You can only do this to users of a lower role than yours."))
 
 
 def require_account_control(caller: Caller, user: Profile) -> None:
     """To edit an account, or to sign it in. Admins look after things."""
     if not (caller.speaks_for(user.id) or (caller.is_admin and not user.is_person)):
-        raise Forbidden("forbidden", "You can only do this for your own account.")
+        raise Forbidden("forbidden", _("You can only do this for your own account."))
     if caller.by_service and not caller.may("staff"):
         require_authority_over(caller, user)
 
 
 def sign_in_needed() -> Unauthenticated:
-    return Unauthenticated("unauthenticated", "You need to sign in for this.")
+    return Unauthenticated("unauthenticated", _("You need to sign in for this."))

@@ -8,6 +8,7 @@ from follows import clock, text
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import HeldHandle, User
 from follows.errors import Invalid
+from follows.i18n import _
 
 LONGEST = 30
 HELD_SECONDS = 30 * clock.DAY
@@ -87,10 +88,12 @@ def wished(reader: Reader, wish: str, name: str, user_id: int | None = None) -> 
 def requested(reader: Reader, typed: str, user_id: int | None = None) -> str:
     handle = normalised(typed)
     if handle is None:
-        message = f"A handle has 1 to {LONGEST} letters (a to z), digits or underscores."
+        message = _(
+            "A handle has 1 to {most} letters (a to z), digits or underscores.", most=LONGEST
+        )
         raise Invalid("handle", "invalid", message)
     if not _is_free(reader, handle, user_id):
-        raise Invalid("handle", "taken", "That handle is taken.")
+        raise Invalid("handle", "taken", _("That handle is taken."))
     return handle
 
 

@@ -18,6 +18,7 @@ from follows.db.connection import sql, write
 from follows.db.models import ApiKey, User
 from follows.db.records import PROFILE_COLUMNS, Profile
 from follows.errors import Invalid, NotFound
+from follows.i18n import _
 from follows.store.transaction import Transaction, transactional
 
 MOST_PERSONAL_KEYS = 20
@@ -69,7 +70,7 @@ def caller_for(secret: str, *, for_reading: bool) -> Caller | None:
 def create_personal(tx: Transaction, user_id: int, name: str) -> tuple[Key, str]:
     tx.active_person(user_id)
     if tx.scalar(select(func.count()).where(ApiKey.user_id == user_id)) >= MOST_PERSONAL_KEYS:
-        message = f"An account can have {MOST_PERSONAL_KEYS} keys. Revoke one first."
+        message = _("An account can have {most} keys. Revoke one first.", most=MOST_PERSONAL_KEYS)
         raise Invalid("name", "too-many-keys", message)
     return _create(tx, user_id, name)
 
@@ -138,7 +139,7 @@ def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:
         select(ApiKey.name).where(ApiKey.id == key_id, ApiKey.user_id == user_id)
     )
     if name is None:
-        raise NotFound("key-not-found", "There is no such key.")
+        raise NotFound("key-not-found", _("There is no such key."))
     tx.run(delete(ApiKey).where(ApiKey.id == key_id))
     return name
 

@@ -10,6 +10,7 @@ from follows.accounts.tokens import digest, new_secret
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import Link
 from follows.errors import Gone
+from follows.i18n import _
 from follows.store.transaction import Transaction, transactional
 
 Purpose = Literal["sign-in", "reset", "first-admin"]
@@ -84,4 +85,4 @@ def use_up(connection: Connection, link: Pending) -> None:
 
 
 def spent() -> Gone:
-    return Gone("link-expired", "This link has expired or has been used. Ask for a new one.")
+    return Gone("link-expired", _("This link has expired or has been used. Ask for a new one."))

@@ -10,6 +10,7 @@ from argon2.exceptions import InvalidHashError, VerificationError
 
 from follows.accounts.tokens import digest
 from follows.errors import Invalid
+from follows.i18n import _
 from follows.store.heavy import HeavyWork
 
 SHORTEST = 8
@@ -18,14 +19,18 @@ FEWEST_DIFFERENT = 3
 
 # OWASP's first recommended setting for Argon2id: 19 MiB, two passes, one lane.
 _hasher = PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
-_HASHING = HeavyWork("passwords", at_once=2, in_line=16)
+_HASHING = HeavyWork(at_once=2, in_line=16)
 
 
 def require_strong(password: str, field: str = "password") -> None:
     if not SHORTEST <= len(password) <= LONGEST:
-        raise Invalid(field, "length", f"A password has {SHORTEST} to {LONGEST} characters.")
+        raise Invalid(
+            field,
+            "length",
+            _("A password has {least} to {most} characters.", least=SHORTEST, most=LONGEST),
+        )
     if password.lower() in _common() or len(set(password)) < FEWEST_DIFFERENT:
-        raise Invalid(field, "common", "That password is among the first to be guessed.")
+        raise Invalid(field, "common", _("That password is among the first to be guessed."))
 
 
 def hashed(password: str, field: str = "password") -> str:

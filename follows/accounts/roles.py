@@ -6,6 +6,7 @@ from follows.db.connection import Reader, sql
 from follows.db.models import User
 from follows.db.records import Profile, Role
 from follows.errors import Conflict, not_a_person
+from follows.i18n import _
 from follows.store.transaction import Transaction
 
 _ADMINS = select(User.id).where(User.role == "admin", User.status == "active").limit(2)
@@ -18,7 +19,7 @@ def site_has_admin(reader: Reader = sql) -> bool:
 def refuse_if_last_admin(reader: Reader, user: Profile) -> None:
     """The caller holds the site-wide lock, or two admins could remove each other at once."""
     if user.role == "admin" and reader.column(_ADMINS) == [user.id]:
-        raise Conflict("last-admin", "This is the last admin. Make someone else an admin first.")
+        raise Conflict("last-admin", _("This is the last admin. Make someone else an admin first."))
 
 
 def grant(

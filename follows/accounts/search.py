@@ -25,7 +25,7 @@ LONGEST_ADDRESS = 300
 # For a word of up to this many letters, the start of any term will do, and so a hint is proof.
 SHORT_WORD = 2
 # Moderators take no turn, so that a flood of searches does not keep them from its source.
-SEARCHES = HeavyWork("searches", at_once=2, in_line=6)
+SEARCHES = HeavyWork(at_once=2, in_line=6)
 
 Order = Literal["popular", "newest", "oldest"]
 Position = tuple[int, int]

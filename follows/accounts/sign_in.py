@@ -16,11 +16,12 @@ from follows.db.connection import Reader, sql, write
 from follows.db.models import User
 from follows.db.records import Profile
 from follows.errors import Forbidden, Invalid, Unauthenticated
+from follows.i18n import _, later
 from follows.settings import current_settings
 from follows.store.transaction import Transaction, transactional
 
 _QUARTER = 15 * clock.MINUTE
-_TOO_MANY = "Too many wrong tries."
+_TOO_MANY = later("Too many wrong tries.")
 # The tight limit is per address, so that a stranger's guesses do not lock the owner out.
 PER_ACCOUNT_AND_ADDRESS = Limit("too-many-tries", 10, _QUARTER, _TOO_MANY)
 PER_ACCOUNT = Limit("too-many-tries", 100, clock.HOUR, _TOO_MANY)
@@ -59,7 +60,7 @@ def with_password(handle: str, password: str, address: str, known: str = "") -> 
     stored = _password_hash(sql, user_id)
     with _guess("password", handle, user_id, address, known) as attempts:
         if not passwords.matches(stored, password) or user_id is None:
-            raise _wrong("password")
+            raise _wrong_password()
     return _admit(user_id, stored, attempts)
 
 
@@ -69,7 +70,7 @@ def _admit(
 ) -> SignedIn:
     user = tx.user(user_id)
     if _password_hash(tx, user_id) != checked_hash:
-        raise _wrong("password")
+        raise _wrong_password()
     _unsuspended(user)
     throttle.refund(tx, attempts)
     return SignedIn(user, sessions.begin(tx, user_id))
@@ -82,7 +83,7 @@ def with_recovery_code(
     user_id = handles.signing_in(handle)
     with _guess("recovery", handle, user_id, address, known) as attempts:
         if _recovery_digest(sql, user_id) != passwords.recovery_digest(code) or user_id is None:
-            raise _wrong("recovery code")
+            raise _wrong_code()
         new_hash = passwords.hashed(new_password)
     return _recover(user_id, code, new_hash, attempts)
 
@@ -93,7 +94,7 @@ def _recover(
 ) -> SignedIn:
     user = tx.user(user_id)
     if _recovery_digest(tx, user_id) != passwords.recovery_digest(code):
-        raise _wrong("recovery code")
+        raise _wrong_code()
     throttle.refund(tx, attempts)
     return _reset(tx, _unsuspended(user), new_hash)
 
@@ -142,7 +143,7 @@ def confirm_password(user: Profile, password: str, field: str) -> None:
     stored = _password_hash(sql, user.id)
     with throttle.guess((PER_ACCOUNT_AND_ADDRESS, f"confirm {user.id} {stored}")) as attempts:
         if not passwords.matches(stored, password):
-            raise Invalid(field, "wrong-password", "That is not your current password.")
+            raise Invalid(field, "wrong-password", _("That is not your current password."))
     write(lambda connection: throttle.refund(connection, attempts))
 
 
@@ -189,7 +190,7 @@ def _mark(user_id: int | None) -> str:
 
 def _sign_up_limit() -> Limit:
     most = current_settings().hourly_sign_up_limit
-    message = "Too many accounts have been made from this address."
+    message = later("Too many accounts have been made from this address.")
     return Limit("too-many-sign-ups", most, clock.HOUR, message)
 
 
@@ -205,15 +206,19 @@ def _password_hash(reader: Reader, user_id: int | None) -> str | None:
 
 def _require_open(reader: Reader) -> None:
     if not site.sign_ups_open(reader):
-        raise Forbidden("sign-ups-closed", "Sign-ups are closed for now.")
+        raise Forbidden("sign-ups-closed", _("Sign-ups are closed for now."))
 
 
 def _unsuspended(user: Profile) -> Profile:
     """Asked only of someone who has proved who they are."""
     if not user.active:
-        raise Forbidden("suspended", "This account is suspended.", user_id=user.id)
+        raise Forbidden("suspended", _("This account is suspended."), user_id=user.id)
     return user
 
 
-def _wrong(secret: str) -> Unauthenticated:
-    return Unauthenticated("wrong-credentials", f"The handle or the {secret} is wrong.")
+def _wrong_password() -> Unauthenticated:
+    return Unauthenticated("wrong-credentials", _("The handle or the password is wrong."))
+
+
+def _wrong_code() -> Unauthenticated:
+    return Unauthenticated("wrong-credentials", _("The handle or the recovery code is wrong."))

@@ -12,8 +12,8 @@ from follows.db import site
 from follows.db.compiler import number
 from follows.db.connection import Connection, Reader, sql, write
 from follows.db.models import Attempt
-from follows.english import plural
 from follows.errors import TooMany, Unavailable
+from follows.i18n import _, ngettext
 
 _RECORD = insert(Attempt)
 _NTH_NEWEST = (
@@ -29,6 +29,7 @@ class Limit(NamedTuple):
     code: str
     most: int
     seconds: int
+    # Not yet translated. It may name {most}.
     message: str
 
 
@@ -38,7 +39,8 @@ def require_room(reader: Reader, limit: Limit, subject: object) -> None:
     if limit.most:
         frees_at = reader.scalar(_NTH_NEWEST, name=bucket, now=now, skipped=limit.most - 1)
     if frees_at is not None:
-        raise TooMany(limit.code, f"{limit.message} {_try_again(frees_at - now)}", frees_at - now)
+        message = f"{_(limit.message, most=limit.most)} {_try_again(frees_at - now)}"
+        raise TooMany(limit.code, message, frees_at - now)
 
 
 def spend(connection: Connection, limit: Limit, subject: object) -> None:
@@ -80,5 +82,8 @@ def _bucket(limit: Limit, subject: object) -> str:
 
 
 def _try_again(seconds: int) -> str:
-    unit, size = ("hour", clock.HOUR) if seconds > 90 * clock.MINUTE else ("minute", clock.MINUTE)
-    return f"Try again in {plural(-(-seconds // size), unit)}."
+    if seconds > 90 * clock.MINUTE:
+        hours = -(-seconds // clock.HOUR)
+        return ngettext("Try again in {count} hour.", "Try again in {count} hours.", hours)
+    minutes = -(-seconds // clock.MINUTE)
+    return ngettext("Try again in {count} minute.", "Try again in {count} minutes.", minutes)

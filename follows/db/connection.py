@@ -17,6 +17,7 @@ from follows.db.hosts import Hosts
 from follows.db.watchdog import Watchdog
 from follows.db.writer_queue import QueueStuck, WriterQueue, database_busy
 from follows.errors import Unavailable
+from follows.i18n import later
 from follows.logs import Outage, root_cause
 
 Row = tuple[Any, ...]
@@ -347,7 +348,10 @@ class Database:
         self.outage.begin(cause)
 
 
-_UNAVAILABLE = ("database-unavailable", "The database is unavailable. Try again in a moment.")
+_UNAVAILABLE = (
+    "database-unavailable",
+    later("The database is unavailable. Try again in a moment."),
+)
 
 
 def current_database() -> Database:

@@ -11,6 +11,7 @@ from follows.db.engines import LOCK_WAIT_SECONDS
 from follows.db.file_locks import FileLock
 from follows.db.file_locks import file_lock as file_lock
 from follows.errors import Unavailable
+from follows.i18n import later
 
 # While the queue stands still, writers must not take up all the threads that readers need.
 _STUCK_WAIT_SECONDS = 0.1
@@ -69,7 +70,7 @@ class WriterQueue:
                 self._line[0].release()
 
 
-_BUSY = ("database-busy", "The database is busy. Try again in a moment.")
+_BUSY = ("database-busy", later("The database is busy. Try again in a moment."))
 
 
 def database_busy() -> Unavailable:

@@ -2,6 +2,7 @@ from follows.accounts.callers import Actor
 from follows.errors import Invalid, NotFound
 from follows.graph import edges, notices, requests, ties
 from follows.graph.relations import BLOCK
+from follows.i18n import _
 from follows.store.transaction import Transaction, transactional
 
 
@@ -10,7 +11,7 @@ def create(tx: Transaction, actor: Actor, other_id: int) -> bool:
     tx.lock(actor.id, other_id)
     tx.active_person(actor.id)
     if other_id == actor.id:
-        raise Invalid("user_id", "self-block", "Cannot block yourself.")
+        raise Invalid("user_id", "self-block", _("Cannot block yourself."))
     tx.user(other_id)
     if ties.between(actor.id, other_id, tx).blocking:
         return False
@@ -31,4 +32,4 @@ def unblock(tx: Transaction, actor: Actor, other_id: int) -> None:
     tx.active_user(actor.id)
     tx.user(other_id)
     if not BLOCK.drop(tx, actor.id, other_id):
-        raise NotFound("not-blocking", "There is no such block.")
+        raise NotFound("not-blocking", _("There is no such block."))

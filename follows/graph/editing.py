@@ -10,12 +10,13 @@ from follows.accounts.callers import Caller
 from follows.db import audit
 from follows.db.records import Profile
 from follows.graph import requests
+from follows.i18n import later
 from follows.store import jobs, reads
 from follows.store.transaction import Transaction, transactional
 
 # Each released handle is held, so without this one account could hoard them.
 HANDLE_CHANGES = throttle.Limit(
-    "handle-change-limit", 10, clock.DAY, "You can change your handle 10 times in 24 hours."
+    "handle-change-limit", 10, clock.DAY, later("You can change your handle 10 times in 24 hours.")
 )
 
 

@@ -6,6 +6,7 @@ from follows.accounts.callers import Actor
 from follows.db.events import Reason
 from follows.errors import Forbidden, Invalid, NotFound, not_a_person
 from follows.graph import bells, dismissals, edges, limits, notices, requests, rules, ties
+from follows.i18n import _
 from follows.store.transaction import Transaction, transactional
 
 Outcome = Literal["followed", "already-following", "requested", "already-requested"]
@@ -21,9 +22,9 @@ def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None 
     if verdict == "not-a-person":
         raise not_a_person()
     if verdict == "self-follow":
-        raise Invalid("followee_id", "self-follow", "Cannot follow yourself.")
+        raise Invalid("followee_id", "self-follow", _("Cannot follow yourself."))
     if verdict in ("blocked", "unavailable"):
-        raise Forbidden("cannot-follow", "You cannot follow this account.")
+        raise Forbidden("cannot-follow", _("You cannot follow this account."))
     if standing.archived:
         # A suspension has been lifted, and its job has not come to this follow yet.
         edges.restore(tx, edges.find_archived(tx, actor.id, followee_id))
@@ -118,4 +119,4 @@ def take_away(
 
 
 def _not_following() -> NotFound:
-    return NotFound("not-following", "There is no such follow.")
+    return NotFound("not-following", _("There is no such follow."))

@@ -6,6 +6,7 @@ from follows.db.compiler import number
 from follows.db.models import FollowRequest
 from follows.db.records import Profile
 from follows.errors import Forbidden
+from follows.i18n import _, later
 from follows.settings import current_settings
 from follows.store.transaction import Transaction
 
@@ -20,8 +21,11 @@ def spend_follow(tx: Transaction, follower: Profile) -> None:
     most = max(settings.following_limit, earned)
     # Accepting is never refused, so a request takes up its place while it waits.
     if follower.following_count + tx.scalar(_WAITING, user=follower.id) >= most:
-        message = f"You can follow or ask to follow {most:,} accounts in all. Unfollow some first."
+        message = _(
+            "You can follow or ask to follow {most} accounts in all. Unfollow some first.",
+            most=most,
+        )
         raise Forbidden("following-limit", message)
     daily = settings.daily_follow_limit
-    message = f"You can follow {daily:,} accounts in 24 hours."
+    message = later("You can follow {most} accounts in 24 hours.")
     throttle.spend(tx, throttle.Limit("daily-follow-limit", daily, clock.DAY, message), follower.id)

@@ -4,6 +4,7 @@ from follows.accounts.callers import Actor
 from follows.errors import Invalid, NotFound
 from follows.graph import ties
 from follows.graph.relations import MUTE
+from follows.i18n import _
 from follows.store.transaction import Transaction, transactional
 
 
@@ -12,7 +13,7 @@ def create(tx: Transaction, actor: Actor, other_id: int) -> bool:
     tx.lock(actor.id, other_id)
     tx.active_person(actor.id)
     if other_id == actor.id:
-        raise Invalid("user_id", "self-mute", "Cannot mute yourself.")
+        raise Invalid("user_id", "self-mute", _("Cannot mute yourself."))
     tx.user(other_id)
     if ties.between(actor.id, other_id, tx).muting:
         return False
@@ -29,4 +30,4 @@ def unmute(tx: Transaction, actor: Actor, other_id: int) -> None:
     tx.active_user(actor.id)
     tx.user(other_id)
     if not MUTE.drop(tx, actor.id, other_id):
-        raise NotFound("not-muting", "There is no such mute.")
+        raise NotFound("not-muting", _("There is no such mute."))

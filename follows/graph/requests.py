@@ -11,6 +11,7 @@ from follows.db.records import Profile
 from follows.errors import NotFound
 from follows.graph import bells, edges, notices, ties
 from follows.graph.relations import MUTE, REQUEST
+from follows.i18n import _
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
@@ -122,4 +123,4 @@ def _lock_active(tx: Transaction, *user_ids: int) -> None:
 
 
 def no_request() -> NotFound:
-    return NotFound("no-request", "There is no such request.")
+    return NotFound("no-request", _("There is no such request."))

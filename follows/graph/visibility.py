@@ -5,6 +5,7 @@ from follows.db.records import Profile
 from follows.errors import Forbidden
 from follows.graph import ties
 from follows.graph.ties import Ties
+from follows.i18n import _
 
 
 def may_see_lists(viewer: Caller, owner: Profile, standing: Ties | None = None) -> bool:
@@ -34,4 +35,6 @@ def require_pair(viewer: Caller, one: Profile, other: Profile) -> None:
 
 def lists_hidden() -> Forbidden:
     # The same words whatever the cause, so that a block is not given away.
-    return Forbidden("lists-hidden", "You cannot see who follows this account, or whom it follows.")
+    return Forbidden(
+        "lists-hidden", _("You cannot see who follows this account, or whom it follows.")
+    )

@@ -3,8 +3,9 @@
 Where there is no such page, as for JSON, the admin pages and commands, they give English.
 """
 
-from flask import g, has_app_context
+from flask import g
 
+from follows import context
 from follows.i18n.language import ENGLISH, Language
 
 
@@ -14,7 +15,7 @@ def speak(language: Language) -> None:
 
 
 def current() -> Language:
-    language: Language = g.get("follows_language", ENGLISH) if has_app_context() else ENGLISH
+    language: Language = getattr(context.scratch(), "follows_language", ENGLISH)
     return language
 
 

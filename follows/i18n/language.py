@@ -1,11 +1,11 @@
 """One language: its messages, and how it writes numbers and times."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from gettext import NullTranslations
 
-from babel import Locale, dates, lists, numbers
+from babel import Locale, dates, numbers
 from markupsafe import Markup, escape
 
 from follows import clock
@@ -22,7 +22,7 @@ class Language:
         self._locale = Locale.parse("en-GB" if code == "en" else code, sep="-")
         # Babel takes longer over a number than a page can spare.
         self.number = lru_cache(4096)(self._number)
-        self.day = lru_cache(4096)(self._day)
+        self._date = lru_cache(4096)(self._written_date)
         self._escaped = lru_cache(4096)(escape)
 
     @cached_property
@@ -45,12 +45,9 @@ class Language:
         escaped = self._escaped(self._messages.ngettext(singular, plural, count))
         return escaped.format_map(self._written({"count": count, **values}))
 
-    def word(self, hosts_own: str) -> str:
-        """For text that is no message of ours, but that a host's catalogue may hold."""
-        return self._messages.gettext(hosts_own)
-
-    def listed(self, items: Sequence[str]) -> Markup:
-        return Markup(lists.format_list([escape(item) for item in items], locale=self._locale))
+    def html_in(self, context: str, message: str) -> Markup:
+        """For a word that has two meanings."""
+        return self._escaped(self._messages.pgettext(context, message))
 
     def ago(self, at: int) -> str:
         seconds = clock.now() - at
@@ -64,8 +61,15 @@ class Language:
             -timedelta(seconds=whole), threshold=1, add_direction=True, locale=self._locale
         )
 
-    def _day(self, at: int, skeleton: str = "yMMMd") -> str:
-        return dates.format_skeleton(skeleton, clock.as_datetime(at), locale=self._locale)
+    def day(self, at: int) -> str:
+        return self._date(at // clock.DAY, "yMMMd")
+
+    def month(self, at: int) -> str:
+        return self._date(at // clock.DAY, "yMMMM")
+
+    def _written_date(self, days: int, skeleton: str) -> str:
+        moment = clock.as_datetime(days * clock.DAY)
+        return dates.format_skeleton(skeleton, moment, locale=self._locale)
 
     def _number(self, value: int) -> str:
         return numbers.format_decimal(value, locale=self._locale)

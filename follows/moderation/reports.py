@@ -13,6 +13,7 @@ from follows.db.models import Report, User
 from follows.db.records import Profile
 from follows.errors import Invalid, NotFound
 from follows.graph import blocks
+from follows.i18n import _, later
 from follows.moderation import reasons
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
@@ -23,7 +24,9 @@ Status = Literal["open", "resolved", "dismissed"]
 
 LONGEST_COMMENT = 1000
 SHOWN_PER_ACCOUNT = 20
-DAILY_LIMIT = throttle.Limit("too-many-reports", 50, clock.DAY, "You can send 50 reports a day.")
+DAILY_LIMIT = throttle.Limit(
+    "too-many-reports", 50, clock.DAY, later("You can send 50 reports a day.")
+)
 
 
 class Filed(NamedTuple):
@@ -74,7 +77,7 @@ def create(
     tx.lock(actor.id, user_id)
     tx.active_person(actor.id)
     if user_id == actor.id:
-        raise Invalid("user_id", "self-report", "Cannot report yourself.")
+        raise Invalid("user_id", "self-report", _("Cannot report yourself."))
     comment = text.paragraphs("comment", comment, LONGEST_COMMENT)
     # It may have been suspended while the report was written, and the suspension may be lifted.
     user = tx.user(user_id)

@@ -18,12 +18,12 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, has_request_context, request
 from werkzeug.exceptions import HTTPException, SecurityError
 
+from follows.catalogues import Languages
 from follows.cli import mounted
 from follows.db.records import Side
 from follows.errors import SetupError
 from follows.factory import create_app
 from follows.graph.audiences import Audience
-from follows.i18n.catalogues import Languages
 from follows.i18n.language import Language
 from follows.mounting import people
 from follows.mounting.people import Person

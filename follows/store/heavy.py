@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from follows.errors import Unavailable
+from follows.i18n import _
 
 WAIT_SECONDS = 5
 
@@ -15,8 +16,7 @@ class HeavyWork:
     Only `in_line` callers may wait, because each of them keeps one of the server's threads.
     """
 
-    def __init__(self, what: str, *, at_once: int, in_line: int = 4) -> None:
-        self._what = what
+    def __init__(self, *, at_once: int, in_line: int = 4) -> None:
         self._working = threading.Semaphore(at_once)
         self._admitted = threading.Semaphore(at_once + in_line)
 
@@ -29,7 +29,7 @@ class HeavyWork:
     @contextmanager
     def _holding(self, places: threading.Semaphore, patience: float) -> Iterator[None]:
         if not places.acquire(timeout=patience):
-            message = f"The site is busy with other {self._what}. Try again in a moment."
+            message = _("The site is busy with other requests like this. Try again in a moment.")
             raise Unavailable("busy", message)
         try:
             yield

@@ -11,6 +11,7 @@ from follows.db.compiler import number
 from follows.db.connection import sql
 from follows.db.models import Job
 from follows.errors import NotFound, Unavailable
+from follows.i18n import _
 from follows.store.transaction import Transaction, telling_redis_once, transactional
 
 FINISHED_BEFORE_REPLY = 1000
@@ -79,7 +80,7 @@ def advance(tx: Transaction, kind: Kind, token: str) -> bool:
 def progress(token: str) -> Progress:
     row = sql.first(_PROGRESS.where(Job.token == token)) if token.isalnum() else None
     if row is None:
-        raise NotFound("job-not-found", "There is no such job.")
+        raise NotFound("job-not-found", _("There is no such job."))
     return Progress(*row)
 
 

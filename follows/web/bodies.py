@@ -9,6 +9,7 @@ from wsgiref.types import WSGIEnvironment
 
 from follows.accounts import pictures
 from follows.errors import Malformed, Problem, TooLarge, Unavailable
+from follows.i18n import _
 from follows.store.heavy import HeavyWork
 
 MOST_BODY_BYTES = 1024 * 1024
@@ -20,7 +21,7 @@ IN_MEMORY_BYTES = 64 * 1024
 # What a server sets here, if it knows why it could not hand over the whole body.
 REFUSAL = "follows.refusal"
 
-_UPLOADS = HeavyWork("uploads", at_once=1)
+_UPLOADS = HeavyWork(at_once=1)
 
 
 def body_limit(environ: WSGIEnvironment) -> int:
@@ -52,17 +53,19 @@ def take_in(environ: WSGIEnvironment, until_answered: ExitStack) -> None:
 
 def require_whole(environ: WSGIEnvironment) -> None:
     """Before any view, since one that reads no body would act on half a request too."""
-    if REFUSAL in environ:
-        raise environ[REFUSAL]
+    if refusal := environ.get(REFUSAL):
+        # It was worded before the reader's language was known.
+        refusal.message = _(refusal.message)
+        raise too_large(body_limit(environ)) if isinstance(refusal, TooLarge) else refusal
 
 
 def incomplete() -> Malformed:
-    message = "The request did not arrive whole, so nothing was changed. Send it again."
+    message = _("The request did not arrive whole, so nothing was changed. Send it again.")
     return Malformed("incomplete-request", message)
 
 
 def no_room() -> Unavailable:
-    return Unavailable("busy", "The site has no room for this upload. Try again in a moment.")
+    return Unavailable("busy", _("The site has no room for this upload. Try again in a moment."))
 
 
 def _copy(environ: WSGIEnvironment, body: IO[bytes]) -> None:
@@ -77,14 +80,14 @@ def _copy(environ: WSGIEnvironment, body: IO[bytes]) -> None:
     else:
         wanted = 0
     if (declared or 0) > limit:
-        raise _too_large(limit)
+        raise too_large(limit)
     try:
         while wanted and (piece := _read(environ, min(wanted, IN_MEMORY_BYTES))):
             wanted -= body.write(piece)
     except OSError:
         raise no_room() from None
     if body.tell() > limit:
-        raise _too_large(limit)
+        raise too_large(limit)
     if declared and wanted:
         raise incomplete()
 
@@ -110,7 +113,7 @@ def _settle_type_and_method(environ: WSGIEnvironment, body: IO[bytes]) -> None:
         elif _is_portrait(environ) and b"\0" in form:
             environ["CONTENT_TYPE"] = "application/octet-stream"
         elif len(form) > MOST_BODY_BYTES or form.count(b"&") >= MOST_FIELDS:
-            raise _too_large(MOST_BODY_BYTES)
+            raise too_large(MOST_BODY_BYTES)
         else:
             fields += "&" + form.decode("latin-1")
     if environ["REQUEST_METHOD"] == "POST" and "_method=" in fields:
@@ -123,6 +126,10 @@ def _is_portrait(environ: WSGIEnvironment) -> bool:
     return bool(environ.get("PATH_INFO", "").endswith("/portrait"))
 
 
-def _too_large(limit: int) -> TooLarge:
-    message = f"This can be at most {limit >> 20} MB, in at most {MOST_FIELDS:,} fields."
+def too_large(limit: int) -> TooLarge:
+    message = _(
+        "This can be at most {most} MB, in at most {fields} fields.",
+        most=limit >> 20,
+        fields=MOST_FIELDS,
+    )
     return TooLarge("too-large", message)

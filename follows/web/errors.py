@@ -25,8 +25,9 @@ from follows.errors import (
     TooMany,
     Unauthenticated,
 )
+from follows.i18n import _
 from follows.logs import log
-from follows.web import urls
+from follows.web import bodies, urls
 from follows.web.api import user_ids
 from follows.web.auth import intent
 from follows.web.pages import flash
@@ -121,14 +122,13 @@ def _from_werkzeug(error: HTTPException) -> Response | HTTPException:
         return error
     status = error.code or 400
     code = _CODES.get(status, "bad-request")
-    problem = Problem(
-        code, "There is nothing at this address." if status == 404 else str(error.description)
-    )
-    if isinstance(error, RequestEntityTooLarge):
-        problem = TooLarge(
-            "too-large",
-            f"This can be at most {request.max_content_length >> 20} MB, in at most 5,000 fields.",
-        )
+    problem = Problem(code, str(error.description))
+    if status == 404:
+        problem.message = _("There is nothing at this address.")
+    elif isinstance(error, RequestEntityTooLarge):
+        problem = bodies.too_large(request.max_content_length)
+    elif request.answer != "json":
+        problem.message = _("This address cannot be used in this way.")
     response = _answer(problem, status)
     if isinstance(error, MethodNotAllowed):
         response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
@@ -140,8 +140,8 @@ def _log_bug(exc_info: Any) -> None:
     log.error("%s %s failed", request.method, request.endpoint, exc_info=exc_info)
 
 
-def _from_a_bug(_: InternalServerError) -> Response:
-    return _answer(Problem("internal-error", "Something went wrong on our side."), 500)
+def _from_a_bug(_error: InternalServerError) -> Response:
+    return _answer(Problem("internal-error", _("Something went wrong on our side.")), 500)
 
 
 def _answer(problem: Problem, status: int) -> Response:
@@ -193,5 +193,5 @@ def _to_sign_in(problem: Problem) -> Response:
         intent.remember(user_ids.resolve(followee))
         back = local_path(request.form.get("next", ""), back)
     elif request.method not in ("GET", "HEAD"):
-        message = "Your session has ended, so nothing was changed. Sign in, and try again."
+        message = _("Your session has ended, so nothing was changed. Sign in, and try again.")
     return redirect_to(url_for("sessions.sign_in_form", next=back), message)

@@ -6,9 +6,10 @@ from flask import current_app
 from werkzeug.http import parse_accept_header
 
 from follows import i18n
+from follows.catalogues import Languages
+from follows.db.records import Profile
 from follows.errors import Invalid
 from follows.i18n import _
-from follows.i18n.catalogues import Languages
 from follows.i18n.language import Language
 from follows.web.auth import host
 from follows.web.request import request
@@ -22,22 +23,22 @@ def of_the_site() -> Languages:
     return languages
 
 
-def choose() -> None:
+def choose(reader: Profile | None = None) -> None:
     """Before the caller is known, for the gate's own refusals, and again after."""
     if request.answer != "json" and not (request.endpoint or "").startswith(_ALWAYS_ENGLISH):
-        i18n.speak(of_the_reader())
+        i18n.speak(of(reader))
 
 
-def of_the_reader() -> Language:
-    own = request.caller.user.language if request.caller.user else None
+def of(reader: Profile | None) -> Language:
+    own = reader.language if reader else None
     accepted = request.environ.get("HTTP_ACCEPT_LANGUAGE", "")[:500]
     return _first(of_the_site(), own, host.visit().language, accepted)
 
 
 def checked(choice: str) -> str:
-    """As it is stored. The empty string is no choice."""
+    """As it is stored. The empty string is no choice, for which a form sends `auto`."""
     found = of_the_site().best([choice])
-    if choice and not found:
+    if choice not in ("", "auto") and not found:
         message = _("Choose one of these: {codes}.", codes=", ".join(of_the_site().names()))
         raise Invalid("language", "invalid", message)
     return found.code if found else ""

@@ -10,7 +10,9 @@ import msgspec
 from msgspec import Struct, inspect
 from werkzeug.datastructures import MultiDict
 
+from follows import i18n
 from follows.errors import Invalid, Malformed
+from follows.i18n import _
 from follows.web.request import request
 
 S = TypeVar("S", bound=Struct)
@@ -99,11 +101,14 @@ def _fault(
 ) -> Invalid | None:
     name = field.encode_name
     if field.required and values.get(name) is None:
-        return Invalid(name, "required", f"The field {name} is required.")
+        return Invalid(name, "required", _("The field {name} is required.", name=name))
     try:
         if name in values:
             msgspec.convert(values[name], field.type, strict=strict)
     except (msgspec.ValidationError, UnicodeError):
+        if i18n.current().code != "en":
+            # What a type asks for is put together from pieces, which cannot be translated.
+            return Invalid(name, "invalid", _("The field {name} has a wrong value.", name=name))
         return Invalid(name, "invalid", f"The field {name} must be {_in_words(info)}.")
     return None
 
@@ -127,7 +132,7 @@ def _refuse(constant: str) -> None:
 
 def _limit_depth(body: object) -> None:
     level = [body]
-    for _ in range(DEEPEST + 1):
+    for _depth in range(DEEPEST + 1):
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
             return

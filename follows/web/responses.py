@@ -8,6 +8,7 @@ from urllib.parse import quote, urlencode
 import msgspec
 from flask import Response, render_template
 
+from follows import i18n
 from follows.web.api import paging
 from follows.web.application import Reply
 from follows.web.pages import flash
@@ -77,7 +78,12 @@ def html_response(template: str, status: int = 200, /, **context: Any) -> Respon
     """To htmx, a page's template gives its content without the layout around it."""
     body = render_template(template, **context)
     # Not stored, so that going back never shows an old button, or a private list after sign-out.
-    return Reply(body, status, [_VARY, ("Cache-Control", "no-store")], direct_passthrough=True)
+    fields = [*in_a_language(), ("Cache-Control", "no-store")]
+    return Reply(body, status, fields, direct_passthrough=True)
+
+
+def in_a_language() -> list[tuple[str, str]]:
+    return [("Vary", f"{_VARY[1]}, Accept-Language"), ("Content-Language", i18n.current().code)]
 
 
 def redirect_to(path: str, message: str = "", undo: str = "") -> Response:

@@ -5,7 +5,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter
 
 from follows import clock
-from follows.i18n.catalogues import Languages
+from follows.catalogues import Languages
 from follows.settings import Settings
 from follows.web import errors
 from follows.web.api.user_ids import ExternalIdConverter, UserConverter

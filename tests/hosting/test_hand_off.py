@@ -70,6 +70,7 @@ def test_otherwise_the_link_asks_first(site, alice, pass_time, case):
         ("POST /sign-in", {"handle": "alice", "password": PASSWORD}),
         ("GET /recover", None),
         ("POST /recover", {}),
+        ("GET /settings/account", None),
         ("POST /settings/password", {"new_password": PASSWORD}),
         ("POST /settings/recovery-code", {}),
         ("DELETE /users/1", None),
@@ -91,8 +92,7 @@ def test_the_rest_of_a_profile_is_the_users_and_all_of_it_is_the_hosts(site, ali
 
 def test_what_is_closed_is_not_offered(site, alice):
     browser = alice.browser()
-    pages = [site.browser().page("/"), *map(browser.page, ("/settings", "/settings/account"))]
+    pages = [site.browser().page("/"), browser.page("/settings")]
 
-    closed = "[href^='/sign-up'], [type=password], [type=file], [name=name], [name=handle]"
-    assert [page.select(closed) for page in pages] == [[], [], []]
-    assert "Delete" not in pages[-1].text
+    closed = "[href^='/sign-up'], [href$=account], [type=file], [name=name], [name=handle]"
+    assert [page.select(closed) for page in pages] == [[], []]

@@ -9,6 +9,7 @@ from more_itertools import take
 
 from follows import text
 from follows.errors import Invalid, TooLarge
+from follows.i18n import _, later
 from follows.transfer.personal import addresses
 from follows.transfer.personal.downloads import TIME_COLUMNS, List
 from follows.transfer.sources import delimited, layout, texts
@@ -35,19 +36,19 @@ _SIGNS: dict[List, str] = {
 }
 # By the cause of a `BadSource`.
 _UNREADABLE = {
-    "": "This cannot be read as a list. Put one handle on each line.",
-    "empty": "The list is empty.",
-    "binary": "This is a binary file, not a list. Choose a CSV or text file.",
-    "archive": "This is a zip archive or a workbook. Unpack it, or save the sheet as CSV.",
-    "markup": "This is an HTML or XML file, not a list. Choose a CSV or text file.",
-    "json": "This is a JSON file, not a list. Choose a CSV or text file.",
-    "script": (
+    "": later("This cannot be read as a list. Put one handle on each line."),
+    "empty": later("The list is empty."),
+    "binary": later("This is a binary file, not a list. Choose a CSV or text file."),
+    "archive": later("This is a zip archive or a workbook. Unpack it, or save the sheet as CSV."),
+    "markup": later("This is an HTML or XML file, not a list. Choose a CSV or text file."),
+    "json": later("This is a JSON file, not a list. Choose a CSV or text file."),
+    "script": later(
         "This is a JavaScript file from a Twitter (X) archive. It knows people only by their "
         "numbers on that site, so nobody can be found by it. Paste their handles instead."
     ),
-    "cut-off": "The list is cut off, in the middle of line {line}.",
-    "open-quote": "Line {line} opens a quote that is not closed.",
-    "columns": (
+    "cut-off": later("The list is cut off, in the middle of line {line}."),
+    "open-quote": later("Line {line} opens a quote that is not closed."),
+    "columns": later(
         "Line {line} has several columns, and no header says which holds the handle. "
         "Put one handle on each line, or add a header with a column named “handle”."
     ),
@@ -79,7 +80,7 @@ class Upload(NamedTuple):
 def read(data: bytes, field: str, file_name: str = "") -> Upload:
     """A refusal is about `field`."""
     if len(data) > MOST_BYTES:
-        raise TooLarge("too-large", f"A list can be at most {MOST_BYTES >> 20} MB.")
+        raise TooLarge("too-large", _("A list can be at most {most} MB.", most=MOST_BYTES >> 20))
     # Handles are ASCII, so a wrong guess at the encoding spoils only names.
     content = Text(field, lambda: io.BytesIO(data), texts.detected_encoding(data), "replace")
     try:
@@ -91,12 +92,12 @@ def read(data: bytes, field: str, file_name: str = "") -> Upload:
         filled = {number: line for number, line in lines.items() if line.strip(_PADDING)}
         header, rows = _parsed(content, filled)
     except BadSource as fault:
-        message = _UNREADABLE[fault.cause].format(line=fault.line)
+        message = _(_UNREADABLE[fault.cause], line=str(fault.line))
         raise Invalid(field, "unreadable", message) from None
     if len(rows) > MOST_ROWS:
         raise _too_long(field)
     if not any(row.id is not None or addresses.parse(row.entry) for row in rows):
-        raise Invalid(field, "no-handles", "The list has no handles. Put one on each line.")
+        raise Invalid(field, "no-handles", _("The list has no handles. Put one on each line."))
     signs = [*header, folded(file_name)]
     kinds = (kind for sign in signs for kind, start in _SIGNS.items() if re.match(start, sign))
     skipped = [(n, _clean(filled[n])) for n in sorted(filled.keys() - {row.line for row in rows})]
@@ -104,7 +105,9 @@ def read(data: bytes, field: str, file_name: str = "") -> Upload:
 
 
 def _too_long(field: str) -> Invalid:
-    return Invalid(field, "too-long", f"A list can have at most {MOST_ROWS:,} rows. Split it.")
+    return Invalid(
+        field, "too-long", _("A list can have at most {most} rows. Split it.", most=MOST_ROWS)
+    )
 
 
 def _parsed(content: Text, lines: dict[int, str]) -> tuple[list[str], list[Listed]]:

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from follows.db.records import LARGEST_ID, Window
 from follows.errors import Invalid
+from follows.i18n import _
 from follows.web import urls
 from follows.web.request import request
 
@@ -70,10 +71,11 @@ def _offset_of(page: int | None, limit: int, cursor: str | None) -> int:
     if page is None:
         return 0
     if cursor is not None:
-        raise Invalid("page", "invalid", "Give either page or cursor, not both.")
+        raise Invalid("page", "invalid", _("Give either page or cursor, not both."))
     if (page - 1) * limit >= NUMBERED_WITHIN:
-        message = (
-            f"Numbered pages reach the first {NUMBERED_WITHIN:,} entries. Use cursor to go on."
+        message = _(
+            "Numbered pages reach the first {most} entries. Use cursor to go on.",
+            most=NUMBERED_WITHIN,
         )
         raise Invalid("page", "too-deep", message)
     return (page - 1) * limit

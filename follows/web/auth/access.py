@@ -7,6 +7,7 @@ from follows.accounts import callers
 from follows.accounts.callers import VISITOR, Actor, Caller
 from follows.accounts.scopes import Need
 from follows.errors import Forbidden, NotFound, no_such_user
+from follows.i18n import _
 from follows.settings import current_settings
 from follows.store import reads
 from follows.web.auth import csrf
@@ -63,9 +64,9 @@ def _require_control(caller: Caller, user_id: int) -> None:
     callers.require_account_control(caller, user)
 
 
-def _require_demo(_: Caller) -> None:
+def _require_demo(_caller: Caller) -> None:
     if not current_settings().demo:
-        raise NotFound("not-found", "There is nothing at this address.")
+        raise NotFound("not-found", _("There is nothing at this address."))
     csrf.check()
 
 

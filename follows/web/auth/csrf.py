@@ -8,6 +8,7 @@ import hmac
 from flask import g
 
 from follows.errors import Forbidden
+from follows.i18n import _
 from follows.web.auth import cookies
 from follows.web.request import request
 
@@ -27,8 +28,10 @@ def check() -> None:
         message = (
             "The CSRF token is missing or out of date. Reload the page and try again."
             if request.answer == "json"
-            else "This page was opened before you last signed in, so nothing was changed. "
-            "Please try again."
+            else _(
+                "This page was opened before you last signed in, so nothing was changed. "
+                "Please try again."
+            )
         )
         raise Forbidden("csrf", message)
 

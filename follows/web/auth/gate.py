@@ -9,6 +9,7 @@ from flask import Response
 from follows.accounts import callers, delegation, keys, sessions
 from follows.accounts.callers import Caller
 from follows.errors import Malformed, Unauthenticated
+from follows.i18n import _
 from follows.settings import current_settings
 from follows.web import bodies, language, urls
 from follows.web.api import user_ids
@@ -48,7 +49,7 @@ def admit() -> Response | None:
     elif "HTTP_COOKIE" in environ and not is_public:
         _resume_session()
     if request.caller.user and request.caller.user.language:
-        language.choose()
+        language.choose(request.caller.user)
     if request.session_token and request.method not in _SAFE_METHODS and endpoint:
         csrf.check()
     if "HTTP_FOLLOWS_ACT_AS" in environ:
@@ -92,7 +93,7 @@ def _resume_session() -> None:
     cookies.clear("session")
     reading_a_page = request.answer == "page" and request.method in _SAFE_METHODS
     if not (reading_a_page or request.blueprint == "sessions"):
-        raise Unauthenticated("session-expired", "Your session has ended. Sign in again.")
+        raise Unauthenticated("session-expired", _("Your session has ended. Sign in again."))
 
 
 @lru_cache(256)

@@ -13,6 +13,7 @@ from follows.accounts.callers import Caller
 from follows.db.records import Profile
 from follows.errors import Forbidden
 from follows.graph.editing import Edit
+from follows.i18n import _
 from follows.settings import current_settings
 from follows.web.auth import cookies
 from follows.web.request import request
@@ -28,6 +29,7 @@ _HOSTS_BUSINESS = {
     "sessions.sign_in_with_password",
     "sessions.recovery_form",
     "sessions.recover",
+    "credentials.account",
     "credentials.change_password",
     "credentials.replace_recovery_code",
     "admin.administration.reset_link",
@@ -65,7 +67,7 @@ def refuse_edit_of_its_fields(user_id: int, wanted: Edit) -> None:
 
 
 def managed_by_host() -> Forbidden:
-    return Forbidden("managed-by-host", "This is done on the main site, where your account is.")
+    return Forbidden("managed-by-host", _("This is done on the main site, where your account is."))
 
 
 def identify() -> None:
@@ -85,7 +87,7 @@ def visit() -> Visit:
 
 
 def suspended() -> Forbidden:
-    return Forbidden("suspended", "This account is suspended.")
+    return Forbidden("suspended", _("This account is suspended."))
 
 
 def sign_in_url(onward: str) -> str:

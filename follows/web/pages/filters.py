@@ -1,19 +1,15 @@
-"""How templates write numbers, names and times."""
+"""How templates write names and kinds."""
 
 import re
 import unicodedata
 
 import msgspec
 
-from follows import clock
-from follows.english import plural
+from follows.i18n import _, later
 
 _FIRST_LETTERS = re.compile(r"([^\W_])\S*")
-_UNITS = (("day", clock.DAY), ("hour", clock.HOUR), ("minute", clock.MINUTE))
-
-
-def number(value: int) -> str:
-    return f"{value:,}"
+# A host adds its other kinds to a catalogue of its own.
+_USUAL_KIND = (later("Topic"), later("Topics"))
 
 
 def initials(name: str) -> str:
@@ -28,30 +24,18 @@ def initials(name: str) -> str:
 
 
 def kind_name(kind: str) -> str:
-    """A kind is the host's own word, such as `topic` or `book-club`."""
-    return re.sub("[-_]", " ", kind).capitalize()
+    return _(_in_words(kind))
 
 
 def kind_names(kind: str) -> str:
-    name = re.sub("(?<=[^aeiou])y$", "ie", kind_name(kind))
-    return (
-        name if name.endswith("s") else name + ("es" if name.endswith(("x", "ch", "sh")) else "s")
-    )
+    name = re.sub("(?<=[^aeiou])y$", "ie", _in_words(kind))
+    ending = "" if name.endswith("s") else "es" if name.endswith(("x", "ch", "sh")) else "s"
+    return _(name + ending)
 
 
-def ago(at: int) -> str:
-    seconds = clock.now() - at
-    if seconds >= 30 * clock.DAY:
-        return day(at)
-    return next(
-        (f"{plural(seconds // size, unit)} ago" for unit, size in _UNITS if seconds >= size),
-        "just now",
-    )
-
-
-def day(at: int, with_day: bool = True) -> str:
-    moment = clock.as_datetime(at)
-    return f"{moment.day} {moment:%b %Y}" if with_day else f"{moment:%B %Y}"
+def _in_words(kind: str) -> str:
+    """A kind is the host's own word, such as `topic` or `book-club`."""
+    return re.sub("[-_]", " ", kind).capitalize()
 
 
 def as_json(result: object) -> str:

@@ -8,14 +8,14 @@ from flask import Flask, url_for
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
 from markupsafe import Markup
 
-from follows import clock
+from follows import clock, i18n
 from follows.accounts import pictures, things
 from follows.accounts.sessions import MOST_UNREAD_COUNTED
 from follows.db.records import RANK
 from follows.english import plural
 from follows.paths import bundled
 from follows.settings import current_settings
-from follows.web import urls
+from follows.web import language, urls
 from follows.web.auth import csrf, intent
 from follows.web.pages import charts, filters, flash, forms, header, rows
 from follows.web.pages.environment import Templates
@@ -35,17 +35,27 @@ def install(app: Flask, own_folder: Path | None) -> None:
     # With no limit, the cache of templates needs no lock.
     app.jinja_options = {"cache_size": -1, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
-        number=filters.number,
+        number=lambda value: i18n.current().number(value),
+        # For the admin pages, which stay English.
         plural=plural,
         initials=filters.initials,
         kind_name=filters.kind_name,
         kind_names=filters.kind_names,
-        ago=filters.ago,
-        day=filters.day,
+        ago=lambda at: i18n.current().ago(at),
+        day=lambda at: i18n.current().day(at),
+        month=lambda at: i18n.current().month(at),
+        bdi=Markup("<bdi>{}</bdi>").format,
+        bold=Markup("<b>{}</b>").format,
         iso=clock.iso,
         as_json=filters.as_json,
     )
     app.jinja_env.globals.update(
+        _=lambda message, /, **values: i18n.current().html(message, **values),
+        ngettext=lambda *forms, **values: i18n.current().counted_html(*forms, **values),
+        pgettext=lambda context, message: i18n.current().html_in(context, message),
+        later=i18n.later,
+        language=i18n.current,
+        language_names=lambda: language.of_the_site().names(),
         asset=asset,
         stylesheets=stylesheets,
         csrf_token=csrf.token,

@@ -4,9 +4,9 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts.callers import Actor
-from follows.english import plural
 from follows.errors import Invalid, Problem
 from follows.graph import batches
+from follows.i18n import _, ngettext
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef
@@ -53,13 +53,18 @@ def follow_many(actor: Actor, body: FollowBatch) -> Response:
     steps: list[tuple[batches.Action, int | str]] = [("follow", ref) for ref in body.follow]
     steps += [("unfollow", ref) for ref in body.unfollow]
     if len(steps) > batches.LARGEST:
-        raise Invalid("follow", "too-many", f"A batch can have {batches.LARGEST:,} ids in all.")
+        raise Invalid(
+            "follow", "too-many", _("A batch can have {most} ids in all.", most=batches.LARGEST)
+        )
     if body.follow and body.unfollow:
         given = list(request.form or json_body())
         steps.sort(key=lambda step: given.index(step[0]))
     result = _apply(actor, steps)
     done = sum(item.status < 300 for item in result.items)
-    return respond(result, message=f"Made {done:,} of {plural(len(steps), 'change')}.")
+    message = ngettext(
+        "Made {done} of {count} change.", "Made {done} of {count} changes.", len(steps), done=done
+    )
+    return respond(result, message=message)
 
 
 @bp.post("/users/<user:user_id>/followers/batch")
@@ -68,11 +73,11 @@ def remove_followers(actor: Actor, body: FollowerBatch) -> Response:
     """Remove up to 1,000 followers."""
     result = _apply(actor, [("remove", ref) for ref in body.remove])
     removed = sum(item.status == 204 for item in result.items)
-    sentences = [f"Removed {plural(removed, 'follower')}."]
+    sentences = [ngettext("Removed {count} follower.", "Removed {count} followers.", removed)]
     if failed := sum(item.status not in (204, 404) for item in result.items):
-        sentences.append(f"{failed:,} could not be removed just now.")
+        sentences.append(_("{number} could not be removed just now.", number=failed))
     if gone := sum(item.status == 404 for item in result.items):
-        sentences.append(f"{gone:,} had already stopped following you.")
+        sentences.append(_("{number} had already stopped following you.", number=gone))
     return respond(result, message=" ".join(sentences))
 
 

@@ -10,6 +10,7 @@ from follows.accounts import credentials, keys
 from follows.accounts.callers import Caller
 from follows.clock import as_datetime
 from follows.db.records import Profile
+from follows.i18n import _
 from follows.web.api.decorator import api
 from follows.web.responses import respond
 
@@ -73,7 +74,7 @@ def account(caller: Caller, me: Profile) -> Response:
 def change_password(caller: Caller, body: PasswordChange) -> Response:
     """Change the password. It ends every other session."""
     credentials.change_password(caller, body.current_password, body.new_password)
-    message = "Your password has been changed, and your other sessions have ended."
+    message = _("Your password has been changed, and your other sessions have ended.")
     return respond(None, status=204, redirect=url_for("credentials.account"), message=message)
 
 
@@ -120,5 +121,5 @@ def revoke_key(me: Profile, key_id: int) -> Response:
         None,
         status=204,
         redirect=url_for("credentials.list_keys"),
-        message="The key has been revoked.",
+        message=_("The key has been revoked."),
     )

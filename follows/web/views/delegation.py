@@ -11,6 +11,7 @@ from follows.accounts import delegation, links, sessions
 from follows.accounts.callers import Actor, Caller
 from follows.clock import as_datetime
 from follows.errors import Invalid
+from follows.i18n import _
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.auth import host
@@ -79,5 +80,5 @@ def make_token(caller: Caller, user_id: int, body: NewToken) -> Response:
 def end_sessions(actor: Actor) -> Response:
     """Sign a user out everywhere. Their tokens and unused links end too."""
     sessions.end_everywhere(actor.id)
-    message = "You have signed out everywhere."
+    message = _("You have signed out everywhere.")
     return respond(None, status=204, redirect=url_for("home.index"), message=message)

@@ -6,25 +6,58 @@ from typing import Annotated, Literal
 from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
-from follows import clock
+from follows import clock, i18n
 from follows.accounts import users
 from follows.accounts.callers import Caller
 from follows.db.records import Profile
-from follows.english import plural
 from follows.graph import ties
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.graph.ties import Ties
+from follows.i18n import _, later, ngettext
 from follows.paths import bundled
 from follows.store import reads
+from follows.web import language
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
 from follows.web.auth import csrf
 from follows.web.request import request
-from follows.web.responses import json_response
+from follows.web.responses import in_a_language, json_response
 
 bp = Blueprint("embed", __name__)
 
 State = Literal["follow", "follow-back", "request", "following", "requested", "blocking", "self"]
+
+_GONE = later("You do not follow {name}.")
+# A `Button`'s label, undo, action and news.
+_WORDS: dict[State, tuple[str, str, str, str]] = {
+    "follow": (later("Follow"), "", later("Follow {name}"), _GONE),
+    "follow-back": (later("Follow back"), "", later("Follow back {name}"), _GONE),
+    "request": (later("Request to follow"), "", later("Request to follow {name}"), _GONE),
+    "following": (
+        later("Following"),
+        later("Unfollow"),
+        later("Unfollow {name} (following)"),
+        later("You follow {name}."),
+    ),
+    "requested": (
+        later("Requested"),
+        later("Withdraw"),
+        later("Withdraw your request to {name} (requested)"),
+        later("You asked to follow {name}."),
+    ),
+    "blocking": (later("Unblock"), "", later("Unblock {name}"), later("You blocked {name}.")),
+    "self": (later("Edit profile"), "", later("Edit profile"), ""),
+}
+# The button writes through the JSON API, whose errors are in English.
+_FAILURES = {
+    "unreachable": later("The site could not be reached. Check your connection, and try again."),
+    "cannot-follow": later("You cannot follow this account."),
+    "daily-follow-limit": later("You have followed as many accounts as you can in 24 hours."),
+    "following-limit": later("You follow as many accounts as you can. Unfollow some first."),
+    "suspended": later("This account is suspended."),
+    "user-not-found": later("There is no such user."),
+    "other": later("That did not work. Try again in a moment."),
+}
 
 
 class ButtonsQuery(Struct):
@@ -59,7 +92,9 @@ class Buttons(Struct):
     items: list[Button | None]
     signed_in: bool
     csrf_token: str | None
-    unreachable: str
+    language: str
+    direction: str
+    failures: Annotated[dict[str, str], Meta(description="What to say, by an error's code.")]
 
 
 @bp.get("/embed.js")
@@ -79,6 +114,7 @@ def script() -> Response:
 def buttons(caller: Caller, query: ButtonsQuery) -> Response:
     """All that `embed.js` needs to draw up to 200 buttons for the caller."""
     ids = _ids(query.user)
+    i18n.speak(spoken := language.of(caller.user))
     found = {i: user for i, user in reads.profiles(ids).items() if user.active}
     standing = ties.with_each(caller.user.id, list(found)) if caller.user else {}
     items = [
@@ -86,8 +122,11 @@ def buttons(caller: Caller, query: ButtonsQuery) -> Response:
         for i in ids
     ]
     token = csrf.token() if request.session_token else None
-    unreachable = "The site could not be reached. Check your connection, and try again."
-    return json_response(Buttons(items, caller.user is not None, token, unreachable))
+    failures = {code: _(message) for code, message in _FAILURES.items()}
+    result = Buttons(items, bool(caller.user), token, spoken.code, spoken.direction, failures)
+    response = json_response(result)
+    response.headers.update(in_a_language())
+    return response
 
 
 def _ids(refs: list[str]) -> list[int]:
@@ -112,31 +151,11 @@ def _state(caller: Caller, user: Profile, standing: Ties) -> State:
 
 
 def _button(user: Profile, state: State) -> Button:
-    name = user.name
-    gone = f"You do not follow {name}."
-    label, undo, action, news = {
-        "follow": ("Follow", "", f"Follow {name}", gone),
-        "follow-back": ("Follow back", "", f"Follow back {name}", gone),
-        "request": ("Request to follow", "", f"Request to follow {name}", gone),
-        "following": (
-            "Following",
-            "Unfollow",
-            f"Unfollow {name} (following)",
-            f"You follow {name}.",
-        ),
-        "requested": (
-            "Requested",
-            "Withdraw",
-            f"Withdraw your request to {name} (requested)",
-            f"You asked to follow {name}.",
-        ),
-        "blocking": ("Unblock", "", f"Unblock {name}", f"You block {name}."),
-        "self": ("Edit profile", "", "Edit profile", ""),
-    }[state]
+    label, undo, action, news = _WORDS[state]
+    name, count = user.name, user.followers_count
     question = ""
     if state == "following" and user.private:
-        question = f"Unfollow {name}? To follow again, you would have to ask."
-    count = user.followers_count
-    return Button(
-        user.id, state, label, undo, action, news, question, plural(count, "follower"), count
-    )
+        question = _("Unfollow {name}? To follow again, you would have to ask.", name=name)
+    followers = ngettext("{count} follower", "{count} followers", count)
+    said = (_(action, name=name), news and _(news, name=name))
+    return Button(user.id, state, _(label), undo and _(undo), *said, question, followers, count)

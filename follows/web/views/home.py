@@ -11,6 +11,7 @@ from follows.accounts.callers import Actor, Caller
 from follows.clock import as_datetime
 from follows.db.records import LARGEST_ID, PERSON, Profile, Window
 from follows.graph import history, notices, private_lists, suggestions
+from follows.i18n import _
 from follows.store import reads
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
@@ -126,7 +127,7 @@ def activity(caller: Caller, actor: Actor, query: ActivityQuery) -> Response:
 def mark_read(actor: Actor) -> Response:
     """Mark all activity as read."""
     notices.mark_seen(actor.id)
-    return respond(None, status=204, message="All activity is marked as read.")
+    return respond(None, status=204, message=_("All activity is marked as read."))
 
 
 @bp.get("/users/<user:user_id>/history")

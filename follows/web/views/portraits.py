@@ -4,6 +4,7 @@ from follows import clock
 from follows.accounts import portraits
 from follows.accounts.callers import Caller
 from follows.errors import Invalid, NotFound
+from follows.i18n import _
 from follows.settings import current_settings
 from follows.store import reads
 from follows.web.api import schemas
@@ -20,7 +21,7 @@ def image(user_id: int) -> Response:
     """An uploaded portrait, 256 pixels square."""
     data = portraits.image_of(reads.active_profile(user_id).id)
     if data is None:
-        raise NotFound("no-portrait", "This user has no portrait.")
+        raise NotFound("no-portrait", _("This user has no portrait."))
     response = Response(data, mimetype="image/webp")
     # A new portrait has a new address. One that a moderator has cleared leaves caches in a day.
     response.cache_control.max_age = clock.DAY if "v" in request.args else 0
@@ -42,12 +43,12 @@ def upload(caller: Caller, user_id: int) -> Response:
     else:
         data = request.get_data()
     if not data:
-        raise Invalid("portrait", "required", "Choose a picture to upload.")
+        raise Invalid("portrait", "required", _("Choose a picture to upload."))
     user = portraits.upload(caller, user_id, data)
     return respond(
         schemas.user(user),
         redirect=url_for("users.settings"),
-        message="Your portrait has been changed.",
+        message=_("Your portrait has been changed."),
     )
 
 
@@ -60,5 +61,5 @@ def remove(caller: Caller, user_id: int) -> Response:
         None,
         status=204,
         redirect=url_for("users.settings"),
-        message="Your portrait has been removed.",
+        message=_("Your portrait has been removed."),
     )

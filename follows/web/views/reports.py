@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 from follows.accounts import callers
 from follows.accounts.callers import Caller
 from follows.errors import Invalid
+from follows.i18n import _
 from follows.moderation import reports
 from follows.store import reads
 from follows.web.api import schemas, user_ids
@@ -68,7 +69,7 @@ def create(caller: Caller, body: NewReport) -> Response:
         FiledReport(report_id, user_id, body.category, body.block),
         status=201,
         redirect=url_for("users.show", user_id=user_id) if is_shown else url_for("home.index"),
-        message="Thank you. The moderators have your report, and you block this account."
+        message=_("Thank you. The moderators have your report, and you block this account.")
         if body.block
-        else "Thank you. The moderators have your report.",
+        else _("Thank you. The moderators have your report."),
     )

@@ -7,6 +7,7 @@ from follows.accounts import handles, links, roles, sessions, sign_in, users
 from follows.accounts.sign_in import SignedIn
 from follows.db import site
 from follows.errors import NotFound
+from follows.i18n import _
 from follows.settings import current_settings
 from follows.store import reads
 from follows.web.api import schemas
@@ -89,7 +90,7 @@ def sign_up(body: SignUp) -> Response:
     """Make an account with a password, and sign in."""
     if request.answer == "page" and request.caller.user and not csrf.signs(request.session_token):
         # A reload sends the visitor's form again.
-        message = (
+        message = _(
             "You are signed in already, so no new account was made. "
             "If you missed your recovery code, make a new one here."
         )
@@ -198,7 +199,9 @@ def sign_out() -> Response:
     if request.session_token:
         sessions.end(request.session_token)
         cookies.clear("session")
-    return respond(None, status=204, redirect=url_for("home.index"), message="You have signed out.")
+    return respond(
+        None, status=204, redirect=url_for("home.index"), message=_("You have signed out.")
+    )
 
 
 def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Response:
@@ -216,8 +219,11 @@ def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Re
     news = [intent.carry_out(request.caller)]
     if typed_handle and handles.normalised(typed_handle) != signed_in.user.handle:
         news.append(
-            f"A moderator removed your handle. It is now @{signed_in.user.handle}, "
-            "and you can choose another in Settings."
+            _(
+                "A moderator removed your handle. It is now @{handle}, "
+                "and you can choose another in Settings.",
+                handle=signed_in.user.handle,
+            )
         )
     if any(news):
         flash.leave(" ".join(filter(None, news)))

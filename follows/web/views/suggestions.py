@@ -8,6 +8,7 @@ from follows.accounts.callers import Actor
 from follows.db.records import PERSON
 from follows.errors import Invalid
 from follows.graph import dismissals, suggestions
+from follows.i18n import _
 from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
@@ -99,7 +100,7 @@ def _read_cursor(actor: Actor, cursor: str) -> tuple[int, list[int]]:
     try:
         before, rest = _signer(actor).loads(cursor)
     except BadData:
-        message = "The field cursor must be the next_cursor of an earlier reply."
+        message = _("The field cursor must be the next_cursor of an earlier reply.")
         raise Invalid("cursor", "invalid", message) from None
     return before, rest
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from follows import clock
 from follows.accounts.callers import Actor
 from follows.errors import Forbidden
+from follows.i18n import _
 from follows.store import reads
 from follows.transfer.personal import downloads
 from follows.web.api.decorator import api
@@ -64,6 +65,6 @@ def _proven() -> Actor:
     if user is None and (user_id := cookies.unseal("suspended")) is not None:
         user = reads.stored_profile(user_id)
     if user is None or user.status != "suspended":
-        message = "This is for a suspended account, just after its password was given. Sign in."
+        message = _("This is for a suspended account, just after its password was given. Sign in.")
         raise Forbidden("forbidden", message)
     return Actor(user.id)

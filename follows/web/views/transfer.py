@@ -13,6 +13,7 @@ from follows.accounts.callers import Actor
 from follows.db.records import Card, Profile
 from follows.errors import Invalid
 from follows.graph import batches
+from follows.i18n import _, later
 from follows.transfer.personal import downloads, finding, moving, reading
 from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
@@ -26,18 +27,22 @@ bp = Blueprint("transfer", __name__)
 _RAW = ("text/csv", "text/plain", "application/octet-stream")
 Doubt = Literal["no-header", "followers"]
 _NO_HEADER: dict[moving.Kind, str] = {
-    "following": (
+    "following": later(
         "This list has no header, so it could be a list of blocked accounts: Mastodon’s looks just "
         "the same. Check that these are people you want to follow."
     ),
-    "blocks": "This list does not say what it is. Check that these are people you want to block.",
-    "mutes": "This list does not say what it is. Check that these are people you want to mute.",
+    "blocks": later(
+        "This list does not say what it is. Check that these are people you want to block."
+    ),
+    "mutes": later(
+        "This list does not say what it is. Check that these are people you want to mute."
+    ),
 }
 _SAYS: dict[downloads.List, str] = {
-    "following": "This is a list of accounts that were followed.",
-    "followers": "This is a list of followers, not of people you followed.",
-    "blocks": "This is a list of blocked accounts.",
-    "mutes": "This is a list of muted accounts.",
+    "following": later("This is a list of accounts that were followed."),
+    "followers": later("This is a list of followers, not of people you followed."),
+    "blocks": later("This is a list of blocked accounts."),
+    "mutes": later("This is a list of muted accounts."),
 }
 
 Text = Annotated[
@@ -283,17 +288,17 @@ def _import(
 def _kind(body: AnyListToPreview, query: KindQuery) -> moving.Kind:
     if kind := body.kind or query.kind:
         return kind
-    raise Invalid("kind", "required", "Say whether to follow, block or mute those on the list.")
+    raise Invalid("kind", "required", _("Say whether to follow, block or mute those on the list."))
 
 
 def _require_kind(listed: _Previewed, kind: moving.Kind, anyway: bool) -> None:
     if listed.kind is None or listed.kind == kind or anyway:
         return
     if kind == "following" and listed.kind != "followers":
-        message = "This is a list of blocked or muted accounts. Importing it would follow them."
+        message = _("This is a list of blocked or muted accounts. Importing it would follow them.")
         is_file = request.mimetype in _RAW or request.files.get("file")
         raise Invalid("file" if is_file else "list", "block-list", message)
-    raise Invalid("kind", "other-kind", _SAYS[listed.kind])
+    raise Invalid("kind", "other-kind", _(_SAYS[listed.kind]))
 
 
 def _listed(pasted: str, token: str = "") -> _Previewed:
@@ -301,7 +306,7 @@ def _listed(pasted: str, token: str = "") -> _Previewed:
         try:
             return msgspec.convert(_tokens().loads(token), _Previewed)
         except (BadData, UnicodeError):
-            message = "That is not a preview’s token. Preview again."
+            message = _("That is not a preview’s token. Preview again.")
             raise Invalid("token", "invalid", message) from None
     upload = _upload(pasted)
     own_site = (urlsplit(request.site_origin).netloc + request.script_root).lower()
@@ -314,11 +319,11 @@ def _upload(pasted: str) -> reading.Upload:
         return reading.read(request.get_data(), "file")
     file = request.files.get("file")
     if file and pasted.strip():
-        raise Invalid("list", "both", "Choose a file or paste a list, not both.")
+        raise Invalid("list", "both", _("Choose a file or paste a list, not both."))
     if file:
         return reading.read(file.read(), "file", file.filename or "")
     if not pasted.strip():
-        raise Invalid("list", "required", "Choose a file, or paste a list of handles.")
+        raise Invalid("list", "required", _("Choose a file, or paste a list of handles."))
     return reading.read(pasted.encode(errors="replace"), "list")
 
 
@@ -338,8 +343,8 @@ def _person(card: Card | None) -> schemas.Person | None:
 
 def _warnings(listed: _Previewed, kind: moving.Kind) -> list[ImportWarning]:
     if listed.kind == "followers":
-        return [ImportWarning("followers", _SAYS["followers"])]
-    return [ImportWarning("no-header", _NO_HEADER[kind])] if listed.is_unlabelled else []
+        return [ImportWarning("followers", _(_SAYS["followers"]))]
+    return [ImportWarning("no-header", _(_NO_HEADER[kind]))] if listed.is_unlabelled else []
 
 
 def _skipped(listed: _Previewed) -> list[SkippedLine]:

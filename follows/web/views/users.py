@@ -8,6 +8,7 @@ from follows.accounts.callers import Caller
 from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
 from follows.graph import deletion, editing, requests
+from follows.i18n import _
 from follows.store import reads
 from follows.web import language, urls
 from follows.web.api import schemas
@@ -151,9 +152,12 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     wanted = wanted._replace(language=wanted.language and language.checked(wanted.language))
     host.refuse_edit_of_its_fields(user_id, wanted)
     user, job = editing.edit(caller, user_id, wanted)
+    language.choose(user)
     if job:
-        return schemas.respond_with_job(job, "Saved. The waiting requests are being accepted.")
-    message = "Saved." if _settings(user) != _settings(caller.user) else "Nothing was changed."
+        return schemas.respond_with_job(job, _("Saved. The waiting requests are being accepted."))
+    message = (
+        _("Saved.") if _settings(user) != _settings(caller.user) else _("Nothing was changed.")
+    )
     return respond(schemas.user(user), redirect=url_for("users.settings"), message=message)
 
 
@@ -180,9 +184,12 @@ def delete(caller: Caller, user_id: int) -> Response:
     if request.session_token:
         cookies.clear("session")
     if job:
-        return schemas.respond_with_job(job, "Your account has been deleted.")
+        return schemas.respond_with_job(job, _("Your account has been deleted."))
     return respond(
-        None, status=204, redirect=url_for("home.index"), message="Your account has been deleted."
+        None,
+        status=204,
+        redirect=url_for("home.index"),
+        message=_("Your account has been deleted."),
     )
 
 

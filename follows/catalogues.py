@@ -16,7 +16,7 @@ from babel.messages import Catalog, mofile, pofile
 from follows.errors import SetupError
 from follows.i18n.language import ENGLISH, Language
 
-OURS = Path(__file__).with_name("locale")
+OURS = Path(__file__).with_name("i18n") / "locale"
 
 
 class Languages:
