@@ -132,7 +132,7 @@ def require_own_session(caller: Caller) -> Profile:
 def require_service(caller: Caller) -> None:
     require_credentials(caller)
     if not caller.service:
-        raise Forbidden("forbidden", "This needs a service key.")
+        raise Forbidden("forbidden", _("This needs a service key."))
 
 
 def require_moderator(caller: Caller) -> None:

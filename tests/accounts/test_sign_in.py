@@ -116,7 +116,7 @@ def test_a_handle_pasted_with_invisible_marks_signs_in(site, pat):
 
 def test_a_sign_in_that_met_a_busy_site_is_not_counted_as_a_guess(site, pat, monkeypatch):
     with monkeypatch.context() as busy:
-        busy.setattr(passwords, "_HASHING", HeavyWork("passwords", at_once=0, in_line=0))
+        busy.setattr(passwords, "_HASHING", HeavyWork(at_once=0, in_line=0))
         assert {try_password(site, PASSWORD).status_code for _ in range(10)} == {503}
 
     assert try_password(site, PASSWORD).status_code == 303

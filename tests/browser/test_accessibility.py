@@ -109,3 +109,16 @@ def test_the_pages_that_follow_a_form_have_none_either(alice, open_tab, console_
     page.get_by_role("button", name="Make a new code").click()
     page.locator("#secret").wait_for()
     assert faults(page) == []
+
+
+def test_pages_in_arabic_are_mirrored_and_have_none(site, open_tab):
+    owner = world.populate(site).people["owner"]
+    site.connect((site.person(name, bio=name), 1) for name in NAMES)
+    page = open_tab("/healthz", owner, locale="ar-EG")
+
+    for path in ("/", "/settings", "/users/1/requests", "/sign-up", "/@owner"):
+        page.goto(path)
+        assert faults(page) == [], path
+
+    row = page.locator(".person").first
+    assert row.locator(".portrait").bounding_box()["x"] > row.locator("button").bounding_box()["x"]

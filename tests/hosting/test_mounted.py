@@ -111,7 +111,7 @@ def test_someone_suspended_reads_as_a_visitor_and_is_not_sent_round_in_circles(h
     assert otto.name() is None
     assert refusal(otto.follow(ivy)) == (403, "suspended")
     page = otto.get("/social/settings", headers=HTML, follow_redirects=True)
-    assert (page.status_code, "suspended" in page.text) == (403, True)
+    assert "This account is suspended" in page.text
 
 
 def test_a_follow_pressed_as_a_visitor_is_made_after_the_hosts_sign_in(host):

@@ -94,8 +94,9 @@ def test_a_clean_install_serves(source, clean, pip, tmp_path):
     if source is wheel:
         with hosts.blog(clean / "bin", PYTHONPATH="") as blog:
             assert "<follow-button" in requests.get(blog.url, timeout=30).text
-            profile = requests.get(f"{blog.url}/social/@ivy", headers=HTML, timeout=30)
-            assert "Field Notes" in profile.text
+            spanish = HTML | {"Accept-Language": "es"}
+            profile = requests.get(f"{blog.url}/social/@ivy", headers=spanish, timeout=30)
+            assert "Ver en Field Notes" in profile.text
 
 
 def test_the_dockerfiles_install_and_start_commands_work(clean, pip, tmp_path):
