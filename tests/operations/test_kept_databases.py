@@ -113,12 +113,14 @@ def test_its_users_sign_in_and_find_everything_as_they_left_it(open_site, secret
         f"http://localhost/users/{ALICE}/portrait?v={sha256(portrait.data).hexdigest()[:12]}"
     )
     assert [alice.get(f"/users/{gone}").status_code for gone in (DAN, GRACE)] == [404, 404]
+    assert {service.read(f"/users/{i}")["kind"] for i in (ALICE, BOB, ADMIN)} == {"person"}
     assert service.read("/events")["items"][0]["type"] == "user.created"
     assert site.differences() == []
 
 
 @every_release
-def test_it_carries_on_from_there(open_site, secrets):
+def test_it_carries_on_from_there(open_site, secrets, database):
+    (last_id,) = database.execute("SELECT max(id) FROM users").fetchone()
     site = open_site()
     service = Client(site, secrets["service_key"])
 
@@ -128,6 +130,6 @@ def test_it_carries_on_from_there(open_site, secrets):
 
     assert lifted.status_code < 300, lifted.text
     assert service.ids(f"/users/{ALICE}/followers") == [CAROL, DAN, BOB]
-    assert newcomer["id"] == ADMIN + 1
+    assert newcomer["id"] == last_id + 1
     assert newcomer["handle"] != "frank"
     assert site.differences() == []

@@ -239,7 +239,7 @@ def _preview(actor: Actor, kind: moving.Kind, listed: _Previewed, anyway: bool) 
             None,
             page="transfer/question.html",
             partial="transfer/_question.html",
-            message=_SAYS[listed.kind or kind],
+            message=_(_SAYS[listed.kind or kind]),
             context={"kind": kind, "said": listed.kind, "token": _token(listed, listed.kind)},
         )
     _require_kind(listed, kind, anyway)

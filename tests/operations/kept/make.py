@@ -15,18 +15,19 @@ from pathlib import Path
 from PIL import Image
 from sqlalchemy import insert
 
-from follows import clock
+from follows import clock, upserts
 from follows.accounts import keys, links, operator, portraits, sign_in, users
 from follows.accounts.callers import Actor, Caller
 from follows.db import audit
 from follows.db.connection import write
 from follows.db.models import UnfinishedImport
 from follows.factory import create_app
-from follows.graph import blocks, deletion, editing, following, suggestions
+from follows.graph import blocks, deletion, editing, following, mutes, suggestions
 from follows.moderation import bulk, reports, sanctions
 from follows.moderation.signals import board
 from follows.settings import Settings
 from follows.store import lease
+from follows.webhooks import endpoints
 
 PASSWORD = "kept for later releases"
 
@@ -64,6 +65,13 @@ def fill():
     suspension = bulk.preview(Caller(admin), "suspend", [dan.id])
     bulk.run(Caller(admin), suspension.id, "A made-up account.", [])
     board.scan()
+
+    topic = operator.create_user(users.NewUser("Bees", kind="topic", external_id="tag:bees"))
+    following.follow(Actor(frank.id), topic.id, notify=True)
+    mutes.mute(Actor(frank.id), eve.id)
+    editing.edit(Caller(eve), eve.id, editing.Edit(unlisted=True, language="es"))
+    upserts.put(Caller(service=True), upserts.Wanted("hosted", "Hosted", handle="alice"))
+    endpoints.add("http://127.0.0.1/hook")
 
     # As a worker and an import leave them when they are killed.
     lease.claim("kept", reaches_redis=False)
