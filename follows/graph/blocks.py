@@ -1,4 +1,5 @@
 from follows.accounts.callers import Actor
+from follows.db.events import Reason
 from follows.errors import Invalid, NotFound
 from follows.graph import edges, notices, requests, ties
 from follows.graph.relations import BLOCK
@@ -31,5 +32,9 @@ def unblock(tx: Transaction, actor: Actor, other_id: int) -> None:
     tx.lock(actor.id, other_id)
     tx.active_user(actor.id)
     tx.user(other_id)
-    if not BLOCK.drop(tx, actor.id, other_id):
+    if not drop(tx, actor.id, other_id):
         raise NotFound("not-blocking", _("There is no such block."))
+
+
+def drop(tx: Transaction, blocker_id: int, blocked_id: int, reason: Reason | None = None) -> bool:
+    return BLOCK.drop(tx, blocker_id, blocked_id, reason)

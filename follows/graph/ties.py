@@ -22,10 +22,10 @@ class Ties(Struct, gc=False):
     requested_by: bool = False
     blocking: bool = False
     blocked_by: bool = False
-    muting: bool = False
-    muted_by: bool = False
     # A follow of the other that a suspension has set aside.
     archived: bool = False
+    muting: bool = False
+    muted_by: bool = False
     # The bell on the follow of the other.
     notify: bool = False
 
