@@ -1,12 +1,14 @@
 """Flask, remembering what it would otherwise work out again for each request."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, cast
 from wsgiref.types import WSGIEnvironment
 
 import flask
 from werkzeug.datastructures import Headers
-from werkzeug.routing import MapAdapter
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import Map, MapAdapter, Rule
 
 from follows.web.request import request as present_request
 
@@ -14,6 +16,24 @@ _MOST_HOSTS = 100
 _MOST_ADDRESSES = 20_000
 # Longer text, such as a search, is seldom seen twice.
 _LONGEST_PART = 32
+_LONGEST_PATH = 64
+
+
+class _Adapter(MapAdapter):
+    def match(self, *args: Any, **options: Any) -> Any:
+        if args or options != {"return_rule": True} or len(self.path_info) > _LONGEST_PATH:
+            return super().match(*args, **options)
+        try:
+            rule, arguments = _route(self.map, self.default_method, self.path_info)
+        except HTTPException:
+            # A redirect needs the host and the query too.
+            return super().match(**options)
+        return rule, dict(arguments)
+
+
+@lru_cache(_MOST_ADDRESSES)
+def _route(routes: Map, method: str, path: str) -> tuple[Rule, Mapping[str, Any]]:
+    return MapAdapter(routes, "", "/", "", "http", path, method).match(return_rule=True)
 
 
 class Application(flask.Flask):
@@ -35,7 +55,7 @@ class Application(flask.Flask):
         request.host, like = self._adapters[site]
         where = (like.server_name, like.script_name, like.subdomain, like.url_scheme)
         query = request.query_string.decode(errors="replace")
-        return MapAdapter(self.url_map, *where, request.path, request.method, query)
+        return _Adapter(self.url_map, *where, request.path, request.method, query)
 
     def url_for(self, endpoint: str, /, **values: Any) -> str:  # type: ignore[override]
         if endpoint.startswith(".") or not flask.has_request_context():
