@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import socket
+import sys
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -49,6 +50,19 @@ def claimed(wanted: Address) -> socket.socket:
         return socket.create_server(wanted, family=wanted.family)
     except OSError as error:
         raise SetupError(_why_not(wanted, error)) from None
+
+
+def shared_out(listener: socket.socket, count: int) -> list[socket.socket]:
+    """One for each process. From a single socket, one process often takes a whole burst of clients.
+
+    Only Linux deals connections out among sockets. Another `serve` is still refused the port.
+    """
+    if sys.platform != "linux" or count == 1:
+        return [listener] * count
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    where, family = listener.getsockname(), listener.family
+    more = (socket.create_server(where, family=family, reuse_port=True) for _ in range(count - 1))
+    return [listener, *more]
 
 
 def of_listener(listener: socket.socket) -> Address:

@@ -26,9 +26,9 @@ MOST_SPOOLED_BYTES = 2 << 30
 
 
 class Bridge:
-    def __init__(self, app: WSGIApplication, threads: int) -> None:
+    def __init__(self, app: WSGIApplication, threads: Threads) -> None:
         self._app = app
-        self._threads = Threads(threads)
+        self._threads = threads
         self._spooled = 0
 
     async def answer(self, scope: Message, receive: Callable[[], Any], send: Any) -> None:

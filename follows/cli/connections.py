@@ -25,6 +25,26 @@ _MOST_UNSENT_BYTES = 64 * 1024
 _REQUEST_LINE = re.compile(rb"\A[A-Z]+ /\S* HTTP/1")
 
 
+class _HeadWithBody:
+    """Uvicorn sends a reply's head by itself, and each sending costs a tenth of a short request."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head:
+            self._transport.write(self._head + data)
+            self._head = b""
+        elif self._head is None and not data.startswith(b"HTTP/1.1 100 "):
+            self._head = data
+        else:
+            self._transport.write(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+
 class Connection(HttpToolsProtocol):
     _head_bytes = 0
     _unsent = 0
@@ -51,7 +71,6 @@ class Connection(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         self._note_progress()
-        self._unset_keepalive_if_required()
         if not (data.isascii() or self._head_bytes or (self.cycle and self.cycle.more_body)):
             # curl sends ?q=Zürich as it was typed, and the parser takes only ASCII.
             data = _REQUEST_LINE.sub(lambda line: quote(line[0], string.printable).encode(), data)
@@ -83,6 +102,13 @@ class Connection(HttpToolsProtocol):
         if not self.parser.should_upgrade():
             super().on_message_complete()
 
+    def on_response_complete(self) -> None:
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            # Uvicorn would also set a timer after each reply, for what `_watch` does.
+            self.flow.resume_reading()
+
     def eof_received(self) -> bool:  # type: ignore[override]
         """A client that has closed only its own half can still be answered."""
         cycle = self.cycle
@@ -100,6 +126,8 @@ class Connection(HttpToolsProtocol):
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._answering = cycle
+        if cycle.scope["method"] != "HEAD":
+            cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
         super()._start_asgi_task(cycle, app)
 
     def _decline_upgrade(self, rest: bytes) -> None:
@@ -119,7 +147,11 @@ class Connection(HttpToolsProtocol):
             self._note_progress()
         self._unsent = unsent
         self._next_look = self.loop.call_later(STALL_SECONDS / 30, self._watch)
-        if time.monotonic() - self._progress_at >= STALL_SECONDS:
+        if time.monotonic() - self._progress_at < STALL_SECONDS:
+            return
+        if self.cycle and self.cycle.response_complete and not unsent:
+            self.transport.close()
+        else:
             self._drop()
 
     def _waits_for_client(self) -> bool:

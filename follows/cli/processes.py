@@ -16,8 +16,9 @@ from multiprocessing.process import BaseProcess
 import uvicorn
 from flask import Flask
 
-from follows.cli import connections, metrics_folder
+from follows.cli import address, connections, metrics_folder
 from follows.cli.bridge import Bridge
+from follows.cli.threads import Threads
 from follows.logs import log
 
 STOP_SECONDS = 10
@@ -30,22 +31,20 @@ _STOPS = {signal.SIGTERM, signal.SIGINT}
 class Processes:
     def __init__(self, app: Flask, listener: socket.socket, workers: int, threads: int) -> None:
         self._app = app
-        self._listener = listener
-        self._count = workers
+        self._listeners = address.shared_out(listener, workers)
         self._parent = os.getpid()
         self._stopping = False
+        self._threads = Threads(threads)
         self._config = uvicorn.Config(
-            Bridge(app, threads).answer,
+            Bridge(app, self._threads).answer,
             interface="asgi3",
             http=connections.Connection,
-            loop="uvloop",
             ws="none",
             lifespan="off",
             proxy_headers=False,
             server_header=False,
             access_log=False,
             log_level="error",
-            timeout_keep_alive=connections.STALL_SECONDS,
         )
 
     def run(self, when_ready: Callable[[], None]) -> None:
@@ -56,43 +55,48 @@ class Processes:
         for stop in _STOPS:
             signal.signal(stop, self._note_stop)
         gc.freeze()
-        workers = [self._fork() for _ in range(self._count)]
+        workers = [self._fork(listener) for listener in self._listeners]
         try:
             when_ready()
             while not self._stopping:
                 time.sleep(0.1)
-                workers = [w if w.is_alive() else self._replace(w) for w in workers]
+                workers = list(map(self._kept_alive, workers, self._listeners))
         finally:
-            self._listener.close()
+            for listener in self._listeners:
+                listener.close()
             _stop(workers)
 
     def _note_stop(self, *_: object) -> None:
         self._stopping = True
 
-    def _replace(self, worker: BaseProcess) -> BaseProcess:
+    def _kept_alive(self, worker: BaseProcess, listener: socket.socket) -> BaseProcess:
+        if worker.is_alive():
+            return worker
         time.sleep(RESTART_SECONDS)
         if self._stopping:
             return worker
         log.warning("Server process %s ended with status %s", worker.pid, worker.exitcode)
-        return self._fork()
+        return self._fork(listener)
 
-    def _fork(self) -> BaseProcess:
+    def _fork(self, listener: socket.socket) -> BaseProcess:
         """A forked worker starts at once, even while the database is down, and shares memory."""
-        worker = multiprocessing.get_context("fork").Process(target=self._serve)
+        worker = multiprocessing.get_context("fork").Process(target=self._serve, args=[listener])
         # Until the worker has its own handler, the parent's would swallow a stop.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
         worker.start()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         return worker
 
-    def _serve(self) -> None:
+    def _serve(self, listener: socket.socket) -> None:
+        for other in {*self._listeners} - {listener}:
+            other.close()
         server = uvicorn.Server(self._config)
         signal.signal(signal.SIGTERM, server.handle_exit)
         # SIGINT stays blocked: Ctrl-C reaches the parent too, which passes it on.
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
         threading.Thread(target=self._stop_when_orphaned, daemon=True).start()
         self._app.extensions["follows.worker"].start()
-        server.run([self._listener])
+        self._threads.serve(server.serve([listener]))
 
     def _stop_when_orphaned(self) -> None:
         while os.getppid() == self._parent:

@@ -1,5 +1,6 @@
 """Promise 8: under `follows serve` with no proxy, no client holds up the others."""
 
+import select
 import socket
 import sqlite3
 import sys
@@ -71,6 +72,28 @@ def test_others_are_served_while_a_hundred_clients_stall(server, kind):
         assert requests.get(f"{server.url}/healthz", timeout=20).ok
         assert requests.post(f"{server.url}/users", json={"name": "Ada"}, timeout=20).ok
     assert "Traceback" not in server.output
+
+
+def test_others_are_served_while_requests_wait_for_the_database(server):
+    write = wire.with_length("POST", "/users", server.key, b'{"name": "Ada"}')
+    with closing(sqlite3.connect(server.data_dir / "follows.db")) as database, ExitStack() as stack:
+        database.execute("BEGIN IMMEDIATE")
+        waiting = [stack.enter_context(wire.begin(server.port, write)) for _ in range(10)]
+
+        assert requests.get(f"{server.url}/users/1/stats", timeout=20).ok
+        assert select.select(waiting, [], [], 0)[0] == []
+
+        database.rollback()
+        assert {wire.reply_on(client)[0] for client in waiting} == {201}
+
+
+def test_a_reply_with_no_body_is_sent_at_once(server):
+    tag = requests.get(f"{server.url}/users/2").headers["ETag"]
+
+    with requests.Session() as session:
+        assert session.head(f"{server.url}/users/2", timeout=20).headers["ETag"] == tag
+        unchanged = session.get(f"{server.url}/users/2", headers={"If-None-Match": tag}, timeout=20)
+        assert unchanged.status_code == 304
 
 
 def test_a_client_that_makes_no_progress_is_dropped(server, impatient):
