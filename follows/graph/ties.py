@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import Select, literal_column, select, union_all
+from sqlalchemy import CompoundSelect, Select, literal_column, select, union_all
 from sqlalchemy.orm import InstrumentedAttribute
 
+from follows.db import planner
 from follows.db.compiler import IDS, number
 from follows.db.connection import Reader, sql
 from follows.db.models import ArchivedFollow, Bell
+from follows.db.records import Profile
 from follows.graph import relations
 
 State = Literal["none", "following", "followed_by", "mutual"]
+
+_WALKED_FOR_EACH = 10
 
 
 class Ties(Struct, gc=False):
@@ -41,23 +45,42 @@ class Ties(Struct, gc=False):
 
 
 def _rows_of(
-    tie: str, user: InstrumentedAttribute[int], other: InstrumentedAttribute[int]
+    tie: str, user: InstrumentedAttribute[int], other: Any, walk: bool
 ) -> Select[int, Any]:
-    return select(other, literal_column(f"'{tie}'")).where(user == number("user"), other.in_(IDS))
+    among = planner.unindexed(other) if walk and tie == "followed_by" else other
+    return select(other, literal_column(f"'{tie}'")).where(user == number("user"), among.in_(IDS))
 
 
-TIES = union_all(
-    *(_rows_of(one.ties[0], one.source, one.target) for one in relations.ALL),
-    *(_rows_of(one.ties[1], one.target, one.source) for one in relations.ALL),
-    _rows_of("archived", ArchivedFollow.follower_id, ArchivedFollow.followee_id),
-    _rows_of("notify", Bell.follower_id, Bell.followee_id),
-)
+def _query(walk_followers: bool) -> CompoundSelect[Any]:
+    ends = [
+        *((one.ties[0], one.source, one.target) for one in relations.ALL),
+        *((one.ties[1], one.target, one.source) for one in relations.ALL),
+        ("archived", ArchivedFollow.follower_id, ArchivedFollow.followee_id),
+        ("notify", Bell.follower_id, Bell.followee_id),
+    ]
+    return union_all(*(_rows_of(*end, walk_followers) for end in ends))
+
+
+TIES = _query(walk_followers=False)
+_WITH_FEW_FOLLOWERS = _query(walk_followers=True)
 
 
 def with_each(user_id: int, other_ids: Sequence[int], reader: Reader = sql) -> dict[int, Ties]:
+    return _read(reader, TIES, user_id, other_ids)
+
+
+def of_viewer(viewer: Profile, other_ids: Sequence[int]) -> dict[int, Ties]:
+    """The same. A few followers lie on one page of an index, and each other's follow on its own."""
+    is_short_walk = viewer.followers_count <= _WALKED_FOR_EACH * len(other_ids)
+    return _read(sql, _WITH_FEW_FOLLOWERS if is_short_walk else TIES, viewer.id, other_ids)
+
+
+def _read(
+    reader: Reader, query: CompoundSelect[Any], user_id: int, other_ids: Sequence[int]
+) -> dict[int, Ties]:
     found = {other_id: Ties() for other_id in other_ids}
     if found:
-        for other_id, tie in reader.rows(TIES, user=user_id, ids=list(found)):
+        for other_id, tie in reader.rows(query, user=user_id, ids=list(found)):
             setattr(found[other_id], tie, True)
     return found
 

@@ -1,6 +1,7 @@
 """Gives templates their filters and functions."""
 
 import hashlib
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
 
@@ -57,6 +58,7 @@ def install(app: Flask, own_folder: Path | None) -> None:
         language=i18n.current,
         language_names=lambda: language.of_the_site().names(),
         asset=asset,
+        remembered=remembered,
         stylesheets=stylesheets,
         csrf_token=csrf.token,
         take_flash=flash.take,
@@ -90,6 +92,16 @@ def offers_bell() -> bool:
     """Only where some host can act on it."""
     settings = current_settings()
     return bool(settings.demo or settings.sign_in_url or endpoints.any_exist())
+
+
+def remembered(macro: Callable[..., str], *values: Hashable) -> str:
+    """For a macro that depends on nothing but these values and the language."""
+    return _remembered(request.script_root, i18n.current(), macro, *values)
+
+
+@lru_cache(20_000, typed=True)
+def _remembered(_root: str, _language: object, macro: Callable[..., str], *values: Hashable) -> str:
+    return macro(*values)
 
 
 def asset(path: str) -> str:

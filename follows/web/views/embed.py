@@ -116,7 +116,7 @@ def buttons(caller: Caller, query: ButtonsQuery) -> Response:
     ids = _ids(query.user)
     i18n.speak(spoken := language.of(caller.user))
     found = {i: user for i, user in reads.profiles(ids).items() if user.active}
-    standing = ties.with_each(caller.user.id, list(found)) if caller.user else {}
+    standing = ties.of_viewer(caller.user, list(found)) if caller.user else {}
     items = [
         _button(found[i], _state(caller, found[i], standing.get(i, Ties()))) if i in found else None
         for i in ids
