@@ -68,6 +68,11 @@ class Follows:
         with self._mount().inside():
             return people.delete(str(external_id))
 
+    def follow(self, follower: Person | str | int, followee: Person | Thing | str | int) -> str:
+        """Blocks and privacy bind it, but no limit. Returns an outcome, such as "followed"."""
+        with self._mount().inside():
+            return people.follow(follower, followee)
+
     def following(self, external_id: str | int, *, kind: str | None = None) -> list[str]:
         """The external ids to build this user's feed from: whom they follow, and do not mute."""
         only = Audience(kind=kind, muted=False)
@@ -107,11 +112,11 @@ class Follows:
     def _active(self, who: Person | Thing | str | int) -> Profile | None:
         user = None
         with suppress(Unavailable), self._mount().inside():
-            user = people.put(who) if isinstance(who, Person | Thing) else people.find(str(who))
+            user = people.find_or_put(who)
         return user if user and user.active else None
 
     def _mount(self) -> Mount:
         for app, mount in self._mounts.items():
             if app == current_app if has_app_context() else len(self._mounts) == 1:
                 return mount
-        raise RuntimeError("Call init_app(app) first, and use Follows in that app's context.")
+        raise RuntimeError("Use Follows inside the app context of an app that init_app was given.")

@@ -20,7 +20,7 @@ import rich.progress
 from rich.console import Console
 
 from follows.accounts import things
-from follows.cli.context import opened_site
+from follows.cli.context import opened_site, site_settings
 from follows.db import engines, sqlite_files
 from follows.db.connection import current_database
 from follows.english import plural
@@ -112,6 +112,9 @@ def import_command(
     SOURCE is a CSV file, edge list, JSON file, SQL dump or SQLite file (compressed or not), a
     database URL, or - for standard input. With --diff, differences give the exit status 1.
     """
+    if site_settings().mounted and not (described["keys"] or described["renumber"]):
+        # The host's ids, taken for ours, would give its users' follows to other accounts.
+        described["keys"] = "external"
     options = Options(**described)
     if options.merge and options.renumber:
         raise click.UsageError("Use --merge or --renumber, not both.")

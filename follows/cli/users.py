@@ -54,6 +54,8 @@ def link(handle: str, reset: bool) -> None:
 def change_role(handle: str, role: Role) -> None:
     """Change a user's role. It ends their sessions, links and keys."""
     with opened_site():
+        if current_settings().mounted:
+            raise SetupError("Roles come from your app: return Person(role=...) from identify.")
         changed = operator.change_role(user_id_of(handle), role)
     click.echo(f"The role is now {role}." if changed else f"The role was {role} already.", err=True)
 

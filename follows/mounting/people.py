@@ -6,11 +6,11 @@ from msgspec import UNSET, UnsetType
 
 from follows import text, upserts
 from follows.accounts import roles, scopes, users
-from follows.accounts.callers import Caller
+from follows.accounts.callers import Actor, Caller
 from follows.db import audit, site
 from follows.db.records import PERSON, RANK, Profile, Role, Side, Window
-from follows.errors import Invalid, NotFound
-from follows.graph import audiences, deletion
+from follows.errors import Invalid, NotFound, no_such_user
+from follows.graph import audiences, deletion, following
 from follows.graph.audiences import Audience
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
@@ -66,6 +66,17 @@ def put(who: Person | Thing) -> Profile:
     if user is None or not upserts.is_in_step(user, wanted):
         user = upserts.put(_HOST, wanted).user
     return _set_role(user.id, role) if role not in (None, user.role) and user.active else user
+
+
+def find_or_put(who: Person | Thing | str | int) -> Profile | None:
+    return put(who) if isinstance(who, Person | Thing) else find(str(who))
+
+
+def follow(follower: Person | str | int, followee: Person | Thing | str | int) -> following.Outcome:
+    one, other = find_or_put(follower), find_or_put(followee)
+    if one is None or other is None:
+        raise no_such_user()
+    return following.follow(Actor(one.id, limited=False), other.id)
 
 
 def delete(external_id: str) -> bool:

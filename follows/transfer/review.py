@@ -9,7 +9,7 @@ from follows.transfer.summary import Followed
 from follows.transfer.workspace import Workspace
 
 _NAME = """
-    SELECT coalesce(name, site_users.handle, 'User ' || coalesce(people.id, person + 1))
+    SELECT coalesce(name, site_users.handle, 'User ' || coalesce(people.id::TEXT, key))
     FROM people LEFT JOIN matches USING (person)
     LEFT JOIN site_users ON site_users.id = user_id AND NOT held WHERE person = $person
 """

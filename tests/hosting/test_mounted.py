@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from flask import Flask
 
 import follows.testing
-from follows.errors import SetupError
+from follows.errors import NotFound, SetupError
 from follows.host import Follows, Person, Thing
 from tests.support import guide
 from tests.support.clients import HTML, refusal
@@ -146,6 +146,28 @@ def test_two_copies_in_one_app_share_nothing(host):
         forum.close()
 
 
+def test_the_host_makes_follows_by_the_usual_rules(host):
+    social, ivy = host.social, host.people["7"]
+
+    outcomes = [
+        social.follow(ivy, who) for who in (Thing("t", "T"), "t", Person(9, "Shy", private=True))
+    ]
+
+    assert outcomes == ["followed", "already-following", "requested"]
+    assert social.following(7) == ["t"]
+    with pytest.raises(NotFound):
+        social.follow(7, "unknown")
+
+
+def test_an_import_takes_the_hosts_own_ids(host, tmp_path):
+    (edges := tmp_path / "edges.csv").write_text("follower_id,followee_id\n8,7\n")
+
+    imported = host.app.test_cli_runner().invoke(args=["follows", "import", str(edges)])
+
+    assert "User 8 follows User 7" in imported.output
+    assert (host.browser("8").name(), host.social.following(8)) == ("Otto", ["7"])
+
+
 def test_commands_run_on_the_mounted_site(host):
     host.social.put(host.people["7"])
     run = host.app.test_cli_runner().invoke
@@ -157,6 +179,7 @@ def test_commands_run_on_the_mounted_site(host):
     assert "No differences" in run(args="follows check").output
     assert run(args="follows db check").exit_code == 0
     assert "holds the accounts" in run(args="follows user link ivy").output
+    assert "Person(role=...)" in run(args="follows user role ivy admin").output
     assert "Your own app serves" in run(args="follows serve").output
 
 
