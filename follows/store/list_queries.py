@@ -17,7 +17,6 @@ Query = Select[*tuple[Any, ...]]
 
 # A literal, or the planner could not tell that the partial index applies.
 IS_MUTUAL = Follow.state == literal_column(str(MUTUAL))
-_Owner = aliased(User, name="owner")
 
 
 def member_column(side: Side) -> InstrumentedAttribute[int]:
@@ -140,7 +139,9 @@ def _length(rows: Sequence[Row], owner: Profile, side: Side, window: Window) -> 
 
 
 def _of_owner(column: str) -> ColumnElement[int]:
-    return select(getattr(_Owner, column)).where(_Owner.id == number("owner")).scalar_subquery()
+    # Not shared: of two threads that first use one alias together, one can get the plain column.
+    owner = aliased(User, name="owner")
+    return select(getattr(owner, column)).where(owner.id == number("owner")).scalar_subquery()
 
 
 def _on_its_index(query: Query, side: Side) -> Query:
