@@ -105,6 +105,16 @@ def test_cors_admits_named_origins_and_never_cookies(make_site):
     assert "Access-Control-Allow-Origin" not in other.headers
 
 
+@pytest.mark.parametrize("user", ["me", "ext:u-1", "999"])
+@pytest.mark.parametrize("members_only", [False, True])
+def test_a_preflight_passes_however_the_user_is_named(make_site, user, members_only):
+    site = make_site(cors_origins=frozenset({"https://app.example"}), members_only=members_only)
+
+    for path in (f"/users/{user}/follow", f"/users/1/follow/{user}"):
+        asked = site.visitor.http.options(path, headers={"Origin": "https://app.example"})
+        assert (asked.status_code, asked.data) == (200, b"")
+
+
 def test_a_request_id_is_echoed_if_it_is_plain_and_made_otherwise(site):
     def reply_id(given):
         return site.visitor.get("/nothing", headers={"X-Request-ID": given}).headers["X-Request-ID"]

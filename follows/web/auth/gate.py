@@ -18,7 +18,7 @@ from follows.web.middleware import ENDPOINT
 from follows.web.request import request
 from follows.web.responses import redirect_to
 
-_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_SAFE_METHODS = ("GET", "HEAD")
 # Probes and scrapers call a server by its own address.
 _ANY_HOST = ("operations.alive", "operations.ready", "operations.prometheus")
 _SAME_FOR_EVERYONE = ("static", "embed.script", "operations.alive", "operations.ready")
@@ -38,6 +38,9 @@ def admit() -> Response | None:
             "This site is not served under that host name. "
             "See FOLLOWS_PUBLIC_URL and FOLLOWS_ALLOWED_HOSTS.",
         )
+    if request.method == "OPTIONS":
+        # A browser's preflight brings no key, so it names nobody. Flask answers it without a view.
+        return None
 
     is_public = endpoint in _SAME_FOR_EVERYONE or (
         endpoint == "portraits.image" and not settings.members_only

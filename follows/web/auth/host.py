@@ -77,7 +77,7 @@ def identify() -> None:
             request.caller = Caller(user, unread_notices=sessions.count_unread(user.id))
             # The CSRF token is made from this, so it ends when another person signs in.
             request.session_token = f"{cookies.visitor()} {user.id}"
-        elif request.method not in ("GET", "HEAD", "OPTIONS"):
+        elif request.method not in ("GET", "HEAD"):
             raise suspended()
 
 
