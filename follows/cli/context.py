@@ -13,8 +13,8 @@ MOUNTED_SETTINGS = "follows.settings"
 
 def site_settings() -> Settings:
     """Under `flask follows`, those of the mounted site. Otherwise the environment's."""
-    context = click.get_current_context()
-    return context.meta.get(MOUNTED_SETTINGS) or Settings.from_environment()
+    context = click.get_current_context(silent=True)
+    return (context and context.meta.get(MOUNTED_SETTINGS)) or Settings.from_environment()
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from tests.support.clients import HTML, HTMX
 
 ANSWERS = {"json": {}, "page": HTML, "partial": HTMX}
 PRIVACY = {"public": {}, "private": {"private": True}, "hidden": {"hide_lists": True}}
+READS_THE_OWNER = re.compile("GET (/users/1|/@owner)")
 
 
 @pytest.fixture
@@ -104,7 +105,7 @@ def test_each_caller_gets_what_the_table_says_and_a_refusal_changes_nothing(
     ):
         live.execute("PRAGMA synchronous = OFF")
         live.backup(saved)
-        for row, name, answer in cases(everyone):
+        for row, name, answer in cases(everyone, privacy):
             caller = LIMITED.get(name, [name])[0]
             admitted = row.allowed[privacy] if row.allowed is LISTS else row.allowed
             allowed = caller in admitted or name in admitted
@@ -139,8 +140,11 @@ def test_each_caller_gets_what_the_table_says_and_a_refusal_changes_nothing(
     assert wrong == []
 
 
-def cases(everyone):
+def cases(everyone, privacy):
+    """Privacy bears only on what can be read of the owner, so the other rows are tried once."""
     for row in ROWS:
+        if privacy != "public" and not (row.allowed is LISTS or READS_THE_OWNER.match(row.call)):
+            continue
         for caller, headers in everyone.items():
             for answer in ["json"] if "Authorization" in headers else ANSWERS:
                 yield row, caller, answer
@@ -149,7 +153,7 @@ def cases(everyone):
 def test_nothing_of_a_suspended_account_can_be_read(site):
     people = world.populate(site).people
     people["moderator"].suspend(1)
-    paths = [row.call[4:] for row in ROWS if re.match("GET (/users/1|/@owner)", row.call)]
+    paths = [row.call[4:] for row in ROWS if READS_THE_OWNER.match(row.call)]
 
     for client in (people["follower"], site.service):
         assert {client.get(path).status_code for path in paths} == {404}

@@ -42,12 +42,13 @@ NAMES = ("W" * 100, "ليلى عبد الرحمن", "🌻🐝")
 
 def faults(page):
     found = []
+    page.evaluate(Axe().axe_script)
     for scheme, width in LOOKS:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
         # Only colours change with the scheme, so the other rules need one look at each width.
         options = EVERY_RULE if (scheme, width) in LOOKS[::2] else CONTRAST
-        for violation in Axe().run(page, options=options).response["violations"]:
+        for violation in page.evaluate("options => axe.run(options)", options)["violations"]:
             found.append((scheme, violation["id"], violation["nodes"][0]["html"][:120]))
         if page.evaluate("document.documentElement.scrollWidth") > width:
             found.append((width, "scrolls sideways"))
@@ -114,9 +115,9 @@ def test_the_pages_that_follow_a_form_have_none_either(alice, open_tab, console_
 def test_pages_in_arabic_are_mirrored_and_have_none(site, open_tab):
     owner = world.populate(site).people["owner"]
     site.connect((site.person(name, bio=name), 1) for name in NAMES)
-    page = open_tab("/healthz", owner, locale="ar-EG")
+    page = open_tab("/", owner, locale="ar-EG")
 
-    for path in ("/", "/settings", "/users/1/requests", "/sign-up", "/@owner"):
+    for path in ("/", "/settings", "/users/1/requests", "/users/1/activity", "/@owner"):
         page.goto(path)
         assert faults(page) == [], path
 

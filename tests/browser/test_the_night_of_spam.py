@@ -1,4 +1,7 @@
-"""Overnight, 3,000 new accounts each follow the same 50 people. This runs on a real server."""
+"""Overnight, 3,000 new accounts each follow the same people. This runs on a real server.
+
+`benchmarks.clean_up` does the same with 50 of them.
+"""
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +13,7 @@ from follows.db.models import User
 from tests.support.processes import Served
 
 PATIENCE_MS = 300_000
+STARS = 6
 
 
 @pytest.fixture
@@ -26,7 +30,7 @@ def cache():
 @pytest.fixture
 def stars(site, cast):
     """Each has two true followers, old accounts: one from before the night, one from after."""
-    people = [site.person(f"Star {n}") for n in range(50)]
+    people = [site.person(f"Star {n}") for n in range(STARS)]
     site.connect((cast[0], star) for star in people)
     site.run(write, lambda connection: connection.run(update(User).values(created_at=1)))
     bots = site.crowd(3000, "Bot")
@@ -64,7 +68,7 @@ def test_a_volunteer_notices_stops_and_undoes_it(site, stars, moderator, server,
     page.get_by_role("button", name="Suspend 3,000 accounts").click()
     expect(page.locator("#bulk-progress")).to_contain_text("Done.", timeout=PATIENCE_MS)
 
-    assert lists() == [[2, 1]] * 50
+    assert lists() == [[2, 1]] * STARS
     for star in stars:
         assert (star.counts(), star.list("activity")) == ((2, 0), [2, 1])
     session = site.run(sign_in.without_proof, stars[0].id).session

@@ -3,6 +3,7 @@
 import signal
 import socket
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -133,7 +134,9 @@ def test_a_data_directory_that_cannot_be_made_stops_serve_in_one_line():
 def test_an_interrupted_command_leaves_no_traceback(tmp_path, interruption):
     env = environment({"FOLLOWS_DATA_DIR": tmp_path, "PYTHONUNBUFFERED": None})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*FOLLOWS, "check"], env=env, **pipes) as process:
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*FOLLOWS, "check"], env=env, preexec_fn=heed, **pipes) as process:
         if interruption == "closed pipe":
             process.stdout.close()
         else:

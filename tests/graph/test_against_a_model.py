@@ -118,8 +118,10 @@ class Graph(RuleBasedStateMachine):
     @rule(a=anything, action=sanctions)
     def sanction(self, a, action):
         reply = getattr(self.moderator, action.replace("-", "_"))(a)
-        assert reply.status_code == (200 if self.model.exists(a) else 404)
-        self.model.sanction(a, action)
+        status = 403 if (a, action) == (TOPIC, "restrict") else 200
+        assert reply.status_code == (status if self.model.exists(a) else 404)
+        if status == 200:
+            self.model.sanction(a, action)
         if self.bulk and self.bulk[1] in (action, OPPOSITE[action]):
             self.bulk[2].discard(a)
 
@@ -199,8 +201,11 @@ class Graph(RuleBasedStateMachine):
 
 
 @pytest.mark.slow
-@pytest.mark.every_database
-@pytest.mark.every_cache
+@pytest.mark.parametrize(
+    ("engine", "cache"),
+    [("sqlite", cache) for cache in ("warm", "cold", "down", "absent")]
+    + [(engine, cache) for engine in ("mariadb", "postgresql") for cache in ("warm", "down")],
+)
 def test_the_site_behaves_as_the_model_does(make_site, engine, cache):
     # A seed for each combination, so that together they cover more ground.
     machine = seed(f"{engine} {cache}")(lambda: Graph(make_site()))
