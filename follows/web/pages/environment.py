@@ -1,10 +1,12 @@
 """Jinja, with short cuts for what a page does dozens of times."""
 
+import threading
 from collections.abc import Callable, MutableMapping
 from types import FunctionType, MethodType
 from typing import Any
 
 from flask.templating import Environment
+from jinja2 import Template
 from jinja2.runtime import Context, Macro
 
 
@@ -30,6 +32,12 @@ class _Context(Context):
 
 class Templates(Environment):
     context_class = _Context
+    _loading = threading.RLock()
+
+    def get_template(self, *args: Any, **options: Any) -> Template:
+        # Or each of a new process's first requests would compile the same templates.
+        with self._loading:
+            return super().get_template(*args, **options)
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         # Jinja's chained mapping is walked on every import, which took a tenth of a page's time.
