@@ -15,8 +15,6 @@ from follows.i18n import later
 
 # While the queue stands still, writers must not take up all the threads that readers need.
 _STUCK_WAIT_SECONDS = 0.1
-# Handing the turn to another process costs as much as a write, so threads share it this long.
-_SHARE_SECONDS = 0.01
 
 
 class QueueStuck(Unavailable):
@@ -27,8 +25,6 @@ class WriterQueue:
     def __init__(self, database: Path) -> None:
         # Whoever waits holds the entrance, so the last writer cannot slip in again first.
         self._processes = FileLock(Path(f"{database}-queue"), Path(f"{database}-turn"))
-        self._file_lock = ExitStack()
-        self._keep_until = 0.0
         # The first has the turn, and the others wait for their locks to be released.
         self._line: deque[threading.Lock] = deque()
         self._moving = threading.Lock()
@@ -40,9 +36,7 @@ class WriterQueue:
         with ExitStack() as held:
             try:
                 self._wait_for_threads(held)
-                if not self._keep_until:
-                    self._file_lock.enter_context(self._processes.held(deadline - time.monotonic()))
-                    self._keep_until = time.monotonic() + _SHARE_SECONDS
+                held.enter_context(self._processes.held(deadline - time.monotonic()))
             except TimeoutError as error:
                 self._stuck = True
                 raise QueueStuck(*_BUSY) from error
@@ -63,9 +57,6 @@ class WriterQueue:
         with self._moving:
             was_first = self._line[0] is place
             self._line.remove(place)
-            if was_first and (not self._line or time.monotonic() > self._keep_until):
-                self._keep_until = 0.0
-                self._file_lock.close()
             if was_first and self._line:
                 self._line[0].release()
 
