@@ -8,7 +8,7 @@ from follows.cli import address, metrics_folder
 from follows.errors import SetupError
 from follows.settings import Settings
 
-DEFAULT_THREADS = 24
+DEFAULT_THREADS = 4
 MOST_DEFAULT_WORKERS = 4
 
 

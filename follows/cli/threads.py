@@ -22,19 +22,24 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 0.005
 # Shares of a core. Below the first, the threads mostly wait. Above the second, they mostly fight.
 IDLING, CROWDED = 0.5, 0.75
+# When nothing has finished for this long, more join, so that the stuck do not hold up the rest.
+STUCK_SECONDS = 0.05
+MOST_WHEN_STUCK = 24
 
 
 class Threads:
-    def __init__(self, most: int) -> None:
-        """`most` jobs run at once. One more thread is then left for the loop."""
-        self._most = most
+    def __init__(self, usual: int) -> None:
+        """While jobs keep finishing, more than `usual` would only fight for rows and cores."""
+        self._usual = usual
+        # One more thread is then left for the loop.
+        self._most = max(usual, MOST_WHEN_STUCK)
         self._jobs: deque[Callable[[], None]] = deque()
         self._wanted = threading.Event()
         # Guards the fields below, and is what resting threads wait on.
         self._state = threading.Condition(threading.Lock())
         self._started = self._resting = self._working = self._finished = 0
         self._someone_at_loop = self._one_too_many = False
-        self._loop_due_at = 0.0
+        self._loop_due_at = self._moved_at = 0.0
         # Of a core, averaged over the last few looks at which there was work.
         self._share = CROWDED
 
@@ -64,10 +69,14 @@ class Threads:
             none_finished = finished == self._finished
             if self._working:
                 self._share += (share - self._share) / 5
-            self._one_too_many = self._share > CROWDED and not none_finished
-            if not self._someone_at_loop and (none_finished or self._share < IDLING):
+            if not (none_finished and self._working):
+                self._moved_at = began
+            crowded = self._share > CROWDED or self._working > self._usual
+            self._one_too_many = crowded and not none_finished
+            held_up = self._working < self._usual and (none_finished or self._share < IDLING)
+            if not self._someone_at_loop and (held_up or began > self._moved_at + STUCK_SECONDS):
                 self._wake_one()
-            elif none_finished:
+            elif none_finished and self._someone_at_loop:
                 self._wanted.clear()
         # While there are no requests, there is nothing to watch.
         self._wanted.wait(1)
