@@ -5,36 +5,39 @@ from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
 
-TARGETS = {
-    "stats": 0.5,
-    "is-following": 0.5,
-    "page of 20": 0.35,
-    "profile page": 0.12,
-    "follow or unfollow": 0.07,
-}
+TABLE = "| Share of a constant view |"
+TARGETS = {"Counts": 0.5, "Page of 20": 0.35, "Profile page": 0.12, "Follow or unfollow": 0.07}
 COLOURS = {
-    "sqlite": "#5546d8",
-    "mariadb + Redis": "#0f8b8d",
-    "postgresql + Redis": "#d9822b",
+    "SQLite + Redis": "#5546d8",
+    "SQLite": "#8a7fe8",
+    "MariaDB + Redis": "#0f8b8d",
+    "PostgreSQL + Redis": "#c46a12",
 }
 LEFT, TOP, BAR, GAP, WHOLE = 140, 64, 16, 18, 760
 GROUP = len(COLOURS) * BAR + GAP
 
 
 def shares() -> dict[tuple[str, str], float]:
-    lines = (DOCS / "performance.md").read_text().splitlines()
-    rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
-    return {(row[0], row[1]): float(row[6]) for row in rows if len(row) == 8 and row[0] in COLOURS}
+    """By store and work."""
+    table = (DOCS / "performance.md").read_text().partition(TABLE)[2].partition("\n\n")[0]
+    stores, _, *rows = (
+        [c.strip() for c in line.strip("|").split("|")] for line in table.split("\n")
+    )
+    return {
+        (store, work): float(cell)
+        for work, *cells in rows
+        for store, cell in zip(stores, cells, strict=True)
+    }
 
 
 def shapes(measured: dict[tuple[str, str], float]) -> Iterator[str]:
     yield '<text x="16" y="24" font-weight="bold">Share of a constant Flask view’s rate</text>'
     for n, (store, colour) in enumerate(COLOURS.items()):
-        yield f'<text x="{LEFT + 130 * n}" y="48" fill="{colour}">■ {store}</text>'
-    yield f'<text x="{LEFT + 420}" y="48">| target</text>'
+        yield f'<text x="{16 + 150 * n}" y="48" fill="{colour}">■ {store}</text>'
+    yield f'<text x="{16 + 150 * len(COLOURS)}" y="48">| target</text>'
     for group, (work, target) in enumerate(TARGETS.items()):
         top = TOP + group * GROUP
-        yield f'<text x="{LEFT - 10}" y="{top + 28}" text-anchor="end">{work}</text>'
+        yield f'<text x="{LEFT - 10}" y="{top + 36}" text-anchor="end">{work}</text>'
         for n, (store, colour) in enumerate(COLOURS.items()):
             y, width = top + n * BAR, round(measured[store, work] * WHOLE)
             yield f'<rect x="{LEFT}" y="{y}" width="{width}" height="{BAR - 2}" fill="{colour}"/>'

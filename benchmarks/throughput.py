@@ -1,15 +1,18 @@
 """Requests a second, beside the last release: python -m benchmarks.throughput --help"""
 
 import sys
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing
+from functools import partial
 from http.client import HTTPConnection
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 import click
 import requests
+from more_itertools import distribute
 
 from benchmarks import graphs, release, sites, wrk
 from benchmarks.workloads import Workloads
@@ -19,6 +22,7 @@ from tests.support.processes import Served
 
 REFERENCES = (sys.executable, "-m", "benchmarks.references")
 COMPARED = 100
+WARM_UP_SECONDS = 2
 COLUMNS = ("Rate", "Median ms", "99th ms", "Share", "Times the release", "Times the textbook")
 
 
@@ -72,12 +76,21 @@ def check_answers(site: str, textbook: str, calls: list[Call]) -> None:
             raise click.ClickException(f"{call.path} differs from the textbook's answer.")
 
 
-def fill_the_cache(site: str, works: list[Work]) -> None:
-    """Makes each call of the first three works once. The others read the same users."""
+def call_each_once(site: str, calls: Iterable[Call]) -> None:
     with closing(HTTPConnection(urlsplit(site).netloc)) as connection:
-        for path in {call.path for work in works[:3] for call in work.calls()}:
-            connection.request("GET", path)
+        for call in calls:
+            headers = dict(line.split(": ") for line in call.headers.splitlines())
+            connection.request("GET", call.path, headers=headers)
             connection.getresponse().read()
+
+
+def warm_up(site: str, works: list[Work], with_redis: bool) -> None:
+    """Compiles the profile's templates, and fills Redis with the users whom the works read."""
+    calls = set(works[3].calls()[:50])
+    if with_redis:
+        calls.update(call for work in works[:3] for call in work.calls())
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(partial(call_each_once, site), distribute(6, calls)))
 
 
 def measure(work: Work, old_work: Work, at: Servers, seconds: int, rounds: int) -> list[str]:
@@ -86,16 +99,17 @@ def measure(work: Work, old_work: Work, at: Servers, seconds: int, rounds: int) 
     if not work.is_new:
         turns[at.released] = old_work.calls
     results: dict[str, list[wrk.Result]] = {url: [] for url in turns}
-    for _ in range(1 + rounds):
+    for url in turns.keys() - {at.constant}:
+        wrk.run(url, turns[url](), WARM_UP_SECONDS)
+    for _ in range(rounds):
         for url, calls in turns.items():
             results[url].append(wrk.run(url, calls(), seconds))
 
     def times(url: str) -> str:
-        # The first round is to warm up.
-        pairs = list(zip(results[at.present], results[url], strict=True))[1:]
+        pairs = zip(results[at.present], results[url], strict=True)
         return f"{median(one.rate / other.rate for one, other in pairs):.2f}"
 
-    ours = sorted(results[at.present][1:])[rounds // 2]
+    ours = sorted(results[at.present])[rounds // 2]
     times_textbook = ""
     if work.has_textbook:
         check_answers(at.present, at.textbook, work.calls())
@@ -118,6 +132,14 @@ class Plan(NamedTuple):
     redis: bool | None
 
 
+def served(url: str, with_redis: bool, version: release.Version) -> AbstractContextManager[Any]:
+    """On SQLite, Redis is the private one that `serve` starts by itself."""
+    if with_redis and url.startswith("sqlite"):
+        env = {"DATABASE_URL": url}
+        return cast(AbstractContextManager[Any], Served(env=env, program=version.follows))
+    return sites.served(url, with_redis, version=version)
+
+
 def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
     """Each version has a database of its own, since the release refuses a newer schema."""
     users = plan.rows // graphs.ROWS_PER_USER
@@ -132,13 +154,12 @@ def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
         old_works = works_of(Workloads(users, old, old_url))
         for with_redis in (False, True) if plan.redis is None else (plan.redis,):
             with (
-                sites.served(url, with_redis) as site,
-                sites.served(old_url, with_redis, version=old) as old_site,
+                served(url, with_redis, release.PRESENT) as site,
+                served(old_url, with_redis, old) as old_site,
             ):
                 at = Servers(site.url, old_site.url, constant.url, textbook.url)
-                if with_redis:
-                    fill_the_cache(at.present, works)
-                    fill_the_cache(at.released, old_works)
+                warm_up(at.present, works, with_redis)
+                warm_up(at.released, old_works, with_redis)
                 for work, old_work in zip(works, old_works, strict=True):
                     if work.name.startswith(plan.only or ""):
                         cells = measure(work, old_work, at, plan.seconds, plan.rounds)
@@ -149,7 +170,7 @@ def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
 
 @click.command()
 @sites.engines_argument
-@click.option("--rows", default=2_000_000, show_default=True)
+@click.option("--rows", default=500_000, show_default=True)
 @click.option("--seconds", default=1, show_default=True, help="Of each server in each round.")
 @click.option("--rounds", default=3, show_default=True)
 @click.option("--only", multiple=True, help="The start of a work's name.")
