@@ -123,10 +123,10 @@ class Connection(Reader):
             self._hold_back(*self.database.compiler.bind(statement, dict(row), many=True))
 
     def _hold_back(self, text: str, params: Mapping[str, Any] | None = None) -> None:
-        if self.dialect == "sqlite":
-            self.execute(text, params)
-        else:
+        if self.database.takes_several_statements:
             self._held_back.append((text, params))
+        else:
+            self.execute(text, params)
 
     def _catch_up(self) -> None:
         if self._held_back:
@@ -267,6 +267,11 @@ class Database:
         # A trip through SQLAlchemy's pool costs as much as an indexed read.
         self._spare: list[Connection] = []
         event.listen(engine, "engine_disposed", lambda _: self._drop_spare_connections())
+
+    @property
+    def takes_several_statements(self) -> bool:
+        """In one message. Sent so to Galera, a write that collided could be lost with no error."""
+        return self.dialect != "sqlite" and not self._hosts.galera
 
     @property
     def writable(self) -> bool:

@@ -117,7 +117,7 @@ def test_servers_on_different_galera_nodes_read_their_writes_and_leave_a_bad_nod
         servers = [Server(galera.url("follows", first), "") for first in (0, 1)]
         with Deployment(*servers) as site:
             with Race(servers) as race:
-                race.go_on(writes=150)
+                race.go_on(writes=400)
                 wait_until(lambda: galera.conflicts() >= 20, what="writes to collide")
             race.assert_kept()
 

@@ -147,7 +147,6 @@ class _GaleraNode(MariaDB):
             "ist.recv_bind": f"127.0.0.1:{self._transfer_port}",
             "gcache.size": "8M",
             "evs.suspect_timeout": "PT3S",
-            "evs.causal_keepalive_period": "PT0S",
             "pc.recovery": "false",
         }
         self.options = [
