@@ -32,7 +32,7 @@ MOST_DEFAULT_WORKERS = 4
     type=click.IntRange(1, 32),
     default=DEFAULT_THREADS,
     show_default=True,
-    help="The most requests that each process works on at once.",
+    help="How many requests each process works on at once, besides any that are stuck.",
 )
 @click.option("--demo", is_flag=True, help="Serve a separate, generated community.")
 @click.option("--open-api", is_flag=True, help="Create users, follow and unfollow without a key.")

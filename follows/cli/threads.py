@@ -22,14 +22,14 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 0.005
 # Shares of a core. Below the first, the threads mostly wait. Above the second, they mostly fight.
 IDLING, CROWDED = 0.5, 0.75
-# When nothing has finished for this long, more join, so that the stuck do not hold up the rest.
-STUCK_SECONDS = 0.05
+# A job that has run this long is not counted, so that a few of them cannot hold up the rest.
+STUCK_SECONDS = 0.2
 MOST_WHEN_STUCK = 24
 
 
 class Threads:
     def __init__(self, usual: int) -> None:
-        """While jobs keep finishing, more than `usual` would only fight for rows and cores."""
+        """More than `usual` jobs at once would only fight for rows and cores."""
         self._usual = usual
         # One more thread is then left for the loop.
         self._most = max(usual, MOST_WHEN_STUCK)
@@ -37,9 +37,11 @@ class Threads:
         self._wanted = threading.Event()
         # Guards the fields below, and is what resting threads wait on.
         self._state = threading.Condition(threading.Lock())
-        self._started = self._resting = self._working = self._finished = 0
+        self._started = self._resting = self._finished = 0
+        # When each thread that has a job took it.
+        self._working: dict[int, float] = {}
         self._someone_at_loop = self._one_too_many = False
-        self._loop_due_at = self._moved_at = 0.0
+        self._loop_due_at = 0.0
         # Of a core, averaged over the last few looks at which there was work.
         self._share = CROWDED
 
@@ -69,15 +71,14 @@ class Threads:
             none_finished = finished == self._finished
             if self._working:
                 self._share += (share - self._share) / 5
-            if not (none_finished and self._working):
-                self._moved_at = began
-            crowded = self._share > CROWDED or self._working > self._usual
-            self._one_too_many = crowded and not none_finished
-            held_up = self._working < self._usual and (none_finished or self._share < IDLING)
-            if not self._someone_at_loop and (held_up or began > self._moved_at + STUCK_SECONDS):
+            active = sum(since > began - STUCK_SECONDS for since in self._working.values())
+            room = 1 if self._share > CROWDED else self._usual
+            self._one_too_many = active > room and not none_finished
+            if self._someone_at_loop:
+                if none_finished:
+                    self._wanted.clear()
+            elif active < self._usual and (none_finished or self._share < IDLING):
                 self._wake_one()
-            elif none_finished and self._someone_at_loop:
-                self._wanted.clear()
         # While there are no requests, there is nothing to watch.
         self._wanted.wait(1)
 
@@ -102,12 +103,12 @@ class Threads:
         if self._one_too_many and self._working and not self._someone_at_loop:
             self._one_too_many = False
             return None
-        can_work = bool(self._jobs) and self._working < self._most
+        can_work = bool(self._jobs) and len(self._working) < self._most
         if not self._someone_at_loop and (not can_work or time.monotonic() > self._loop_due_at):
             self._someone_at_loop = True
             return partial(self._run_loop, briefly=can_work)
         if can_work:
-            self._working += 1
+            self._working[threading.get_ident()] = time.monotonic()
             return self._jobs.popleft()
         return None
 
@@ -129,5 +130,5 @@ class Threads:
         except BaseException as error:
             self._loop.call_soon_threadsafe(outcome.set_exception, error)
         with self._state:
-            self._working -= 1
+            del self._working[threading.get_ident()]
             self._finished += 1
