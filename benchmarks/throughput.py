@@ -170,7 +170,7 @@ def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
 
 @click.command()
 @sites.engines_argument
-@click.option("--rows", default=500_000, show_default=True)
+@click.option("--rows", default=200_000, show_default=True)
 @click.option("--seconds", default=1, show_default=True, help="Of each server in each round.")
 @click.option("--rounds", default=3, show_default=True)
 @click.option("--only", multiple=True, help="The start of a work's name.")
