@@ -117,7 +117,7 @@ def test_pages_in_arabic_are_mirrored_and_have_none(site, open_tab):
     site.connect((site.person(name, bio=name), 1) for name in NAMES)
     page = open_tab("/", owner, locale="ar-EG")
 
-    for path in ("/", "/settings", "/users/1/requests", "/users/1/activity", "/@owner"):
+    for path in ("/", "/settings", "/users/1/requests", "/sign-up", "/@owner"):
         page.goto(path)
         assert faults(page) == [], path
 
