@@ -11,7 +11,7 @@ from follows.cache import private_server
 from follows.cache.client import Client
 from follows.cache.helper import Cache
 from follows.db import engines, schema, site, wal
-from follows.db.connection import Database
+from follows.db.database import Database
 from follows.db.models import db
 from follows.graph import requests, settling
 from follows.moderation import bulk_jobs

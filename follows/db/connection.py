@@ -1,52 +1,28 @@
 """Runs statements. Rows are plain tuples, and a driver's faults become `Unavailable`."""
 
 import random
-import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
-from sqlalchemy import ClauseElement, Engine, event, exc
+from sqlalchemy import ClauseElement
 
 from follows.context import extensions
 from follows.db import engines, faults, round_trips
-from follows.db.compiler import Compiler
-from follows.db.hosts import Hosts
-from follows.db.watchdog import Watchdog
-from follows.db.writer_queue import QueueStuck, WriterQueue, database_busy
+from follows.db.database import Database
+from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused
+from follows.db.writer_queue import QueueStuck, database_busy
 from follows.errors import Unavailable
-from follows.i18n import later
-from follows.logs import Outage, root_cause
+from follows.logs import root_cause
 
 Row = tuple[Any, ...]
 T = TypeVar("T")
 
 RETRY_SECONDS = 5
-# After a failure to connect, requests fail at once for this long instead of each waiting.
-FAIL_FAST_SECONDS = 0.5
-MOST_SPARE = 4
-# The database counts as unwritable for this long after it has refused a write.
-REFUSAL_SECONDS = 5
 # The statements of a long transaction can be large, so the watchdog leaves them alone this long.
 LONG_GRACE_SECONDS = 60
-
-
-class Collision(Exception):
-    """The transaction lost to another one, and can be run again."""
-
-
-class Disconnected(Unavailable):
-    """The connection had died, as pooled ones do when the server restarts."""
-
-
-class Refused(Unavailable):
-    """The database answers, but cannot do its work: its disk is full, for example."""
-
-
-class ReadOnly(Refused):
-    """The server takes no writes. Its address may lead to a new primary by now."""
 
 
 class Reader(ABC):
@@ -70,7 +46,7 @@ class Reader(ABC):
 
 
 class Connection(Reader):
-    def __init__(self, database: "Database") -> None:
+    def __init__(self, database: Database) -> None:
         self.database = database
         self.dialect = database.dialect
         self._grace_seconds = 0
@@ -178,11 +154,11 @@ class Connection(Reader):
             self.discard()
             database.drop_idle_connections()
         if lost:
-            return Disconnected(*_UNAVAILABLE)
+            return Disconnected(*UNAVAILABLE)
         if kind == "bug":
             return RuntimeError(f"The database refused a statement: {type(error).__name__}")
         database.outage.begin(error)
-        return (ReadOnly if kind == "read-only" else Refused)(*_UNAVAILABLE)
+        return (ReadOnly if kind == "read-only" else Refused)(*UNAVAILABLE)
 
     @contextmanager
     def transaction(self, begin: dict[str, list[str]], *, long: bool = False) -> Iterator[None]:
@@ -218,7 +194,7 @@ class Connection(Reader):
                 self.execute("COMMIT")
             except Disconnected as error:
                 # It may have been stored, so it must not be run again.
-                raise Unavailable(*_UNAVAILABLE) from error
+                raise Unavailable(*UNAVAILABLE) from error
         except BaseException:
             self._roll_back()
             raise
@@ -238,125 +214,6 @@ class Connection(Reader):
                 self.pooled.invalidate()
             finally:
                 del self.database.waiting[self.pooled]
-
-
-class Database:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.dialect = engine.dialect.name
-        self.driver: Any = engine.dialect.loaded_dbapi
-        self.compiler = Compiler(engine.dialect)
-        self.outage = Outage("The database")
-        path = engines.sqlite_path(engine.url)
-        self.writer_turn = WriterQueue(path).turn if path else nullcontext
-        # The size at which SQLite's log last could not be emptied.
-        self.wal_stuck_at = 0
-        # After each one, the database may be another copy than before.
-        self.changes_of_server = 0
-        self._server: Row | None = None
-        self._unwritable_until = 0.0
-        self._next_drop = 0.0
-        self._down_until = 0.0
-        self._trying_again = threading.Lock()
-
-        self._hosts = hosts = Hosts(engine)
-        event.listen(engine, "do_connect", hosts.connect)
-        self.watchdog = Watchdog(hosts, lambda: self._went_down(TimeoutError("It does not answer")))
-        self.waiting = self.watchdog.waiting
-
-        # A trip through SQLAlchemy's pool costs as much as an indexed read.
-        self._spare: list[Connection] = []
-        event.listen(engine, "engine_disposed", lambda _: self._drop_spare_connections())
-
-    @property
-    def takes_several_statements(self) -> bool:
-        """In one message. Sent so to Galera, a write that collided could be lost with no error."""
-        return self.dialect != "sqlite" and not self._hosts.galera
-
-    @property
-    def writable(self) -> bool:
-        """As far as this process has seen lately."""
-        return time.monotonic() >= self._unwritable_until
-
-    def note_refused_write(self, cause: BaseException) -> None:
-        self._unwritable_until = time.monotonic() + REFUSAL_SECONDS
-        self.outage.begin(cause)
-
-    def check_server(self, reader: Reader) -> None:
-        """Notices a restart or a fail-over, which need not break a connection, and leaves it."""
-        if self.dialect == "sqlite":
-            return
-        read_only, *name = reader.rows(engines.WHICH_SERVER[self.dialect])[0]
-        if read_only not in (False, "OFF"):
-            # A new connection can cost tens of milliseconds, so not at each pass of the worker.
-            if time.monotonic() > self._next_drop:
-                self._next_drop = time.monotonic() + 1
-                self.drop_idle_connections()
-            self.note_refused_write(RuntimeError("The server is read-only"))
-            raise ReadOnly(*_UNAVAILABLE)
-        # Galera's nodes are all one copy.
-        server = () if self._hosts.galera else tuple(name)
-        if server != self._server:
-            if self._server is not None:
-                self.drop_idle_connections()
-            self._server = server
-            self.changes_of_server += 1
-
-    def drop_idle_connections(self) -> None:
-        """Those in use are dropped as they are closed."""
-        pool = self.engine.pool
-        self.engine.dispose()
-        # One may have come back just before the pool was replaced.
-        pool.dispose()
-
-    def spare_connection(self) -> Connection | None:
-        try:
-            return None if self._down_until else self._spare.pop()
-        except IndexError:
-            return None
-
-    def keep_spare(self, connection: Connection) -> None:
-        if len(self._spare) < MOST_SPARE and connection.pool is self.engine.pool:
-            self._spare.append(connection)
-        else:
-            connection.close()
-
-    def _drop_spare_connections(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._spare.pop().pooled.invalidate()
-
-    def check_out(self) -> Any:
-        if not self._down_until:
-            return self._pooled_connection()
-        # One thread finds out whether it is back, which can take seconds. The others stay free.
-        if time.monotonic() < self._down_until or not self._trying_again.acquire(blocking=False):
-            raise Unavailable(*_UNAVAILABLE)
-        try:
-            pooled = self._pooled_connection()
-            self._down_until = 0.0
-        finally:
-            self._trying_again.release()
-        if self.writable:
-            self.outage.end()
-        return pooled
-
-    def _pooled_connection(self) -> Any:
-        try:
-            return self.engine.raw_connection()
-        except (self.driver.Error, exc.DBAPIError, exc.TimeoutError) as error:
-            self._went_down(error)
-            raise Unavailable(*_UNAVAILABLE) from error
-
-    def _went_down(self, cause: Exception) -> None:
-        self._down_until = time.monotonic() + FAIL_FAST_SECONDS
-        self.outage.begin(cause)
-
-
-_UNAVAILABLE = (
-    "database-unavailable",
-    later("The database is unavailable. Try again in a moment."),
-)
 
 
 def current_database() -> Database:

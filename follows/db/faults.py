@@ -3,7 +3,32 @@
 import sqlite3
 from typing import Literal
 
+from follows.errors import Unavailable
+from follows.i18n import later
+
 Kind = Literal["conflict", "leaving", "read-only", "unavailable", "bug"]
+
+UNAVAILABLE = (
+    "database-unavailable",
+    later("The database is unavailable. Try again in a moment."),
+)
+
+
+class Collision(Exception):
+    """The transaction lost to another one, and can be run again."""
+
+
+class Disconnected(Unavailable):
+    """The connection had died, as pooled ones do when the server restarts."""
+
+
+class Refused(Unavailable):
+    """The database answers, but cannot do its work: its disk is full, for example."""
+
+
+class ReadOnly(Refused):
+    """The server takes no writes. Its address may lead to a new primary by now."""
+
 
 _SQLITE: dict[Kind, tuple[str, ...]] = {
     "conflict": ("SQLITE_BUSY", "SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY"),

@@ -14,7 +14,8 @@ from follows.cache.changes import Change, ListEdit, encoded
 from follows.cache.helper import current_cache
 from follows.db import events
 from follows.db.compiler import IDS, number
-from follows.db.connection import Connection, Database, write_as
+from follows.db.connection import Connection, write_as
+from follows.db.database import Database
 from follows.db.models import User
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
 from follows.errors import no_such_user, not_a_person

@@ -108,7 +108,7 @@ def test_a_database_server_with_a_full_disk_gives_503_and_loses_nothing(
         assert site.followers(star) == [fan]
 
         # So that the test need not wait for the last refusal to be forgotten.
-        monkeypatch.setattr("follows.db.connection.REFUSAL_SECONDS", 0)
+        monkeypatch.setattr("follows.db.database.REFUSAL_SECONDS", 0)
         add_user()
         database.disk.make_room()
         assert add_user().status_code == 201

@@ -11,7 +11,8 @@ from sqlalchemy import func, select
 
 from follows import clock
 from follows.db import events, url_options, watchdog
-from follows.db.connection import Connection, Disconnected, sql, write
+from follows.db.connection import Connection, sql, write
+from follows.db.faults import Disconnected
 from follows.db.models import Event
 from follows.errors import Unavailable
 from follows.store.worker import current_worker

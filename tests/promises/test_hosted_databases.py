@@ -190,7 +190,7 @@ def test_the_address_moves_to_a_new_primary_and_the_old_one_turns_read_only(
             assert site.followers(star) == [lost, early]
             assert "follows_database_writable 0.0" in site.call("GET", "/metrics").text
 
-            monkeypatch.setattr("follows.db.connection.REFUSAL_SECONDS", 0)
+            monkeypatch.setattr("follows.db.database.REFUSAL_SECONDS", 0)
             site.add_user()
             relay.target_port = new.port
 

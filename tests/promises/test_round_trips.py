@@ -3,7 +3,8 @@
 import pytest
 from sqlalchemy import insert, select
 
-from follows.db.connection import Collision, Connection, sql, write
+from follows.db.connection import Connection, sql, write
+from follows.db.faults import Collision
 from follows.db.models import Attempt
 
 pytestmark = pytest.mark.every_database

@@ -10,7 +10,8 @@ from contextlib import closing, contextmanager
 from sqlalchemy import select
 
 from follows.db import engines, events
-from follows.db.connection import Collision, Connection, current_database, sql
+from follows.db.connection import Connection, current_database, sql
+from follows.db.faults import Collision
 from follows.db.models import MUTUAL, ONE_WAY, Follow, User
 from follows.db.writer_queue import database_busy
 from follows.store import lease
