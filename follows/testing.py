@@ -8,8 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakSet
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
+from werkzeug.wsgi import ClosingIterator
 
 from follows.accounts import keys
 from follows.db import audit
@@ -33,12 +35,27 @@ def site(**settings: Any) -> Iterator[Site]:
         until_the_end.callback(closing.close, app)
         with app.app_context():
             _, key = keys.create_service(audit.COMMAND_LINE, "tests")
-        server = _Server("127.0.0.1", 0, app, _QuietHandler)
+        server = _Server("127.0.0.1", 0, closing_replies(app), _QuietHandler)
         thread = threading.Thread(target=server.serve_forever, args=[0.02])
         thread.start()
         until_the_end.callback(thread.join)
         until_the_end.callback(server.shutdown)
         yield Site(f"http://127.0.0.1:{server.port}", key)
+
+
+def closing_replies(app: WSGIApplication) -> WSGIApplication:
+    """Werkzeug's server leaves a reply's file open if the client resets the connection."""
+
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
+        reply = ClosingIterator(app(environ, start_response))
+        try:
+            # `yield from` would close it a second time.
+            for part in reply:  # noqa: UP028
+                yield part
+        finally:
+            reply.close()
+
+    return answer
 
 
 class _QuietHandler(WSGIRequestHandler):

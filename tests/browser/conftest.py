@@ -1,17 +1,16 @@
 """Chromium, on the site under test. A console error fails the test, unless it is expected."""
 
 import logging
-import threading
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
 
 from follows.accounts import sign_in
 from tests.support import programs
+from tests.support.loopback import served
 
 expect.set_options(timeout=20_000)
 
@@ -39,10 +38,8 @@ def chromium(launch):
 @pytest.fixture
 def url(site):
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    with make_server("127.0.0.1", 0, site.app, threaded=True) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield f"http://127.0.0.1:{server.port}"
-        server.shutdown()
+    with served(site.app) as address:
+        yield address
 
 
 @pytest.fixture

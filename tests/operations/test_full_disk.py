@@ -70,7 +70,8 @@ class OnSmallDisk:
 
 class SmallMariaDB(OnSmallDisk, servers.MariaDB):
     def _shared_options(self):
-        return ["--no-defaults", f"--datadir={self.directory}/data", "--innodb-log-file-size=8M"]
+        as_user = [option for option in super()._shared_options() if option != "--user=root"]
+        return [*as_user, "--innodb-log-file-size=8M"]
 
 
 class SmallPostgreSQL(OnSmallDisk, servers.PostgreSQL):

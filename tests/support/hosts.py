@@ -3,13 +3,10 @@
 import os
 import socket
 import sys
-import threading
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from werkzeug.serving import make_server
-
-from tests.support import guide, programs
+from tests.support import guide, loopback, programs
 from tests.support.processes import Served, environment
 from tests.support.servers import AS_ROOT, Server, free_port
 
@@ -101,9 +98,7 @@ def beside(folder, with_tokens):
         (command,) = (line for line in guide.block("export FOLLOWS_").split("\n") if "key" in line)
         names = guide.beside(folder, url, inner, follows.run(*command.split()[1:]), with_tokens)
         running.callback(guide.close, names)
-        server = running.enter_context(make_server("127.0.0.1", port, names["app"], threaded=True))
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        running.callback(server.shutdown)
+        running.enter_context(loopback.served(names["app"], port))
         if not with_tokens:
             running.enter_context(proxy)
         yield url, social

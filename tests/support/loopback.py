@@ -5,10 +5,12 @@ from contextlib import contextmanager
 
 from werkzeug.serving import make_server
 
+from follows.testing import closing_replies
+
 
 @contextmanager
-def served(app):
-    server = make_server("127.0.0.1", 0, app, threaded=True)
+def served(app, port=0):
+    server = make_server("127.0.0.1", port, closing_replies(app), threaded=True)
     threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     try:
         yield f"http://127.0.0.1:{server.port}"

@@ -208,7 +208,9 @@ class MariaDB(DatabaseServer):
 
     def _shared_options(self):
         user = ["--user=root"] if AS_ROOT and not self.run_as else []
-        return ["--no-defaults", f"--datadir={self.directory}/data", *user]
+        # One that starts deletes the temporary tables that it finds, another server's too.
+        folders = [f"--datadir={self.directory}/data", f"--tmpdir={self.directory}"]
+        return ["--no-defaults", *folders, *user]
 
 
 class PostgreSQL(DatabaseServer):
