@@ -12,9 +12,9 @@ from follows.graph import settling
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
-_ERASED = ("language",
+_ERASED = (
     "handle", "portrait_url", "portrait_version", "external_id", "password_hash",
-    "recovery_digest", "suspended_by",
+    "recovery_digest", "suspended_by", "language",
 )  # fmt: skip
 
 

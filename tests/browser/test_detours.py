@@ -83,13 +83,14 @@ def test_tabs_from_before_a_sign_in_say_so_and_work_at_the_second_try(
     assert "403" in console_errors.pop()
 
 
-def test_one_button_saves_all_that_was_changed_and_nothing_else(alice, open_tab):
+def test_one_button_saves_all_that_was_changed_and_nothing_else(alice, open_tab, tmp_path):
     page = open_tab("/settings", alice)
     alice.edit(name="Alicia", hide_lists=True)
     page.get_by_label("Private account").check()
     page.get_by_label("Bio").fill("Hello")
     chooser, file = page.get_by_label("Picture"), {"name": "me.png", "mimeType": "image/png"}
-    chooser.set_input_files(file | {"buffer": bytes(pictures.MOST_BYTES + 1)})
+    (too_large := tmp_path / "large.png").write_bytes(bytes(pictures.MOST_BYTES + 1))
+    chooser.set_input_files(too_large)
     press(page, "Save profile")
     expect(page.locator("#portrait-note.error")).to_contain_text("at most 20 MB")
     chooser.set_input_files(file | {"buffer": picture()})

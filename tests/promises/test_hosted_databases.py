@@ -211,15 +211,15 @@ def test_a_server_that_changes_behind_pgbouncer_makes_the_cache_cold(
     ):
         star, fan = site.new_users(2)
         site.wait_for_passes()
-        sessions = f"pg_stat_activity WHERE datname = '{name}'"
 
         with site.worker_at_rest():
-            postgresql_server.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM {sessions}")
-            postgresql_server.execute(f"CREATE DATABASE {name}_older TEMPLATE {name}")
+            with pooler.paused():
+                postgresql_server.execute(f"CREATE DATABASE {name}_older TEMPLATE {name}")
             assert site.follow(fan, star) == 201
             assert site.followers(star) == [fan]
-            postgresql_server.execute(f"DROP DATABASE {name} WITH (FORCE)")
-            postgresql_server.execute(f"ALTER DATABASE {name}_older RENAME TO {name}")
+            with pooler.paused():
+                postgresql_server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+                postgresql_server.execute(f"ALTER DATABASE {name}_older RENAME TO {name}")
         site.wait_for_passes()
 
         assert site.followers(star) == []

@@ -2,7 +2,7 @@
 
 import shutil
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psycopg
 
@@ -27,7 +27,7 @@ class PgBouncer(Server):
         (self.directory / "pgbouncer.ini").write_text(
             f"[databases]\n* = host=127.0.0.1 port={self.target_port}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
-            "auth_type = trust\nauth_file = users.txt\n"
+            "auth_type = trust\nauth_file = users.txt\nadmin_users = postgres\n"
             "pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n"
         )
 
@@ -37,6 +37,14 @@ class PgBouncer(Server):
     def ping(self):
         with closing(psycopg.connect(self.url("postgres"))) as connection:
             connection.execute("SELECT 1")
+
+    @contextmanager
+    def paused(self):
+        """It leaves the server, and its clients wait without losing their connections."""
+        with closing(psycopg.connect(self.url("pgbouncer"), autocommit=True)) as console:
+            console.execute("PAUSE")
+            yield
+            console.execute("RESUME")
 
     def discard(self):
         self.kill()
