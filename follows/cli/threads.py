@@ -19,7 +19,7 @@ import uvloop
 T = TypeVar("T")
 
 # How long the loop may be left alone, and how often a thread may be woken or sent to rest.
-PATIENCE_SECONDS = 0.005
+PATIENCE_SECONDS = 0.02
 # Shares of a core. Below the first, the threads mostly wait. Above the second, they mostly fight.
 IDLING, CROWDED = 0.5, 0.75
 # A job that has run this long is not counted, so that a few of them cannot hold up the rest.
