@@ -1,6 +1,6 @@
 """Sliding-window limits, counted in SQL so that they hold across processes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from follows import clock
 from follows.accounts.tokens import digest
 from follows.db import site
 from follows.db.compiler import number
-from follows.db.connection import Connection, Reader, sql, write
+from follows.db.connection import Connection, Reader, Row, sql, write
 from follows.db.models import Attempt
 from follows.errors import TooMany, Unavailable
 from follows.i18n import _, ngettext
@@ -34,23 +34,43 @@ class Limit(NamedTuple):
 
 
 def require_room(reader: Reader, limit: Limit, subject: object) -> None:
-    bucket, now = _bucket(limit, subject), clock.now()
-    frees_at = now + limit.seconds
-    if limit.most:
-        frees_at = reader.scalar(_NTH_NEWEST, name=bucket, now=now, skipped=limit.most - 1)
-    if frees_at is not None:
-        message = f"{_(limit.message, most=limit.most)} {_try_again(frees_at - now)}"
-        raise TooMany(limit.code, message, frees_at - now)
+    _refuse_if_full(limit, reader.rows(_NTH_NEWEST, **_window(limit, subject)))
 
 
 def spend(connection: Connection, limit: Limit, subject: object) -> None:
     """Records one use, or refuses it. Exact only if the caller holds a lock on the subject."""
-    connection.later(_RECORD, _allowed_use(connection, limit, subject))
+    ready_to_spend(connection, limit, subject)()
+
+
+def ready_to_spend(connection: Connection, limit: Limit, subject: object) -> Callable[[], None]:
+    """Asks ahead for the earlier uses. Calling the result is the rest of `spend`."""
+    nth_newest = connection.soon(_NTH_NEWEST, **_window(limit, subject))
+
+    def spend() -> None:
+        _refuse_if_full(limit, nth_newest())
+        connection.later(_RECORD, _use(limit, subject))
+
+    return spend
+
+
+def _window(limit: Limit, subject: object) -> dict[str, object]:
+    return {"name": _bucket(limit, subject), "now": clock.now(), "skipped": max(limit.most - 1, 0)}
+
+
+def _refuse_if_full(limit: Limit, nth_newest: Sequence[Row]) -> None:
+    if nth_newest or not limit.most:
+        wait = max(nth_newest[0][0] - clock.now(), 1) if limit.most else limit.seconds
+        message = f"{_(limit.message, most=limit.most)} {_try_again(wait)}"
+        raise TooMany(limit.code, message, wait)
+
+
+def _use(limit: Limit, subject: object) -> dict[str, object]:
+    return {"bucket": _bucket(limit, subject), "expires_at": clock.now() + limit.seconds}
 
 
 def _allowed_use(reader: Reader, limit: Limit, subject: object) -> dict[str, object]:
     require_room(reader, limit, subject)
-    return {"bucket": _bucket(limit, subject), "expires_at": clock.now() + limit.seconds}
+    return _use(limit, subject)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import msgspec
 from sqlalchemy import BigInteger, BindParameter, ClauseElement, Dialect, String, bindparam
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -39,7 +40,8 @@ class Compiler:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         # psycopg parses a text with many parameters anew each time, which takes milliseconds.
-        self._takes_lists = dialect.name != "sqlite"
+        # But PostgreSQL plans anew for each short array, so a pair of ids is written out.
+        self._shortest_list = {"mysql": 1, "postgresql": 3}.get(dialect.name)
         self._known: WeakKeyDictionary[ClauseElement, dict[object, Compiled]] = WeakKeyDictionary()
 
     def bind(
@@ -47,16 +49,25 @@ class Compiler:
     ) -> tuple[str, dict[str, Any]]:
         """With `many`, an INSERT does not return the new id."""
         ids = params.get("ids")
-        if ids and self._takes_lists:
+        if ids and self._shortest_list and len(ids) >= self._shortest_list:
             text, constants, _ = self.compile(statement, params, 1, many)
-            return text, constants | params | {"ids": list(ids)}
+            return text, constants | params | {"ids": self._as_list(list(ids))}
         # Padding a list to a power of two keeps the number of distinct texts small.
         size = 1 << (len(ids) - 1).bit_length() if ids else 0
+        if size == 1 and self._shortest_list:
+            # The text for one id is the one that takes a list.
+            size = 2
         text, constants, id_names = self.compile(statement, params, size, many)
         if ids is not None:
             del params["ids"]
             params.update(zip(id_names, [*ids, *ids[-1:] * (size - len(ids))], strict=True))
         return text, constants | params
+
+    def _as_list(self, ids: list[Any]) -> object:
+        if self._dialect.name == "postgresql" and type(ids[0]) is int:
+            # The text of an array. psycopg would look at each number, to choose a type.
+            return "{" + msgspec.json.encode(ids).decode()[1:-1] + "}"
+        return ids
 
     def compile(
         self, statement: ClauseElement, params: Mapping[str, Any], size: int = 0, many: bool = False

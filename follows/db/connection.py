@@ -13,11 +13,14 @@ from follows.context import extensions
 from follows.db import engines, faults, round_trips
 from follows.db.database import Database
 from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused
+from follows.db.round_trips import Statement
 from follows.db.writer_queue import QueueStuck, database_busy
 from follows.errors import Unavailable
 from follows.logs import root_cause
 
 Row = tuple[Any, ...]
+# The rows of a statement that may not have been sent yet. Calling it sends it.
+Coming = Callable[[], Sequence[Row]]
 T = TypeVar("T")
 
 RETRY_SECONDS = 5
@@ -50,7 +53,7 @@ class Connection(Reader):
         self.database = database
         self.dialect = database.dialect
         self._grace_seconds = 0
-        self._held_back: list[round_trips.Statement] = []
+        self._held_back: list[Statement] = []
         self._check_out()
 
     def _check_out(self) -> None:
@@ -84,11 +87,22 @@ class Connection(Reader):
 
     def insert(self, statement: ClauseElement, /, **params: Any) -> int:
         """Returns the new row's id."""
-        returned = self.rows(statement, **params)
+        returned = self.soon(statement, **params)()
         return int(returned[0][0] if returned else self._cursor.lastrowid)
 
+    def soon(self, statement: ClauseElement, /, **params: Any) -> Coming:
+        """Inside a transaction. It runs in its turn, but travels with the statements after it."""
+        held = self._hold_back(*self.database.compiler.bind(statement, params))
+
+        def rows() -> Sequence[Row]:
+            if held.rows is None:
+                self._catch_up()
+            return held.rows or []
+
+        return rows
+
     def later(self, statement: ClauseElement, /, *rows: Mapping[str, Any]) -> None:
-        """Inside a transaction, for a statement whose result is not needed. Once for each row.
+        """As `soon`, once for each row, for a statement whose result is not needed.
 
         It travels with the next statement, or with the commit, and so does any error of its.
         """
@@ -98,15 +112,18 @@ class Connection(Reader):
         for row in rows:
             self._hold_back(*self.database.compiler.bind(statement, dict(row), many=True))
 
-    def _hold_back(self, text: str, params: Mapping[str, Any] | None = None) -> None:
+    def _hold_back(self, text: str, params: Mapping[str, Any] | None = None) -> Statement:
+        statement = Statement(text, params, recurs=params is not None)
         if self.database.takes_several_statements:
-            self._held_back.append((text, params))
+            self._held_back.append(statement)
         else:
-            self.execute(text, params)
+            statement.rows = self.execute(text, params)
+        return statement
 
     def _catch_up(self) -> None:
         if self._held_back:
-            self.execute(*self._held_back.pop())
+            last = self._held_back.pop()
+            last.rows = self.execute(last.text, last.params, last.recurs)
 
     def run_many(self, statement: ClauseElement, rows: Sequence[Mapping[str, Any]]) -> None:
         if not rows:
@@ -124,19 +141,19 @@ class Connection(Reader):
         finally:
             del waiting[self.pooled]
 
-    def execute(self, text: str, params: Mapping[str, Any] | None = None) -> Sequence[Row]:
+    def execute(
+        self, text: str, params: Mapping[str, Any] | None = None, recurs: bool = False
+    ) -> Sequence[Row]:
         """Runs the driver's own SQL."""
         cursor, waiting = self._cursor, self.database.waiting
         waiting[self.pooled] = time.monotonic() + self._grace_seconds
         try:
             if self._held_back:
-                statements, self._held_back = [*self._held_back, (text, params)], []
-                round_trips.execute_together(self.dialect, cursor, statements)
-            else:
-                cursor.execute(text) if params is None else cursor.execute(text, params)
-            # psycopg builds a description each time that it is asked for one.
-            no_rows = self.dialect == "postgresql" and cursor.rownumber is None
-            return [] if no_rows else cursor.fetchall()
+                together, self._held_back = [*self._held_back, Statement(text, params, recurs)], []
+                round_trips.execute_together(cursor, self.pooled.info, together)
+                return together[-1].rows or []
+            cursor.execute(text) if params is None else cursor.execute(text, params)
+            return round_trips.rows_of(cursor, self.dialect)
         except self.database.driver.Error as error:
             raise self.translate(error) from error
         finally:
@@ -180,10 +197,10 @@ class Connection(Reader):
         """A write that its caller runs again after a lost connection, so BEGIN can wait too."""
         with self._committing():
             [begin] = engines.BEGIN_WRITE[self.pooled.info["kind"]]
-            self._hold_back(begin)
+            beginning = self._hold_back(begin)
             yield
             # A connection that was dead all along must not fail first at the commit.
-            if (begin, None) in self._held_back:
+            if beginning.rows is None:
                 self._catch_up()
 
     @contextmanager
@@ -209,7 +226,7 @@ class Connection(Reader):
         if self.pooled.is_valid:
             self.database.waiting[self.pooled] = time.monotonic()
             try:
-                self.pooled.rollback()
+                round_trips.roll_back(self.pooled, self.dialect)
             except self.database.driver.Error:
                 self.pooled.invalidate()
             finally:

@@ -39,7 +39,8 @@ _SERVERS: dict[Kind, tuple[int | str, ...]] = {
     # A deadlock, a lock timeout or a lost race for a unique value: running again settles it.
     "conflict": (1020, 1062, 1205, 1213, "23505", "40001", "40P01", "55P03"),
     # A Galera node that is out of its cluster, and a server that is shutting down.
-    "leaving": (1047, 1053),
+    # Also a connection whose prepared statements psycopg has dropped, as it does after an ALTER.
+    "leaving": (1047, 1053, "26000"),
     "read-only": (1290, 1836, "25006"),
     # A missing right. Some providers take the right to write from a database that is too large.
     "unavailable": (1044, 1142, "42501"),

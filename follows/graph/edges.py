@@ -86,6 +86,10 @@ def end(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> 
     if live := find(tx, follower_id, followee_id):
         remove(tx, live, reason)
         return True
+    return end_archived(tx, follower_id, followee_id, reason)
+
+
+def end_archived(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> bool:
     archived = find_archived(tx, follower_id, followee_id)
     discard_archived(tx, archived, reason)
     return bool(archived)
@@ -135,7 +139,7 @@ def count_in(tx: Transaction, added: Sequence[Edge], mutual: set[Pair], reason: 
 
 
 def find(tx: Transaction, follower_id: int, followee_id: int) -> list[Edge]:
-    return [Edge(*row) for row in tx.rows(_FIND, follower=follower_id, followee=followee_id)]
+    return [Edge(*row) for row in tx.soon(_FIND, follower=follower_id, followee=followee_id)()]
 
 
 def find_archived(tx: Transaction, follower_id: int, followee_id: int) -> list[Edge]:

@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from follows import clock
 from follows.db.compiler import number
-from follows.db.connection import Connection, write
+from follows.db.connection import Coming, Connection, write
 from follows.db.models import Notice, User
 from follows.graph.relations import MUTE
 from follows.store.transaction import Transaction
@@ -46,11 +46,17 @@ _MARK_SEEN_UP_TO = (
 )
 
 
-def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
+def ask_for_earlier(tx: Transaction, user_id: int, actor_id: int) -> Coming:
+    return tx.soon(_EARLIER, user=user_id, actor=actor_id)
+
+
+def give(
+    tx: Transaction, user_id: int, actor_id: int, kind: Kind, asked: Coming | None = None
+) -> None:
     """For the event that was last recorded. A repeat within a week only brings the earlier back."""
     if not tx.users[user_id].is_person:
         return
-    if not (earlier := tx.rows(_EARLIER, user=user_id, actor=actor_id)):
+    if not (earlier := (asked or ask_for_earlier(tx, user_id, actor_id))()):
         return
     for notice_id, was, hidden, at in earlier:
         if notice_id is None or (was == "accepted") != (kind == "accepted"):

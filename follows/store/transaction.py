@@ -14,7 +14,7 @@ from follows.cache.changes import Change, ListEdit, encoded
 from follows.cache.helper import current_cache
 from follows.db import events
 from follows.db.compiler import IDS, number
-from follows.db.connection import Connection, write_as
+from follows.db.connection import Coming, Connection, write_as
 from follows.db.database import Database
 from follows.db.models import User
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
@@ -54,14 +54,26 @@ class Transaction(Connection):
         self.list_edits: dict[int, list[ListEdit]] = defaultdict(list)
         # Users whose cached entry is dropped, because no edit describes what changed.
         self.reshaped: set[int] = set()
+        self._being_locked: Coming | None = None
         self._changed: set[int] = set()
         self._events: list[dict[str, Any]] = []
 
     def lock(self, *user_ids: int) -> None:
         """Name all users in one call: taking locks in id order is what prevents deadlocks."""
+        self.lock_soon(*user_ids)
+        self._take_in_locked()
+
+    def lock_soon(self, *user_ids: int) -> None:
+        """The same, so that what is read next travels with it. Ask `user` for the profiles."""
+        self._take_in_locked()
         wanted = sorted({i for i in user_ids if 0 <= i <= LARGEST_ID and i not in self.users})
         if wanted:
-            self.users.update((row[0], Profile(*row)) for row in self.rows(_LOCK, ids=wanted))
+            self._being_locked = self.soon(_LOCK, ids=wanted)
+
+    def _take_in_locked(self) -> None:
+        if rows := self._being_locked:
+            self._being_locked = None
+            self.users.update((row[0], Profile(*row)) for row in rows())
 
     def user(self, user_id: int) -> Profile:
         """Locks and returns a user who is active or suspended."""

@@ -20,7 +20,7 @@ class Statements(list):
 def statements(monkeypatch):
     seen, execute, run_many = Statements(), Connection.execute, Connection.run_many
 
-    def record(self, text, params=None):
+    def record(self, text, params=None, recurs=False):
         if params is not None:
             seen.append((text, params))
         return execute(self, text, params)
@@ -32,6 +32,11 @@ def statements(monkeypatch):
     def at_once(self, statement, *rows):
         self.run(statement, **rows[0]) if len(rows) == 1 else self.run_many(statement, rows)
 
+    def now(self, statement, **params):
+        rows = self.rows(statement, **params)
+        return lambda: rows
+
+    monkeypatch.setattr(Connection, "soon", now)
     monkeypatch.setattr(Connection, "later", at_once)
     monkeypatch.setattr(Connection, "execute", record)
     monkeypatch.setattr(Connection, "run_many", record_many)

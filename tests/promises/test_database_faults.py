@@ -163,8 +163,8 @@ def test_the_database_is_replaced_by_an_older_copy_while_redis_stays(site, datab
 def test_a_write_that_loses_its_connection_is_never_stored_twice(site, monkeypatch, cut_at, tries):
     execute, cuts, attempts = Connection.execute, [cut_at], []
 
-    def execute_and_lose_the_reply(connection, text, params=None):
-        rows = execute(connection, text, params)
+    def execute_and_lose_the_reply(connection, text, *rest):
+        rows = execute(connection, text, *rest)
         if cuts and text.startswith(cut_at):
             cuts.pop()
             connection.pooled.invalidate()
