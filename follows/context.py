@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-import flask
 from flask.ctx import AppContext, _AppCtxGlobals
 from flask.globals import app_ctx
 
@@ -16,4 +15,7 @@ def extensions() -> dict[str, Any]:
 
 def scratch() -> _AppCtxGlobals | None:
     """Flask's `g`, or None outside an app."""
-    return _present().g if flask.has_app_context() else None
+    try:
+        return _present().g
+    except RuntimeError:
+        return None

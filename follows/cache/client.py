@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Final
 
-from flask import g
 from redis import ResponseError
 from redis.exceptions import NoScriptError
 
 from follows import metrics
 from follows.cache import nodes, topology
 from follows.cache.nodes import FAULTS, Command, Node
+from follows.context import scratch
 from follows.logs import Outage
 
 # A write skipped at the end of a rest is repaired within 1.5 s: together, the promised 2 s.
@@ -55,12 +55,13 @@ class Client:
 
     def read_each(self, script: str, args: Mapping[int, Command]) -> dict[int, Any]:
         """For what SQL can stand in for. Skipped while Redis is slow, so waits cannot add up."""
-        started, waited = time.monotonic(), g.get("waited_for_redis", 0)
+        started, kept = time.monotonic(), vars(scratch())
+        waited = kept.get("waited_for_redis", 0)
         if waited > READING_SECONDS or started < self._slow_until:
             return {}
         answers = self.call_each(script, args)
         took = time.monotonic() - started
-        g.waited_for_redis = waited + took
+        kept["waited_for_redis"] = waited + took
         self._slow_calls = self._slow_calls + 1 if took > READING_SECONDS / 2 else 0
         if self._slow_calls > 2:
             self._slow_until = started + took + REST_SECONDS

@@ -54,7 +54,9 @@ class Node:
             try:
                 # Never 0: a reply that came in time must be read, however late we are.
                 left = max(deadline - time.monotonic(), 0.005)
-                replies.append(connection.read_response(timeout=left))
+                # To change the socket's own limit, and back, takes two system calls.
+                limit = {} if left > TIMEOUT_SECONDS - 0.002 else {"timeout": left}
+                replies.append(connection.read_response(**limit))
             except ResponseError as refusal:
                 replies.append(refusal)
             except BaseException:

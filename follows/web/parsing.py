@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 from decimal import Decimal
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, lru_cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import Struct, inspect
@@ -20,6 +20,7 @@ S = TypeVar("S", bound=Struct)
 DEEPEST = 10
 # Stands in for any larger number, all of which get the same answer.
 _HUGE = 10**30
+_LONGEST_REMEMBERED = 64
 
 
 def read_body(shape: type[S]) -> S:
@@ -41,7 +42,17 @@ def read_item(shape: type[S], item: Mapping[str, Any]) -> S:
 
 
 def read_query(shape: type[S]) -> S:
+    """Short ones, such as limit=20, recur. Requests share the result, so it must not be changed."""
+    query = request.query_string
+    read = _remembered_query if len(query) <= _LONGEST_REMEMBERED else _read_query
+    return cast(S, read(shape, query))
+
+
+def _read_query(shape: type[Struct], _query: bytes) -> Struct:
     return _from_strings(shape, request.args)
+
+
+_remembered_query = lru_cache(1024)(_read_query)
 
 
 def json_body() -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Addresses that `url_for` alone does not give. All keep to the path that the site is under."""
 
+import re
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from flask import current_app, url_for
@@ -8,6 +9,8 @@ from follows.db.records import Card
 from follows.settings import current_settings, origin_of
 from follows.web.paths import SLASH
 from follows.web.request import request
+
+_NEEDS_NO_QUOTING = re.compile(r"[\w/@-]*", re.ASCII)
 
 
 def absolute(path: str) -> str:
@@ -45,7 +48,10 @@ def at_the_host(card: Card) -> str | None:
 
 def here() -> str:
     """This request's path, as it stands in a link."""
-    return quote(request.script_root + request.path, safe="/:@").replace(quote(SLASH), "%2F")
+    path = request.root_path + request.path
+    if _NEEDS_NO_QUOTING.fullmatch(path):
+        return path
+    return quote(path, safe="/:@").replace(quote(SLASH), "%2F")
 
 
 def here_with_query() -> str:

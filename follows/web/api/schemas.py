@@ -1,6 +1,6 @@
 """How users, lists and jobs look in JSON."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeVar
 
 from flask import Response, url_for
@@ -115,12 +115,13 @@ def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
 
 
 def _fields(card: Card, for_service: bool) -> tuple[Any, ...]:
+    """Runs for each row of a list, and so calls as little as it can."""
     portrait = urls.portrait(card) if card.portrait_version else card.portrait_url
     if portrait and portrait.startswith("/"):
         portrait = urls.absolute(portrait)
     external_id = card.external_id if for_service else UNSET
     handle = card.handle or ("" if card.is_person else None)
-    joined = as_datetime(card.created_at)
+    joined = datetime.fromtimestamp(card.created_at, UTC)
     return card.id, card.name, handle, card.kind, portrait, joined, external_id
 
 
@@ -151,7 +152,7 @@ def user_list(page: Page) -> UserList:
     items = [
         ListItem(
             *_fields(entry.card, service),
-            followed_at=as_datetime(entry.at),
+            followed_at=datetime.fromtimestamp(entry.at, UTC),
             mutual=bool(entry.mutual),
         )
         if entry.card.status == "active"

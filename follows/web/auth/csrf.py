@@ -5,8 +5,7 @@ A visitor's is tied to a cookie of its own, which guards the sign-in forms.
 
 import hmac
 
-from flask import g
-
+from follows.context import scratch
 from follows.errors import Forbidden
 from follows.i18n import _
 from follows.web.auth import cookies
@@ -16,9 +15,10 @@ from follows.web.request import request
 def token() -> str:
     basis = request.session_token or cookies.visitor()
     # A page asks several times.
-    if g.get("csrf_basis") != basis:
-        g.csrf_basis, g.csrf_token = basis, _signature(basis)
-    return str(g.csrf_token)
+    kept = vars(scratch())
+    if kept.get("csrf_basis") != basis:
+        kept.update(csrf_basis=basis, csrf_token=_signature(basis))
+    return str(kept["csrf_token"])
 
 
 def check() -> None:

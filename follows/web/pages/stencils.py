@@ -59,8 +59,7 @@ class Stencils:
         values = (
             user_id,
             viewer,
-            escape(name),
-            _initials(name),
+            *_name_and_initials(name),
             # Made of letters, digits and _, which need no escaping.
             handle,
             bio and escape(bio),
@@ -101,5 +100,5 @@ def _nothing(_values: object) -> tuple[()]:
 
 
 @lru_cache(65_536)
-def _initials(name: str) -> str:
-    return str(escape(initials(name)))
+def _name_and_initials(name: str) -> tuple[str, str]:
+    return str(escape(name)), str(escape(initials(name)))
