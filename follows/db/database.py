@@ -46,7 +46,10 @@ class Database:
         self._trying_again = threading.Lock()
 
         self._hosts = hosts = Hosts(engine)
-        event.listen(engine, "do_connect", hosts.connect)
+        # By thread: the record of a connection on which SQLAlchemy runs its own first statements.
+        self._being_set_up: dict[int, Any] = {}
+        event.listen(engine, "do_connect", self._connect)
+        event.listen(engine, "connect", self._end_set_up)
         self.watchdog = Watchdog(hosts, lambda: self._went_down(TimeoutError("It does not answer")))
         self.waiting = self.watchdog.waiting
 
@@ -131,8 +134,18 @@ class Database:
         try:
             return self.engine.raw_connection()
         except (self.driver.Error, exc.DBAPIError, exc.TimeoutError) as error:
+            self._end_set_up()
             self._went_down(error)
             raise Unavailable(*UNAVAILABLE) from error
+
+    def _connect(self, dialect: object, record: Any, arguments: Any, options: Any) -> Any:
+        connection = self._hosts.connect(dialect, record, arguments, options)
+        self._being_set_up[threading.get_ident()] = record
+        self.waiting[record] = time.monotonic()
+        return connection
+
+    def _end_set_up(self, *_: object) -> None:
+        self.waiting.pop(self._being_set_up.pop(threading.get_ident(), None), None)
 
     def _went_down(self, cause: Exception) -> None:
         self._down_until = time.monotonic() + FAIL_FAST_SECONDS

@@ -9,16 +9,17 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 
 from follows import clock
 from follows.db import engines, schema, wal
-from follows.db.connection import current_database, snapshot, write
+from follows.db.connection import current_database, snapshot, sql, write
 from follows.db.file_locks import FileLock, file_lock
 from follows.db.models import User, WorkerLease
-from follows.errors import SetupError
+from follows.errors import SetupError, Unavailable
 from follows.factory import CHORES, JOB_KINDS
 from follows.store import lease, worker
+from tests.conftest import GIVEN_DATABASE
 from tests.support.processes import environment
 from tests.support.running import Running, in_background
 from tests.support.servers import wait_until
@@ -276,3 +277,26 @@ def test_a_process_without_the_lease_does_only_the_chores_of_every_process(site,
         standing_by.stop()
 
     assert done == ["its own"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["mariadb"])
+@pytest.mark.skipif(bool(GIVEN_DATABASE), reason="It freezes a server of its own")
+def test_a_server_that_freezes_while_a_connection_is_set_up_is_given_up(site, mariadb_server):
+    database = site.run(current_database)
+    database.drop_idle_connections()
+    # Before the statements that SQLAlchemy runs on a new connection.
+    listener = (database.engine, "connect", lambda *_: mariadb_server.freeze())
+    event.listen(*listener, insert=True)
+    rescue = threading.Timer(3 + 2 * SLACK_SECONDS, mariadb_server.thaw)
+    rescue.start()
+    try:
+        with database.watchdog.watching(), pytest.raises(Unavailable):
+            site.run(sql.rows, select(User.id))
+    finally:
+        rescue.cancel()
+        event.remove(*listener)
+        mariadb_server.thaw()
+
+    assert database.waiting == {}
+    wait_until(lambda: site.visitor.get("/users").status_code == 200)
