@@ -2,6 +2,7 @@
 
 import os
 import socket
+import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -22,6 +23,12 @@ KEEP_ALIVE = {
     "tcp_user_timeout": ("TCP_USER_TIMEOUT", 30_000),
 }
 
+# For a URL that leaves TLS to the server. PyMySQL would check nothing either, but would read all
+# of the system's certificates for each connection, which is most of its cost.
+_UNCHECKED_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+_UNCHECKED_TLS.check_hostname = False
+_UNCHECKED_TLS.verify_mode = ssl.CERT_NONE
+
 
 class MySQLConnection(Connection):  # type: ignore[misc]
     """Is given its socket, since PyMySQL does not show the one that it would open."""
@@ -41,6 +48,9 @@ class MySQLConnection(Connection):  # type: ignore[misc]
 
     def fileno(self) -> int:
         return self._descriptor if self.open else -1
+
+    def _create_ssl_ctx(self, options: Any) -> Any:
+        return _UNCHECKED_TLS if options == {} else super()._create_ssl_ctx(options)
 
     def _read_packet(self, packet_type: Any = MysqlPacket) -> Any:
         is_column = packet_type is FieldDescriptorPacket

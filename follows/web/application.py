@@ -1,7 +1,7 @@
 """Flask, remembering what it would otherwise work out again for each request."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
 from typing import Any, cast
 from wsgiref.types import WSGIEnvironment
 
@@ -36,7 +36,16 @@ def _route(routes: Map, method: str, path: str) -> tuple[Rule, Mapping[str, Any]
     return MapAdapter(routes, "", "/", "", "http", path, method).match(return_rule=True)
 
 
+class _Rule(Rule):
+    def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
+        """Not until the route is linked to. To do it for all was most of building an app."""
+        compiled = cache(partial(super()._compile_builder, append_unknown))
+        return lambda rule, /, **values: compiled()(rule, **values)
+
+
 class Application(flask.Flask):
+    url_rule_class = _Rule
+
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self._adapters: dict[tuple[str, str, str], tuple[str, MapAdapter]] = {}
