@@ -29,9 +29,12 @@ missing_packages() {
       *) command -v "$sign" >/dev/null ;;
     esac || printf '%s ' "${entry%%:*}"
   done
-  # Debian's Python cannot make a virtual environment without it.
-  [ -x "$root/.venv/bin/pip" ] || "$(find_python)" -c 'import ensurepip' 2>/dev/null ||
-    printf 'python3-venv '
+  can_make_environment || printf 'python3-venv '
+}
+
+# Debian's Python cannot without python3-venv.
+can_make_environment() {
+  [ -x "$root/.venv/bin/pip" ] || "$(find_python)" -c 'import ensurepip' 2>/dev/null
 }
 
 ensure_programs() {

@@ -4,6 +4,7 @@
 FOLLOWS_TEST_DATABASE_URL names an empty database of any kind to use instead of all three.
 """
 
+import gc
 import os
 from pathlib import Path
 
@@ -27,6 +28,12 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("engine", ["sqlite", *others])
     if marked("every_cache") and "cache" in metafunc.fixturenames:
         metafunc.parametrize("cache", ["warm", "cold", "down", "absent"])
+
+
+def pytest_collection_finish():
+    # Or each full collection would look through all the modules and tests again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

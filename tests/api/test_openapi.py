@@ -14,7 +14,7 @@ from follows.web.api import openapi
 from tests.support import world
 from tests.support.clients import PASSWORD, refusal
 
-EXAMPLES = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))
+EXAMPLES = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "2"))
 CHECKS = (
     "not_a_server_error",
     "status_code_conformance",

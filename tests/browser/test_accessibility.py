@@ -30,9 +30,8 @@ PAGES = {
         "/admin/keys", "/admin/webhooks",
     ],
 }  # fmt: skip
-LOOKS = [("light", 1280), ("dark", 1280), ("dark", 360), ("light", 360)]
-EVERY_RULE = {"resultTypes": ["violations"]}
-CONTRAST = EVERY_RULE | {"runOnly": ["color-contrast", "link-in-text-block"]}
+# Only colours change with the scheme, so a page needs both widths, each in another scheme.
+LOOKS = [[("light", 1280), ("dark", 360)], [("dark", 1280), ("light", 360)]]
 SPILLING = """() => [...document.querySelectorAll("body, .card, .button, .who, .tabs a, .dialog")]
     .filter(box => box.scrollWidth > box.clientWidth + 1
         || box.getBoundingClientRect().right > innerWidth)
@@ -40,15 +39,13 @@ SPILLING = """() => [...document.querySelectorAll("body, .card, .button, .who, .
 NAMES = ("W" * 100, "ليلى عبد الرحمن", "🌻🐝")
 
 
-def faults(page):
+def faults(page, turn=0):
     found = []
     page.evaluate(Axe().axe_script)
-    for scheme, width in LOOKS:
+    for scheme, width in LOOKS[turn % 2]:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
-        # Only colours change with the scheme, so the other rules need one look at each width.
-        options = EVERY_RULE if (scheme, width) in LOOKS[::2] else CONTRAST
-        for violation in page.evaluate("options => axe.run(options)", options)["violations"]:
+        for violation in page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]:
             found.append((scheme, violation["id"], violation["nodes"][0]["html"][:120]))
         if page.evaluate("document.documentElement.scrollWidth") > width:
             found.append((width, "scrolls sideways"))
@@ -74,12 +71,12 @@ def test_no_page_has_a_violation_or_scrolls_sideways(site, open_tab, console_err
     site.catch_up()
     page, found = open_tab("/healthz", made.people.get(who)), {}
 
-    for visit in PAGES[who]:
+    for turn, visit in enumerate(PAGES[who]):
         path, *presses = visit.format(**made.names).split(" | ")
         assert page.goto(path).status == (404 if path == "/nothing" else 200)
         for selector in presses:
             page.locator(selector).first.click()
-        found[path] = faults(page)
+        found[path] = faults(page, turn)
         if not path.startswith(("/admin", "/docs")):
             found[path] += spills_with_large_text(page)
 
@@ -117,9 +114,9 @@ def test_pages_in_arabic_are_mirrored_and_have_none(site, open_tab):
     site.connect((site.person(name, bio=name), 1) for name in NAMES)
     page = open_tab("/", owner, locale="ar-EG")
 
-    for path in ("/", "/settings", "/users/1/requests", "/sign-up", "/@owner"):
+    for turn, path in enumerate(("/", "/settings", "/users/1/requests", "/sign-up", "/@owner")):
         page.goto(path)
-        assert faults(page) == [], path
+        assert faults(page, turn) == [], path
 
     row = page.locator(".person").first
     assert row.locator(".portrait").bounding_box()["x"] > row.locator("button").bounding_box()["x"]

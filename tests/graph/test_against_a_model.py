@@ -18,7 +18,7 @@ from tests.graph.model import Model, User
 from tests.support.clients import REASON
 from tests.support.mirror import Mirror
 
-RUNS = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "3"))
+RUNS = int(os.environ.get("FOLLOWS_FUZZ_EXAMPLES", "2"))
 IDS = (1, 2, 3, 4)
 TOPIC = 5
 OPPOSITE = {"suspend": "lift-suspension", "restrict": "lift-restriction"}

@@ -61,23 +61,19 @@ def assert_serves_the_api_and_the_pages(url):
     wait_until(lambda: api.get("/readyz").json()["worker_running"], what="the worker")
 
 
-@pytest.fixture(scope="module")
-def clean(tmp_path_factory):
-    """An environment with nothing in it. Shared, so that the dependencies are fetched once."""
-    folder = tmp_path_factory.mktemp("environment")
-    venv.create(folder, symlinks=True)
-    return folder
+def test_a_clean_install_serves_from_a_wheel_from_git_and_as_the_dockerfile_does_it(tmp_path):
+    """They share an environment, so that the dependencies are fetched once."""
+    clean = tmp_path / "environment"
+    venv.create(clean, symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--python", clean]
+    ways = [partial(install_and_serve, wheel), partial(install_and_serve, git_url), as_docker_does]
+    for number, way in enumerate(ways):
+        (folder := tmp_path / str(number)).mkdir()
+        run(*pip, "uninstall", "--yes", "follows", cwd=folder)
+        way(clean, pip, folder)
 
 
-@pytest.fixture
-def pip(clean, tmp_path):
-    command = [sys.executable, "-m", "pip", "--python", clean]
-    run(*command, "uninstall", "--yes", "follows", cwd=tmp_path)
-    return command
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_a_clean_install_serves(source, clean, pip, tmp_path):
+def install_and_serve(source, clean, pip, tmp_path):
     pins = ["--constraint", CHECKOUT / "requirements.txt"]
     run(*pip, "install", "--no-compile", *pins, source(tmp_path / "source"), cwd=tmp_path)
 
@@ -99,7 +95,7 @@ def test_a_clean_install_serves(source, clean, pip, tmp_path):
             assert "Ver en Field Notes" in profile.text
 
 
-def test_the_dockerfiles_install_and_start_commands_work(clean, pip, tmp_path):
+def as_docker_does(clean, pip, tmp_path):
     steps = [line.split(" ", 1) for line in DOCKERFILE.read_text().splitlines() if line]
     for *sources, target in (rest.split() for word, rest in steps if word == "COPY"):
         run("cp", "-r", *(CHECKOUT / source for source in sources), target, cwd=tmp_path)

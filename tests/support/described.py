@@ -1,6 +1,7 @@
 """Holds every JSON reply that a test gets to the OpenAPI document, so that the two cannot drift."""
 
-from functools import cache
+import json
+from functools import cache, lru_cache
 
 from jsonschema import Draft202012Validator
 from werkzeug.exceptions import HTTPException
@@ -21,7 +22,12 @@ def check(app, reply):
     if not reply.is_json or len(reply.data) > LONGEST_CHECKED:
         return
     call = (openapi.path_of(rule), request.method.lower(), reply.status_code, reply.mimetype)
-    _validator(app, *call).validate(reply.json)
+    _validate(app, call, reply.data)
+
+
+@lru_cache(1000)
+def _validate(app, call, body):
+    _validator(app, *call).validate(json.loads(body))
 
 
 @cache

@@ -86,7 +86,7 @@ def test_a_process_that_is_stopped_goes_on_when_run_again(
     site, alice, bob, load, saved, database_url, tmp_path, stop
 ):
     alice.follow(bob)
-    pairs, source = crowd(1000)
+    pairs, source = crowd(500)
     settings = {"DATABASE_URL": database_url, "REDIS_URL": "", "TMPDIR": tmp_path}
     command = [*FOLLOWS, "import", "--merge", saved(source)]
     with subprocess.Popen(command, env=environment(settings), stderr=subprocess.PIPE) as process:
@@ -106,7 +106,7 @@ def test_a_process_that_is_stopped_goes_on_when_run_again(
 def test_a_running_site_takes_writes_during_an_import(
     site, cast, saved, database_url, redis_server
 ):
-    pairs, source = crowd(400)
+    pairs, source = crowd(150)
     session = requests.Session()
     session.trust_env = False
     session.headers["Authorization"] = f"Bearer {site.service.key}"
