@@ -1,6 +1,6 @@
 # Sourced by run and test, which set $root.
 
-# Builds .venv from the pinned list $1, unless it is already up to date.
+# Builds .venv from the pinned list $1, unless it is already up to date. The rest goes to pip.
 ensure_environment() {
   local pins="$root/$1" venv="$root/.venv" wanted
   local stamp="$venv/.installed-$1"
@@ -15,7 +15,7 @@ ensure_environment() {
     "$python" -m venv --clear "$venv" >&2 ||
       fail "Python could not make a virtual environment. On Debian or Ubuntu, install python3-venv."
   fi
-  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}" \
     --requirement "$pins" --editable "$root" >&2 </dev/null ||
     fail "pip could not install the packages in $1. Its reason is above."
   echo "$wanted" >"$stamp"

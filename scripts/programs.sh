@@ -10,7 +10,7 @@ needed=(
   postgresql:initdb
   postgresql-client:pg_dump
   pgbouncer:pgbouncer
-  chromium:chromium
+  chromium-headless-shell:chromium-headless-shell
   fonts-noto-color-emoji:/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf
   nginx-light:nginx
   openssl:openssl

@@ -23,7 +23,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def launch():
-    path = programs.find("chromium-browser") or programs.require("chromium")
+    # The shell is the same Chromium without its window, which each new context would draw.
+    path = programs.find("chromium-headless-shell") or programs.find("chromium-browser")
+    path = path or programs.require("chromium")
     with sync_playwright() as playwright:
         yield partial(playwright.chromium.launch, executable_path=path)
 

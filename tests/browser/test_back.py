@@ -16,7 +16,9 @@ def cached(request):
 @pytest.fixture(scope="module")
 def chromium(launch, cached):
     switches = ["--disable-back-forward-cache"] if cached else []
-    with closing(launch(ignore_default_args=switches)) as browser:
+    with closing(
+        launch(ignore_default_args=switches, args=["--enable-bfcache"] * cached)
+    ) as browser:
         yield browser
 
 

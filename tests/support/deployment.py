@@ -15,7 +15,7 @@ from follows.db.models import db
 from follows.factory import create_app
 from follows.settings import Settings
 from follows.store import check, lease
-from tests.support.processes import FOLLOWS, Served
+from tests.support.processes import ALTERED_FOLLOWS, FOLLOWS, Served
 from tests.support.servers import wait_until
 
 NO_ANSWER = 0
@@ -31,7 +31,7 @@ class Server(Served):
     """One worker process, so that a test knows which one it talks to. Calls with a service key."""
 
     def __init__(self, database_url, redis_url, *alterations):
-        altered = (sys.executable, Path(__file__).with_name("altered_follows.py"))
+        altered = (sys.executable, ALTERED_FOLLOWS)
         super().__init__(
             env={"DATABASE_URL": database_url, "REDIS_URL": redis_url},
             workers=1,

@@ -7,14 +7,16 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from follows.cli import address
 from follows.errors import SetupError
+from tests.support.forking import Forked
 from tests.support.servers import free_port, wait_until
 
 FOLLOWS = (str(Path(sys.executable).with_name("follows")),)
+ALTERED_FOLLOWS = Path(__file__).with_name("altered_follows.py")
 
 _SETTINGS = re.compile("FOLLOWS_.*|DATABASE_URL|REDIS_URL|PROMETHEUS_MULTIPROC_DIR")
 
@@ -25,21 +27,37 @@ def environment(env=None):
     return {name: str(value) for name, value in (outer | (env or {})).items() if value is not None}
 
 
-def run_follows(*args, env=None, check=False, program=FOLLOWS, **options):
-    """Returns the CompletedProcess, with text. `options` go to `subprocess.run`.
+def start(command, env, cwd, **streams):
+    """In a session of its own. Benchmarks, and other programs than ours, start the usual way."""
+    script = command[1:] if command[0] == sys.executable else command
+    is_ours = str(script[0]) in (*FOLLOWS, str(ALTERED_FOLLOWS))
+    changes_python = any(name.startswith(("PYTHON", "LC_", "LANG")) for name in env or ())
+    in_a_test = "PYTEST_CURRENT_TEST" in os.environ and sys.platform == "linux"
+    if is_ours and in_a_test and not changes_python:
+        return Forked(script, env=environment(env), cwd=cwd, **streams)
+    return subprocess.Popen(
+        command, env=environment(env), cwd=cwd, start_new_session=True, **streams
+    )
+
+
+def run_follows(*args, env=None, check=False, program=FOLLOWS, input="", cwd=None, timeout=120):
+    """Returns the CompletedProcess, with text.
 
     Without FOLLOWS_DATA_DIR or `cwd`, the data goes to a directory that is thrown away.
     """
-    with tempfile.TemporaryDirectory() as scratch:
-        defaults = {"stdout": subprocess.PIPE, "text": True, "cwd": scratch, "timeout": 120}
-        if "input" not in options:
-            defaults["stdin"] = subprocess.DEVNULL
-        done = subprocess.run(
-            [*program, *map(str, args)],
-            env=environment(env),
-            stderr=subprocess.PIPE,
-            **(defaults | options),
+    command = [*program, *map(str, args)]
+    with ExitStack() as held:
+        scratch = held.enter_context(tempfile.TemporaryDirectory())
+        given, out, err = (
+            Path(held.enter_context(tempfile.NamedTemporaryFile()).name) for _ in range(3)
         )
+        given.write_text(input)
+        with given.open() as stdin, out.open("w") as stdout, err.open("w") as stderr:
+            process = start(command, env, cwd or scratch, stdin=stdin, stdout=stdout, stderr=stderr)
+        held.callback(process.wait)
+        held.callback(process.kill)
+        status = process.wait(timeout)
+        done = subprocess.CompletedProcess(command, status, out.read_text(), err.read_text())
     assert not (check and done.returncode), done.stderr
     return done
 
@@ -96,16 +114,9 @@ class Served:
 
     def start(self):
         self._earlier_output = len(self.output)
-        with self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                self.command(),
-                env=environment(self.env),
-                cwd=self._scratch.name,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+        with self._log.open("a") as log, Path(os.devnull).open() as nothing:
+            streams = {"stdin": nothing, "stdout": log, "stderr": log}
+            self.process = start(self.command(), self.env, self._scratch.name, **streams)
         wait_until(self._has_started, 120, "the server")
 
     def stop(self):

@@ -6,6 +6,13 @@ from tests.cli.conftest import command, follows  # noqa: F401
 from tests.transfer.graphs import Imported
 
 
+def pytest_collection_modifyitems(items):
+    """Each import starts DuckDB, so the everyday tests keep only the plain cases."""
+    for item in items:
+        if "load" in item.fixturenames and item.path.name != "test_loading.py":
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def saved(tmp_path):
     """Writes text or bytes to a file, and gives its path."""
