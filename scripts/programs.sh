@@ -17,6 +17,7 @@ needed=(
   git:git
   curl:curl
   procps:ps
+  eatmydata:eatmydata
 )
 
 missing_packages() {

@@ -18,7 +18,7 @@ from follows.db.writer_queue import QueueStuck, database_busy
 from follows.errors import Unavailable
 from follows.logs import root_cause
 
-Row = tuple[Any, ...]
+Row = round_trips.Row
 # The rows of a statement that may not have been sent yet. Calling it sends it.
 Coming = Callable[[], Sequence[Row]]
 T = TypeVar("T")

@@ -134,9 +134,10 @@ class Database:
         try:
             return self.engine.raw_connection()
         except (self.driver.Error, exc.DBAPIError, exc.TimeoutError) as error:
-            self._end_set_up()
             self._went_down(error)
             raise Unavailable(*UNAVAILABLE) from error
+        finally:
+            self._end_set_up()
 
     def _connect(self, dialect: object, record: Any, arguments: Any, options: Any) -> Any:
         connection = self._hosts.connect(dialect, record, arguments, options)

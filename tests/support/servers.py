@@ -194,6 +194,7 @@ class MariaDB(DatabaseServer):
             *self._shared_options(),
             "--auth-root-authentication-method=normal",
             "--skip-test-db",
+            "--debug-no-sync",
         )
 
     def command(self):
