@@ -4,7 +4,7 @@ import random
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
 from sqlalchemy import ClauseElement
@@ -14,7 +14,7 @@ from follows.db import engines, faults, round_trips
 from follows.db.database import Database
 from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused
 from follows.db.round_trips import Statement
-from follows.db.writer_queue import QueueStuck, database_busy
+from follows.db.writer_queue import QueueStuck, database_busy, synced_at_the_end
 from follows.errors import Unavailable
 from follows.logs import root_cause
 
@@ -49,6 +49,10 @@ class Reader(ABC):
 
 
 class Connection(Reader):
+    # On SQLite, whether the next writer may go on, and readers may see the write, while this one
+    # waits for the disk. Not so for the numbering of events, whose readers keep their place.
+    syncs_after_its_turn = False
+
     def __init__(self, database: Database) -> None:
         self.database = database
         self.dialect = database.dialect
@@ -196,8 +200,9 @@ class Connection(Reader):
     def attempt(self) -> Iterator[None]:
         """A write that its caller runs again after a lost connection, so BEGIN can wait too."""
         with self._committing():
-            [begin] = engines.BEGIN_WRITE[self.pooled.info["kind"]]
-            beginning = self._hold_back(begin)
+            begin = engines.BEGIN_UNSYNCED if self.syncs_after_its_turn else engines.BEGIN_WRITE
+            for statement in begin[self.pooled.info["kind"]]:
+                beginning = self._hold_back(statement)
             yield
             # A connection that was dead all along must not fail first at the commit.
             if beginning.rows is None:
@@ -309,11 +314,14 @@ def _write_until_settled(database: Database, kind: type[C], work: Callable[[C], 
     while True:
         try:
             with (
+                ExitStack() as after_the_turn,
                 # The turn comes first, so that those who wait for it hold no connection.
                 database.writer_turn(),
                 closing(kind(database)) as connection,
                 connection.attempt(),
             ):
+                if connection.syncs_after_its_turn and database.wal_path:
+                    after_the_turn.enter_context(synced_at_the_end(database.wal_path))
                 return work(connection)
         except (Collision, Disconnected) as error:
             if time.monotonic() > deadline:

@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import nullcontext, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Engine, event, exc
@@ -35,6 +36,8 @@ class Database:
         self.outage = Outage("The database")
         path = engines.sqlite_path(engine.url)
         self.writer_turn = WriterQueue(path).turn if path else nullcontext
+        # SQLite keeps its log beside the file that a link leads to.
+        self.wal_path = path and Path(f"{path.resolve()}-wal")
         # The size at which SQLite's log last could not be emptied.
         self.wal_stuck_at = 0
         # After each one, the database may be another copy than before.

@@ -138,11 +138,13 @@ ON_CONNECT = {
 }
 
 BEGIN_WRITE = {
-    "sqlite": ["BEGIN IMMEDIATE"],
+    "sqlite": ["PRAGMA synchronous = FULL", "BEGIN IMMEDIATE"],
     "mysql": ["START TRANSACTION"],
     "postgresql": ["BEGIN ISOLATION LEVEL READ COMMITTED"],
     "pooler": [f"BEGIN ISOLATION LEVEL READ COMMITTED{_FOR_A_POOLER}"],
 }
+# The commit does not wait for the disk, so the caller must, before it answers.
+BEGIN_UNSYNCED = BEGIN_WRITE | {"sqlite": ["PRAGMA synchronous = NORMAL", "BEGIN IMMEDIATE"]}
 
 BEGIN_SNAPSHOT = {
     "sqlite": ["BEGIN"],

@@ -16,12 +16,11 @@ READS_END_SECONDS = 3
 
 def keep_short() -> None:
     database = current_database()
-    path = engines.sqlite_path(database.engine.url)
-    if path is None:
+    if database.wal_path is None:
         return
     with closing(Connection(database)) as connection:
         # The file is there for as long as a connection is open.
-        size = path.with_name(path.name + "-wal").stat().st_size
+        size = database.wal_path.stat().st_size
         if size <= engines.WAL_BYTES:
             database.wal_stuck_at = 0
         # A long read, such as a backup's, must not cost the writers a pause every second.

@@ -1,5 +1,6 @@
 """SQLite's own busy wait can starve a writer for seconds. This makes writers queue."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -8,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from follows.db.engines import LOCK_WAIT_SECONDS
+from follows.db.faults import UNAVAILABLE, Refused
 from follows.db.file_locks import FileLock
 from follows.db.file_locks import file_lock as file_lock
 from follows.errors import Unavailable
@@ -15,6 +17,8 @@ from follows.i18n import later
 
 # While the queue stands still, writers must not take up all the threads that readers need.
 _STUCK_WAIT_SECONDS = 0.1
+# macOS has only the slower one.
+_sync = getattr(os, "fdatasync", os.fsync)
 
 
 class QueueStuck(Unavailable):
@@ -59,6 +63,17 @@ class WriterQueue:
             self._line.remove(place)
             if was_first and self._line:
                 self._line[0].release()
+
+
+@contextmanager
+def synced_at_the_end(log: Path) -> Iterator[None]:
+    """Enter it before the commit, since a file tells of disk errors only from when it is opened."""
+    try:
+        with log.open("rb", buffering=0) as file:
+            yield
+            _sync(file)
+    except OSError as error:
+        raise Refused(*UNAVAILABLE) from error
 
 
 _BUSY = ("database-busy", later("The database is busy. Try again in a moment."))
