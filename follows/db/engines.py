@@ -118,7 +118,7 @@ _FOR_A_POOLER = "".join(f"; SET LOCAL {setting}" for setting in _POSTGRESQL_SETT
 ON_CONNECT = {
     "sqlite": [
         "PRAGMA journal_mode = WAL",
-        # NORMAL would lose the last commits in a power cut.
+        # For migrations. Other writes choose as they begin.
         "PRAGMA synchronous = FULL",
         "PRAGMA foreign_keys = ON",
         f"PRAGMA journal_size_limit = {WAL_BYTES}",
@@ -138,6 +138,7 @@ ON_CONNECT = {
 }
 
 BEGIN_WRITE = {
+    # The last write may have left it at NORMAL, which loses the last commits in a power cut.
     "sqlite": ["PRAGMA synchronous = FULL", "BEGIN IMMEDIATE"],
     "mysql": ["START TRANSACTION"],
     "postgresql": ["BEGIN ISOLATION LEVEL READ COMMITTED"],
