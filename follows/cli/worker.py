@@ -1,5 +1,8 @@
 import logging
 import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -18,11 +21,25 @@ def worker_command() -> None:
     """
     with opened_site():
         log.setLevel(logging.INFO)
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         worker = current_worker()
-        worker.start()
-        log.info("The background worker is running")
-        signal.sigwait(_STOP_SIGNALS)
+        with _noted_stops() as stops:
+            worker.start()
+            log.info("The background worker is running")
+            while not stops:
+                time.sleep(0.1)
         # A second signal does not wait for the batch under way.
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         worker.stop()
+
+
+@contextmanager
+def _noted_stops() -> Iterator[list[int]]:
+    """Blocking the signals would not do: a thread that is already running would take them."""
+    stops: list[int] = []
+    before = {
+        stop: signal.signal(stop, lambda number, _: stops.append(number)) for stop in _STOP_SIGNALS
+    }
+    try:
+        yield stops
+    finally:
+        for stop, handler in before.items():
+            signal.signal(stop, handler)

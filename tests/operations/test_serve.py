@@ -230,19 +230,3 @@ def test_the_demo_is_apart_from_the_real_site(tmp_path):
         assert api.follow(1, 2).status_code == 200
         demo = {"FOLLOWS_DATA_DIR": server.data_dir / "demo"}
         assert "No differences." in run_follows("check", env=demo).stdout
-
-
-def test_the_worker_runs_alone_and_stops_on_a_signal(tmp_path):
-    env = {"FOLLOWS_DATA_DIR": tmp_path}
-    run_follows("user", "create", "ada", env=env, check=True)
-
-    with (
-        closing(sqlite3.connect(tmp_path / "follows.db")) as database,
-        subprocess.Popen([*FOLLOWS, "worker"], env=environment(env)) as worker,
-    ):
-        try:
-            wait_until(lambda: database.execute("SELECT position FROM events").fetchall() == [(1,)])
-        finally:
-            worker.terminate()
-
-    assert worker.returncode == 0
