@@ -92,15 +92,22 @@ def _require_restorable(source: Path, live: Path) -> None:
 def _set_aside(live: Path, staged: Path) -> Replaced:
     if not live.exists():
         return Replaced()
-    names = (live.with_name(f"{live.name}.before-restore-{number}") for number in count(1))
-    kept = next(name for name in names if not name.exists())
     if sqlite_files.revision_of(live) is None:
-        sqlite_files.move(live, kept)
+        # A link must stay, or the data would leave the disk that it was put on.
+        file = live.resolve()
+        kept = _unused_name_beside(file)
+        sqlite_files.move(file, kept)
         return Replaced(kept, was_unreadable=True)
+    kept = _unused_name_beside(live)
     with sqlite_files.scratch_copy(live, live.parent) as copy:
         sqlite_files.keep(copy, kept)
     _keep_user_ids_taken(kept, staged)
     return Replaced(kept)
+
+
+def _unused_name_beside(file: Path) -> Path:
+    names = (file.with_name(f"{file.name}.before-restore-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def _keep_user_ids_taken(old: Path, staged: Path) -> None:

@@ -122,6 +122,29 @@ def test_restore_keeps_the_replaced_data_and_reuses_no_user_id(command, live, sa
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("readable", [True, False])
+def test_a_linked_database_is_restored_where_the_link_leads(
+    command, live, saved, tmp_path, readable
+):
+    (tmp_path / "volume").mkdir()
+    file = shutil.copy(saved, tmp_path / "volume" / "site.db")
+    live.unlink()
+    live.symlink_to(file)
+    execute(file, "UPDATE users SET handle = 'later'")
+    if not readable:
+        file.write_text("spoilt")
+
+    assert command("restore", saved).status == 0
+
+    assert live.resolve() == file
+    assert handles(file) == ["ada"]
+    if readable:
+        assert handles(live.with_name("follows.db.before-restore-1")) == ["later"]
+    else:
+        assert file.with_name("site.db.before-restore-1").read_text() == "spoilt"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lose",
     [
