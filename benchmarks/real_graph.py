@@ -9,8 +9,8 @@ import click
 from sqlalchemy import update
 
 from benchmarks import sites
-from follows import clock
 from follows.accounts.callers import Actor
+from follows.common import clock
 from follows.db.connection import write
 from follows.db.models import User
 from follows.graph import suggestions

@@ -11,11 +11,11 @@ from flask import Flask, Response, request
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import func, select
 
-from follows.cli.address import Address, claimed
-from follows.cli.processes import Processes
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db import engines
 from follows.db.models import Follow, User
+from follows.server.address import Address, claimed
+from follows.server.processes import Processes
 from follows.settings import Settings
 
 app = Flask(__name__)

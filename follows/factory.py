@@ -5,24 +5,24 @@ from dataclasses import replace
 from flask import Flask
 from flask_migrate import Migrate
 
-from follows import clock, logs
 from follows.accounts import keys
 from follows.cache import private_server
 from follows.cache.client import Client
 from follows.cache.helper import Cache
+from follows.common import clock, logs
+from follows.common.paths import bundled
 from follows.db import engines, schema, site, wal
 from follows.db.database import Database
 from follows.db.models import db
 from follows.graph import requests, settling
 from follows.moderation import bulk_jobs
 from follows.moderation.signals import board
-from follows.paths import bundled
 from follows.settings import Settings
-from follows.store import housekeeping, tallies
-from follows.store.worker import Chore, Worker
 from follows.web import setup as web
 from follows.web.application import Application
 from follows.webhooks.sending import Dispatcher
+from follows.worker import housekeeping, tallies
+from follows.worker.background import Chore, Worker
 
 JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO)
 CHORES = (

@@ -11,10 +11,10 @@ from markupsafe import Markup
 from follows.db.records import Profile
 from follows.errors import Unavailable
 from follows.graph.audiences import Audience
-from follows.i18n import later
-from follows.mounting import people
-from follows.mounting.mount import Identify, Mount, Options
-from follows.mounting.people import Person, Thing
+from follows.hosting import people
+from follows.hosting.mount import Identify, Mount, Options
+from follows.hosting.people import Person, Thing
+from follows.i18n import translatable
 from follows.settings import Settings
 
 __all__ = ["Follows", "Person", "Thing"]
@@ -95,7 +95,7 @@ class Follows:
             # A page has one script, so the buttons of a second site name their own.
             more += Markup(' site="{}"').format(mount.url_for("home.index"))
         href = mount.url_for("users.show", user_id=user.id)
-        label = mount.language().html(later("Follow"))
+        label = mount.language().html(translatable("Follow"))
         return script + _BUTTON.format(id=user.id, more=more, href=href, label=label)
 
     def profile_url(self, who: Person | Thing | str | int) -> str:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from follows.context import extensions
+from flask import current_app
+
 from follows.errors import SetupError
 
 Address = tuple[str, int]
@@ -83,7 +84,7 @@ def origin_of(url: str) -> str:
 
 
 def current_settings() -> Settings:
-    settings: Settings = extensions()["follows.settings"]
+    settings: Settings = current_app.extensions["follows.settings"]
     return settings
 
 

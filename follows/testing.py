@@ -16,8 +16,8 @@ from werkzeug.wsgi import ClosingIterator
 from follows.accounts import keys
 from follows.db import audit
 from follows.factory import create_app
+from follows.operations import closing
 from follows.settings import Settings
-from follows.store import closing
 
 
 class Site(NamedTuple):

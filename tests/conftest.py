@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from follows import clock
+from follows.common import clock
 from follows.db.models import db
 from follows.factory import create_app
 from follows.settings import Settings

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from sqlalchemy import insert
 
-from follows import clock
 from follows.accounts import callers, scopes, sessions
 from follows.accounts.callers import Caller
 from follows.accounts.tokens import digest, new_secret
+from follows.common import clock
 from follows.db.models import Session
 from follows.errors import not_a_person
 from follows.store import reads

@@ -4,7 +4,7 @@ import unicodedata
 
 from sqlalchemy import bindparam, delete, insert, select
 
-from follows import clock, text
+from follows.common import clock, text
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import HeldHandle, User
 from follows.errors import Invalid

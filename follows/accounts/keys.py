@@ -7,15 +7,15 @@ from typing import NamedTuple
 from flask import current_app
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
-from follows import clock, text
-from follows.accounts import scopes
+from follows.accounts import scopes, typed_text
 from follows.accounts.callers import Caller
 from follows.accounts.scopes import Scope
 from follows.accounts.tokens import digest, new_secret
+from follows.common import clock
 from follows.db import audit
-from follows.db.compiler import number
 from follows.db.connection import sql, write
 from follows.db.models import ApiKey, User
+from follows.db.parameters import number
 from follows.db.records import PROFILE_COLUMNS, Profile
 from follows.errors import Invalid, NotFound
 from follows.i18n import _
@@ -119,7 +119,7 @@ def save_last_uses() -> None:
 def _create(
     tx: Transaction, user_id: int | None, name: str, its_scopes: str | None = None
 ) -> tuple[Key, str]:
-    name = text.required_line("name", name, 100)
+    name = typed_text.required_line("name", name, 100)
     secret = new_secret("fs_" if user_id is None else "fp_")
     key_id = tx.insert(
         insert(ApiKey),

@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, insert, select
 
-from follows import clock
 from follows.accounts import callers
 from follows.accounts.tokens import digest, new_secret
+from follows.common import clock
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import Link
 from follows.errors import Gone

@@ -3,9 +3,9 @@
 import subprocess
 import sys
 
+from follows.accounts import picture_decoder as decoder
 from follows.errors import Invalid, TooLarge
 from follows.i18n import _
-from follows.store import picture_decoder as decoder
 from follows.store.heavy import HeavyWork
 
 MOST_BYTES = 20 * 1024 * 1024

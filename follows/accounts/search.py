@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, and_, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
-from follows import text
 from follows.accounts import handles
+from follows.common import text
 from follows.db.connection import sql
 from follows.db.models import SearchTerm, User
 from follows.db.planner import found, is_active, unindexed

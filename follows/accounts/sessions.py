@@ -1,12 +1,12 @@
 from sqlalchemy import bindparam, delete, func, insert, select
 from sqlalchemy.orm import aliased
 
-from follows import clock
 from follows.accounts.callers import Caller
 from follows.accounts.tokens import digest, new_secret
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import Connection, sql, write
 from follows.db.models import ApiKey, Link, Notice, Session, User
+from follows.db.parameters import number
 from follows.db.records import PROFILE_COLUMNS, Profile
 
 LIFETIME_SECONDS = 30 * clock.DAY

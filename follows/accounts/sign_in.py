@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from follows import clock
 from follows.accounts import handles, links, passwords, roles, sessions, throttle, users
 from follows.accounts.throttle import Limit
+from follows.common import clock
 from follows.db import site
 from follows.db.connection import Reader, sql, write
 from follows.db.models import User
 from follows.db.records import Profile
 from follows.errors import Forbidden, Invalid, Unauthenticated
-from follows.i18n import _, later
+from follows.i18n import _, translatable
 from follows.settings import current_settings
 from follows.store.transaction import Transaction, transactional
 
 _QUARTER = 15 * clock.MINUTE
-_TOO_MANY = later("Too many wrong tries.")
+_TOO_MANY = translatable("Too many wrong tries.")
 # The tight limit is per address, so that a stranger's guesses do not lock the owner out.
 PER_ACCOUNT_AND_ADDRESS = Limit("too-many-tries", 10, _QUARTER, _TOO_MANY)
 PER_ACCOUNT = Limit("too-many-tries", 100, clock.HOUR, _TOO_MANY)
@@ -190,7 +190,7 @@ def _mark(user_id: int | None) -> str:
 
 def _sign_up_limit() -> Limit:
     most = current_settings().hourly_sign_up_limit
-    message = later("Too many accounts have been made from this address.")
+    message = translatable("Too many accounts have been made from this address.")
     return Limit("too-many-sign-ups", most, clock.HOUR, message)
 
 

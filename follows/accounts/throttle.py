@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, insert, select
 
-from follows import clock
 from follows.accounts.tokens import digest
+from follows.common import clock
 from follows.db import site
-from follows.db.compiler import number
 from follows.db.connection import Connection, Reader, Row, sql, write
 from follows.db.models import Attempt
+from follows.db.parameters import number
 from follows.errors import TooMany, Unavailable
 from follows.i18n import _, ngettext
 

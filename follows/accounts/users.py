@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 from more_itertools import chunked
 from sqlalchemy import delete, insert, select, union_all
 
-from follows import text
-from follows.accounts import handles, portraits
-from follows.db.compiler import IDS, TEXTS, number
+from follows.accounts import handles, portraits, typed_text
+from follows.common import text
 from follows.db.connection import Reader, sql
 from follows.db.models import HeldHandle, SearchTerm, User
+from follows.db.parameters import IDS, TEXTS, number
 from follows.db.portable import count_on_from
 from follows.db.records import LARGEST_CHOSEN_ID, PERSON, Profile, Role
 from follows.errors import Invalid
@@ -62,7 +62,7 @@ def find_or_create(tx: Transaction, new: NewUser) -> tuple[Profile, bool]:
 
 
 def add(tx: Transaction, new: NewUser) -> Profile:
-    name = text.required_line("name", new.name, LONGEST_NAME)
+    name = typed_text.required_line("name", new.name, LONGEST_NAME)
     if new.external_id is not None and not is_external_id(new.external_id):
         message = (
             f"An external id has 1 to {LONGEST_EXTERNAL_ID} printable characters, "
@@ -81,7 +81,7 @@ def add(tx: Transaction, new: NewUser) -> Profile:
     columns = asdict(new) | {
         "name": name,
         "handle": handle,
-        "bio": text.paragraphs("bio", new.bio, LONGEST_BIO),
+        "bio": typed_text.paragraphs("bio", new.bio, LONGEST_BIO),
         "portrait_url": portraits.checked_url(new.portrait_url or ""),
         "created_at": tx.now,
     }
@@ -99,7 +99,7 @@ def add(tx: Transaction, new: NewUser) -> Profile:
 
 def rename(tx: Transaction, user: Profile, name: str | None, handle: str | None) -> None:
     """None leaves that part as it is."""
-    new_name = user.name if name is None else text.required_line("name", name, LONGEST_NAME)
+    new_name = user.name if name is None else typed_text.required_line("name", name, LONGEST_NAME)
     old_handle = user.handle
     if not user.is_person:
         refuse_for_a_thing(handle=handle is not None)

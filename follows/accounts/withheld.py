@@ -10,9 +10,9 @@ from typing import Literal
 from sqlalchemy import delete, insert, select
 
 from follows.accounts.tokens import digest
-from follows.db.compiler import number
 from follows.db.connection import Connection, Reader
 from follows.db.models import WithheldValue
+from follows.db.parameters import number
 
 Part = Literal["name", "handle", "bio", "portrait", "wish"]
 

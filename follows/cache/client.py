@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Final
 
+from flask import g
 from redis import ResponseError
 from redis.exceptions import NoScriptError
 
-from follows import metrics
 from follows.cache import nodes, topology
 from follows.cache.nodes import FAULTS, Command, Node
-from follows.context import scratch
-from follows.logs import Outage
+from follows.common import metrics
+from follows.common.logs import Outage
 
 # A write skipped at the end of a rest is repaired within 1.5 s: together, the promised 2 s.
 REST_SECONDS = 0.4
@@ -55,7 +55,7 @@ class Client:
 
     def read_each(self, script: str, args: Mapping[int, Command]) -> dict[int, Any]:
         """For what SQL can stand in for. Skipped while Redis is slow, so waits cannot add up."""
-        started, kept = time.monotonic(), vars(scratch())
+        started, kept = time.monotonic(), vars(g)
         waited = kept.get("waited_for_redis", 0)
         if waited > READING_SECONDS or started < self._slow_until:
             return {}

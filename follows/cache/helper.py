@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
+from flask import current_app
 
 from follows.cache.changes import Change, detail, encoded
 from follows.cache.client import Client
 from follows.cache.nodes import Command
-from follows.context import extensions
 from follows.db.records import Entry, Profile, Side, Window
 
 LIST_CAPACITY = 1000
@@ -123,7 +123,7 @@ class Cache:
 
 
 def current_cache() -> Cache | None:
-    cache: Cache | None = extensions().get("follows.cache")
+    cache: Cache | None = current_app.extensions.get("follows.cache")
     return cache
 
 

@@ -11,8 +11,8 @@ from follows.db import engines, schema
 from follows.db.models import db
 from follows.errors import SetupError
 from follows.factory import create_app, create_bare_app
+from follows.operations import backup
 from follows.settings import Settings
-from follows.store import backup
 
 _NATIVE_TOOLS = {
     "mysql": "mariadb-dump or mysqldump, and load the dump with mariadb or mysql",

@@ -3,9 +3,9 @@ import click
 from follows.cache import markers
 from follows.cache.helper import current_cache
 from follows.cli.context import opened_site
-from follows.english import plural
+from follows.common.english import plural
 from follows.errors import Unavailable
-from follows.store import check
+from follows.operations import check
 
 
 @click.command("check")

@@ -1,7 +1,7 @@
 """One sentence for whatever stopped a command."""
 
+from follows.common.logs import first_line, root_cause
 from follows.errors import Problem, Unavailable
-from follows.logs import first_line, root_cause
 
 
 def explained(error: Exception) -> str:

@@ -2,11 +2,11 @@ from typing import get_args
 
 import click
 
-from follows import clock
 from follows.accounts import keys
 from follows.accounts.scopes import Scope
 from follows.cli.arguments import user_id_of
 from follows.cli.context import opened_site
+from follows.common import clock
 from follows.db import audit
 from follows.db.records import LARGEST_ID
 

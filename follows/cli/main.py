@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import click
 
-from follows import logs
 from follows.cli.failures import explained
+from follows.common import logs
 
 # Loaded when used: it is quicker, and `serve` has to act before the metrics are imported.
 COMMANDS = {

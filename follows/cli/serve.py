@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import click
 
-from follows.cli import address, metrics_folder
 from follows.errors import SetupError
+from follows.server import address, metrics_folder
 from follows.settings import Settings
 
 DEFAULT_THREADS = 4
@@ -62,9 +62,9 @@ def serve_command(
     with address.claimed(wanted) as listener, metrics_folder.in_use(address.of_listener(listener)):
         signal.signal(signal.SIGTERM, _stop_starting)
         # Not before: prometheus_client looks for the folder when it is imported.
-        from follows.cli import server
+        from follows.server import start
 
-        server.run(settings, listener, workers, threads, migrate=not no_migrate)
+        start.run(settings, listener, workers, threads, migrate=not no_migrate)
 
 
 def _stop_starting(*_: object) -> None:

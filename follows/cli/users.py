@@ -4,11 +4,11 @@ from typing import get_args
 import click
 
 from follows.accounts import links, operator, passwords, users
-from follows.cli import address
 from follows.cli.arguments import user_id_of
 from follows.cli.context import opened_site
 from follows.db.records import Role
 from follows.errors import Invalid, SetupError
+from follows.server import address
 from follows.settings import current_settings
 
 _HOST_SIGNS_IN = "Your own app holds the accounts of this site, so such a link would not work."

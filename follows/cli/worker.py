@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import click
 
 from follows.cli.context import opened_site
-from follows.logs import log
-from follows.store.worker import current_worker
+from follows.common.logs import log
+from follows.worker.background import current_worker
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 

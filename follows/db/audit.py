@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import insert
 
-from follows import clock
+from follows.common import clock
 from follows.db.connection import Connection
 from follows.db.models import AuditEntry
 

@@ -10,18 +10,8 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import msgspec
-from sqlalchemy import BigInteger, BindParameter, ClauseElement, Dialect, String, bindparam
+from sqlalchemy import ClauseElement, Dialect
 from sqlalchemy.sql.compiler import SQLCompiler
-
-
-def number(name: str) -> BindParameter[int]:
-    return bindparam(name, type_=BigInteger)
-
-
-# For `column.in_(IDS)`. The caller passes a list as `ids`.
-IDS: BindParameter[Any] = bindparam("ids", expanding=True, type_=BigInteger)
-# The same for handles and the like, which are passed as `ids` too.
-TEXTS: BindParameter[Any] = bindparam("ids", expanding=True, type_=String)
 
 # As SQLAlchemy writes it for PostgreSQL.
 _LIST_OF_ONE = re.compile(r" IN \(%\(ids_1\)s::(\w+)\)")

@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
+from flask import current_app
 from sqlalchemy import ClauseElement
 
-from follows.context import extensions
+from follows.common.logs import root_cause
 from follows.db import engines, faults, round_trips
 from follows.db.database import Database
 from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused
 from follows.db.round_trips import Statement
 from follows.db.writer_queue import QueueStuck, database_busy, synced_at_the_end
 from follows.errors import Unavailable
-from follows.logs import root_cause
 
 Row = round_trips.Row
 # The rows of a statement that may not have been sent yet. Calling it sends it.
@@ -239,7 +239,7 @@ class Connection(Reader):
 
 
 def current_database() -> Database:
-    database: Database = extensions()["follows.database"]
+    database: Database = current_app.extensions["follows.database"]
     return database
 
 

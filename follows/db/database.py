@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Engine, event, exc
 
+from follows.common.logs import Outage
 from follows.db import engines
 from follows.db.compiler import Compiler
 from follows.db.faults import UNAVAILABLE, ReadOnly
@@ -15,7 +16,6 @@ from follows.db.hosts import Hosts
 from follows.db.watchdog import Watchdog
 from follows.db.writer_queue import WriterQueue
 from follows.errors import Unavailable
-from follows.logs import Outage
 
 if TYPE_CHECKING:
     from follows.db.connection import Connection, Reader, Row

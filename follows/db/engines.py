@@ -8,9 +8,9 @@ import sqlalchemy
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from follows.common.logs import first_line
 from follows.db import url_options
 from follows.errors import SetupError
-from follows.logs import first_line
 from follows.settings import Address, Settings, addresses
 
 LOCK_WAIT_SECONDS = 5

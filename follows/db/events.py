@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, insert, select, update
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import Connection, Reader, sql, write
 from follows.db.models import Event, LogState
+from follows.db.parameters import number
 
 BATCH = 5000
 KEPT_SECONDS = 30 * clock.DAY

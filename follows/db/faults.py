@@ -4,13 +4,13 @@ import sqlite3
 from typing import Literal
 
 from follows.errors import Unavailable
-from follows.i18n import later
+from follows.i18n import translatable
 
 Kind = Literal["conflict", "leaving", "read-only", "unavailable", "bug"]
 
 UNAVAILABLE = (
     "database-unavailable",
-    later("The database is unavailable. Try again in a moment."),
+    translatable("The database is unavailable. Try again in a moment."),
 )
 
 

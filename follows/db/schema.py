@@ -10,12 +10,12 @@ from alembic.script import ScriptDirectory
 from flask import current_app
 from sqlalchemy import String, column, inspect, select, table
 
+from follows.common.logs import first_line, root_cause
 from follows.db import engines
 from follows.db.connection import Connection, current_database, sql
 from follows.db.file_locks import file_lock
 from follows.db.models import Base
 from follows.errors import SetupError, Unavailable
-from follows.logs import first_line, root_cause
 
 # How long to wait for another process's migration.
 LOCK_WAIT_SECONDS = 600

@@ -6,9 +6,9 @@ it no such moment. With writers held back, the older reads end, and new ones nee
 
 from contextlib import closing
 
+from follows.common.logs import log
 from follows.db import engines
 from follows.db.connection import Connection, current_database
-from follows.logs import log
 
 # Less than a writer's wait for its turn, so that no write fails because of this.
 READS_END_SECONDS = 3

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from follows.common.logs import log
 from follows.db import faults, sockets
 from follows.db.hosts import Hosts, Session
-from follows.logs import log
 from follows.settings import Address
 
 PATIENCE_SECONDS = 0.75

@@ -13,7 +13,7 @@ from follows.db.faults import UNAVAILABLE, Refused
 from follows.db.file_locks import FileLock
 from follows.db.file_locks import file_lock as file_lock
 from follows.errors import Unavailable
-from follows.i18n import later
+from follows.i18n import translatable
 
 # While the queue stands still, writers must not take up all the threads that readers need.
 _STUCK_WAIT_SECONDS = 0.1
@@ -76,7 +76,7 @@ def synced_at_the_end(log: Path) -> Iterator[None]:
         raise Refused(*UNAVAILABLE) from error
 
 
-_BUSY = ("database-busy", later("The database is busy. Try again in a moment."))
+_BUSY = ("database-busy", translatable("The database is busy. Try again in a moment."))
 
 
 def database_busy() -> Unavailable:

@@ -8,17 +8,18 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 
-from follows import clock
 from follows.accounts import users
 from follows.accounts.callers import Actor
 from follows.accounts.users import NewUser
+from follows.common import clock
 from follows.db import events
 from follows.demo import cast
 from follows.graph import blocks, edges, following
 from follows.moderation import reports
 from follows.moderation.signals import board
-from follows.store import reads, tallies
+from follows.store import reads
 from follows.store.transaction import Transaction, transactional
+from follows.worker import tallies
 
 # With the topics, which come right after the leads.
 USERS = 300

@@ -9,9 +9,9 @@ from sqlalchemy.orm import aliased
 from follows.accounts import callers
 from follows.accounts.callers import Caller
 from follows.db import planner
-from follows.db.compiler import number
 from follows.db.connection import snapshot
 from follows.db.models import ArchivedFollow, Bell, Follow, User
+from follows.db.parameters import number
 from follows.db.records import PERSON, Side, Window
 from follows.errors import Invalid
 from follows.graph import visibility

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, insert, select
 
-from follows.db.compiler import IDS
 from follows.db.models import Bell
+from follows.db.parameters import IDS
 from follows.store.transaction import Transaction
 
 _INSERT = insert(Bell)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlalchemy import delete, insert, select
 
 from follows.accounts.callers import Actor
-from follows.db.compiler import IDS, number
 from follows.db.connection import sql
 from follows.db.models import Dismissal
+from follows.db.parameters import IDS, number
 from follows.store.transaction import Transaction, transactional
 
 _OF_PAIR = (Dismissal.user_id == number("user")) & (Dismissal.suggested_id == number("other"))

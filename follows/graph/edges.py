@@ -11,9 +11,9 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import aliased
 
 from follows.cache import changes
-from follows.db.compiler import IDS, number
 from follows.db.events import Reason
 from follows.db.models import MUTUAL, ONE_WAY, ArchivedFollow, Follow
+from follows.db.parameters import IDS, number
 from follows.graph import bells
 from follows.store.transaction import Transaction
 

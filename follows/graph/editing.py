@@ -4,19 +4,22 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from follows import clock, text
-from follows.accounts import callers, portraits, throttle, users
+from follows.accounts import callers, portraits, throttle, typed_text, users
 from follows.accounts.callers import Caller
+from follows.common import clock
 from follows.db import audit
 from follows.db.records import Profile
 from follows.graph import requests
-from follows.i18n import later
+from follows.i18n import translatable
 from follows.store import jobs, reads
 from follows.store.transaction import Transaction, transactional
 
 # Each released handle is held, so without this one account could hoard them.
 HANDLE_CHANGES = throttle.Limit(
-    "handle-change-limit", 10, clock.DAY, later("You can change your handle 10 times in 24 hours.")
+    "handle-change-limit",
+    10,
+    clock.DAY,
+    translatable("You can change your handle 10 times in 24 hours."),
 )
 
 
@@ -58,7 +61,9 @@ def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.
 
 def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
     """To a locked user. Only what differs is written, and a refusal comes before any write."""
-    bio = None if wanted.bio is None else text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
+    bio = (
+        None if wanted.bio is None else typed_text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
+    )
     portrait = portraits.checked_url(wanted.portrait_url or "")
     if not user.is_person:
         users.refuse_for_a_thing(private=bool(wanted.private))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from follows.accounts import users
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db import events
 from follows.graph import relations
 from follows.store import feed

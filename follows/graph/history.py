@@ -1,9 +1,9 @@
 from sqlalchemy import select
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import sql
 from follows.db.models import UserDay
+from follows.db.parameters import number
 from follows.db.records import Profile
 
 DAYS = 30

@@ -1,12 +1,12 @@
 from sqlalchemy import func, select
 
-from follows import clock
 from follows.accounts import throttle
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.models import FollowRequest
+from follows.db.parameters import number
 from follows.db.records import Profile
 from follows.errors import Forbidden
-from follows.i18n import _, later
+from follows.i18n import _, translatable
 from follows.settings import current_settings
 from follows.store.transaction import Transaction
 
@@ -18,7 +18,7 @@ class Allowance:
 
     def __init__(self, tx: Transaction, follower_id: int) -> None:
         most = current_settings().daily_follow_limit
-        message = later("You can follow {most} accounts in 24 hours.")
+        message = translatable("You can follow {most} accounts in 24 hours.")
         daily = throttle.Limit("daily-follow-limit", most, clock.DAY, message)
         self._waiting = tx.soon(_WAITING, user=follower_id)
         self._spend_of_today = throttle.ready_to_spend(tx, daily, follower_id)

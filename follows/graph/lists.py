@@ -8,9 +8,9 @@ from sqlalchemy.orm import aliased
 from follows.accounts import callers, search
 from follows.accounts.callers import Caller
 from follows.db import planner
-from follows.db.compiler import number
 from follows.db.connection import snapshot, sql
 from follows.db.models import ONE_WAY, Follow
+from follows.db.parameters import number
 from follows.db.records import PERSON, Page, Profile, Side, Window
 from follows.graph import audiences, visibility
 from follows.graph.audiences import EVERYONE, Audience

@@ -4,10 +4,10 @@ from typing import Literal
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import Coming, Connection, write
 from follows.db.models import Notice, User
+from follows.db.parameters import number
 from follows.graph.relations import MUTE
 from follows.store.transaction import Transaction
 

@@ -8,9 +8,9 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.accounts.callers import Actor
 from follows.db import planner
-from follows.db.compiler import IDS, number
 from follows.db.connection import snapshot, sql
 from follows.db.models import ArchivedFollow, Follow, FollowRequest, Notice, User
+from follows.db.parameters import IDS, number
 from follows.db.records import CARD_COLUMNS, Page, Window
 from follows.graph.notices import Kind
 from follows.graph.relations import BLOCK, REQUEST, Relation

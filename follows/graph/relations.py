@@ -8,8 +8,8 @@ from typing import Any, cast
 from sqlalchemy import Select, delete, insert, select
 
 from follows.db import events
-from follows.db.compiler import number
 from follows.db.models import Block, Follow, FollowRequest, Mute
+from follows.db.parameters import number
 from follows.store.transaction import Transaction
 
 

@@ -3,10 +3,10 @@
 from sqlalchemy import bindparam, func, select, update
 
 from follows.accounts.callers import Actor
-from follows.db.compiler import number
 from follows.db.connection import sql
 from follows.db.events import Reason
 from follows.db.models import FollowRequest, User
+from follows.db.parameters import number
 from follows.db.records import Profile
 from follows.errors import NotFound
 from follows.graph import bells, edges, notices, ties

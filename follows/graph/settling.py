@@ -11,9 +11,9 @@ from typing import Any
 from sqlalchemy import delete, func, select
 
 from follows.db import planner
-from follows.db.compiler import IDS
 from follows.db.connection import Row
 from follows.db.models import ArchivedFollow, Dismissal, Follow, Notice, User
+from follows.db.parameters import IDS
 from follows.db.records import Profile
 from follows.graph import edges, relations
 from follows.graph.edges import Edge

@@ -10,9 +10,9 @@ from sqlalchemy import select
 from follows.accounts import directory
 from follows.accounts.callers import Actor
 from follows.db import planner
-from follows.db.compiler import IDS, number
 from follows.db.connection import sql
 from follows.db.models import Follow, User
+from follows.db.parameters import IDS, number
 from follows.db.records import PERSON, Profile
 from follows.graph import audiences, dismissals, ties
 from follows.store import list_queries, reads

@@ -8,9 +8,9 @@ from sqlalchemy import CompoundSelect, Select, literal_column, select, union_all
 from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.db import planner
-from follows.db.compiler import IDS, number
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import ArchivedFollow, Bell
+from follows.db.parameters import IDS, number
 from follows.db.records import Profile
 from follows.graph import relations
 

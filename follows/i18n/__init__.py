@@ -3,9 +3,8 @@
 Where there is no such page, as for JSON, the admin pages and commands, they give English.
 """
 
-from flask import g
+from flask import g, has_app_context
 
-from follows import context
 from follows.i18n.language import ENGLISH, Language
 
 
@@ -15,7 +14,7 @@ def speak(language: Language) -> None:
 
 
 def current() -> Language:
-    language: Language = getattr(context.scratch(), "follows_language", ENGLISH)
+    language: Language = g.get("follows_language", ENGLISH) if has_app_context() else ENGLISH
     return language
 
 
@@ -27,6 +26,6 @@ def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str
     return current().counted_text(singular, plural, count, **values)
 
 
-def later(message: str) -> str:
+def translatable(message: str) -> str:
     """Marks a constant for the catalogues. `_` translates it where it is used."""
     return message

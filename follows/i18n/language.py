@@ -8,7 +8,7 @@ from gettext import NullTranslations
 from babel import Locale, dates, numbers
 from markupsafe import Markup, escape
 
-from follows import clock
+from follows.common import clock
 
 _UNITS = (clock.DAY, clock.HOUR, clock.MINUTE)
 

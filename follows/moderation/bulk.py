@@ -9,13 +9,12 @@ from typing import Literal, NamedTuple
 from more_itertools import chunked
 from sqlalchemy import func, insert, select, update
 
-from follows import text
-from follows.accounts import callers
+from follows.accounts import callers, typed_text
 from follows.accounts.callers import Caller
 from follows.db import audit
-from follows.db.compiler import number
 from follows.db.connection import Reader, sql
 from follows.db.models import ArchivedFollow, BulkAction, BulkMember, User
+from follows.db.parameters import number
 from follows.db.records import LARGEST_ID, RANK, Profile
 from follows.errors import Conflict, Forbidden, Invalid, NotFound
 from follows.moderation import bulk_jobs, finder, reasons, sanctions
@@ -101,7 +100,7 @@ def amend(
     """Returns how many were spared and how many put back. `draft` is the reason so far."""
     _lock(tx, bulk_id, "preview")
     if draft is not None:
-        draft = text.paragraphs("reason", draft, reasons.LONGEST)
+        draft = typed_text.paragraphs("reason", draft, reasons.LONGEST)
         tx.run(update(BulkAction).where(BulkAction.id == bulk_id).values(draft=draft))
     return _amend(tx, bulk_id, spare, put_back)
 

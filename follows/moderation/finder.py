@@ -12,8 +12,8 @@ from msgspec import Meta, Struct
 from sqlalchemy import ColumnElement, Select, false, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute
 
-from follows import clock
 from follows.accounts import search, users
+from follows.common import clock
 from follows.db.connection import sql
 from follows.db.models import BulkMember, Follow, SignalMember, User
 from follows.db.planner import found, unindexed

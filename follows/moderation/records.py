@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, select
 
-from follows import clock
 from follows.accounts.callers import Caller
+from follows.common import clock
 from follows.db import audit, events
 from follows.db.connection import sql
 from follows.db.models import AuditEntry, BulkMember, Event, User

@@ -4,16 +4,16 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, func, insert, select, true, update
 
-from follows import clock, text
-from follows.accounts import callers, portraits, throttle
+from follows.accounts import callers, portraits, throttle, typed_text
 from follows.accounts.callers import Actor, Caller
+from follows.common import clock
 from follows.db import audit
 from follows.db.connection import sql
 from follows.db.models import Report, User
 from follows.db.records import Profile
 from follows.errors import Invalid, NotFound
 from follows.graph import blocks
-from follows.i18n import _, later
+from follows.i18n import _, translatable
 from follows.moderation import reasons
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
@@ -25,7 +25,7 @@ Status = Literal["open", "resolved", "dismissed"]
 LONGEST_COMMENT = 1000
 SHOWN_PER_ACCOUNT = 20
 DAILY_LIMIT = throttle.Limit(
-    "too-many-reports", 50, clock.DAY, later("You can send 50 reports a day.")
+    "too-many-reports", 50, clock.DAY, translatable("You can send 50 reports a day.")
 )
 
 
@@ -78,7 +78,7 @@ def create(
     tx.active_person(actor.id)
     if user_id == actor.id:
         raise Invalid("user_id", "self-report", _("Cannot report yourself."))
-    comment = text.paragraphs("comment", comment, LONGEST_COMMENT)
+    comment = typed_text.paragraphs("comment", comment, LONGEST_COMMENT)
     # It may have been suspended while the report was written, and the suspension may be lifted.
     user = tx.user(user_id)
     throttle.spend(tx, DAILY_LIMIT, actor.id)

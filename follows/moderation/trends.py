@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import select
 
-from follows import clock
+from follows.common import clock
 from follows.db.connection import sql
 from follows.db.models import HourlyTotal, UserDay
 from follows.db.records import Profile

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sqlalchemy import insert, select, update
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import sql
 from follows.db.models import Job
+from follows.db.parameters import number
 from follows.errors import NotFound, Unavailable
 from follows.i18n import _
 from follows.store.transaction import Transaction, telling_redis_once, transactional

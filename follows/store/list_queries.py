@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, Select, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from follows.cache.helper import Member
-from follows.db.compiler import IDS, number
 from follows.db.connection import Reader, Row, sql
 from follows.db.models import MUTUAL, Follow, User
+from follows.db.parameters import IDS, number
 from follows.db.records import CARD_COLUMNS, LARGEST_ID, Card, Entry, Page, Profile, Side, Window
 
 Query = Select[*tuple[Any, ...]]

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from sqlalchemy import select
 
-from follows import metrics
 from follows.cache.helper import LIST_CAPACITY, Cache, Lease, current_cache
-from follows.db.compiler import IDS, number
+from follows.common import metrics
 from follows.db.connection import Reader, sql
 from follows.db.models import Follow, User
+from follows.db.parameters import IDS, number
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Entry, Page, Profile, Side, Window
 from follows.errors import no_such_user
 from follows.store import list_queries

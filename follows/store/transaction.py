@@ -9,14 +9,14 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Update, bindparam, select, update
 
-from follows import clock
 from follows.cache.changes import Change, ListEdit, encoded
 from follows.cache.helper import current_cache
+from follows.common import clock
 from follows.db import events
-from follows.db.compiler import IDS, number
 from follows.db.connection import Coming, Connection, write_as
 from follows.db.database import Database
 from follows.db.models import User
+from follows.db.parameters import IDS, number
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
 from follows.errors import no_such_user, not_a_person
 

@@ -5,10 +5,10 @@ from typing import TextIO
 
 from sqlalchemy import select
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import Row, snapshot
 from follows.db.models import Follow
+from follows.db.parameters import number
 from follows.transfer.progress import Progress, silent
 
 _FOLLOWS = (

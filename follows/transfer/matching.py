@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import false, select, true
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import Row, sql
 from follows.db.models import HeldHandle, User
+from follows.db.parameters import number
 from follows.errors import Conflict
 from follows.transfer.options import KeyKind, Options
 from follows.transfer.staging import Staged

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
-from follows import text
+from follows.accounts import typed_text
 from follows.accounts.users import LONGEST_BIO, LONGEST_EXTERNAL_ID, LONGEST_NAME
+from follows.common import text
 from follows.transfer.conditions import Conditions, Test, value_of
 from follows.transfer.options import Options
 from follows.transfer.sources import columns, user_columns
@@ -147,7 +148,7 @@ def _profile(user: dict[str, Any], is_text: bool, counts: Counter[str]) -> Row:
     flag = value_of(user["private"]) if "private" in user else ""
     if flag not in NO and flag not in YES:
         counts["Privacy flags that cannot be read, and became private"] += 1
-    bio = bio and text.paragraphs("bio", text.cut(bio, LONGEST_BIO), LONGEST_BIO)
+    bio = bio and typed_text.paragraphs("bio", text.cut(bio, LONGEST_BIO), LONGEST_BIO)
     handle = handle and text.cut(_visible(handle), LONGEST_NAME)
     return short.rstrip(), handle, portrait, bio, flag not in NO
 

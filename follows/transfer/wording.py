@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from follows.english import plural
+from follows.common.english import plural
 from follows.transfer.summary import AboutUser, LeftOut, Remark, Summary
 
 EXAMPLES = 3

@@ -12,8 +12,8 @@ import duckdb
 import msgspec
 from more_itertools import chunked
 
+from follows.common.logs import first_line
 from follows.errors import SetupError
-from follows.logs import first_line
 
 Row = tuple[Any, ...]
 # Takes rows on their way into a table.

@@ -13,6 +13,7 @@ from werkzeug.exceptions import (
 )
 from werkzeug.routing import RequestRedirect
 
+from follows.common.logs import log
 from follows.errors import (
     Conflict,
     Forbidden,
@@ -26,7 +27,6 @@ from follows.errors import (
     Unauthenticated,
 )
 from follows.i18n import _
-from follows.logs import log
 from follows.web import bodies, urls
 from follows.web.api import user_ids
 from follows.web.auth import intent

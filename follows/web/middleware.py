@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from follows import logs, metrics
+from follows.common import logs, metrics
 from follows.settings import Settings
 from follows.web import bodies, security
 

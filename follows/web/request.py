@@ -1,9 +1,8 @@
 """The request, with who sent it and which of the three answers it wants."""
 
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from ipaddress import ip_address, ip_network
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 import flask
 from werkzeug.datastructures import MIMEAccept
@@ -57,20 +56,8 @@ class Request(flask.Request):
         return str(address.ipv4_mapped or ip_network((address.packed, 64), strict=False))
 
 
-_present: Callable[[], Request] = cast(Any, flask.request)._get_current_object
-
-
-class _Present:
-    """As `flask.request`, in a third of the time. A page asks a hundred times."""
-
-    def __getattribute__(self, name: str) -> Any:
-        return getattr(_present(), name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        setattr(_present(), name, value)
-
-
-request = cast(Request, _Present())
+# Flask's own proxy, under the type that has our attributes.
+request = cast(Request, flask.request)
 
 
 @lru_cache(256)

@@ -4,8 +4,8 @@ from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter
 
-from follows import clock
 from follows.catalogues import Languages
+from follows.common import clock
 from follows.settings import Settings
 from follows.web import errors
 from follows.web.api.user_ids import ExternalIdConverter, UserConverter

@@ -13,10 +13,10 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Update, bindparam, select, update
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import sql, write
 from follows.db.models import LogState, Webhook
+from follows.db.parameters import number
 from follows.errors import Gone
 from follows.graph import event_feed
 

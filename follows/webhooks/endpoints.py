@@ -8,7 +8,7 @@ from collections.abc import Collection
 from flask import current_app
 from sqlalchemy import delete, insert, select, update
 
-from follows import clock
+from follows.common import clock
 from follows.db import audit, events
 from follows.db.connection import Connection, sql, write
 from follows.db.models import Webhook

@@ -15,7 +15,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError
 from urllib3.util import make_headers, parse_url
 
-from follows.logs import root_cause
+from follows.common.logs import root_cause
 
 DEADLINE_SECONDS = 10
 # A reply's body is read only so that the connection can be used again.

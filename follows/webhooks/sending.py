@@ -6,11 +6,11 @@ from contextlib import closing
 
 from flask import Flask
 
+from follows.common.logs import log
 from follows.errors import Unavailable
-from follows.logs import log
-from follows.store.worker import current_worker
 from follows.webhooks import deliveries
 from follows.webhooks.line import Line
+from follows.worker.background import current_worker
 
 # At a stop, a delivery under way has this long to be accepted. Otherwise it is sent again later.
 LAST_CHANCE_SECONDS = 1

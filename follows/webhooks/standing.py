@@ -6,7 +6,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from sqlalchemy import select
 
-from follows import clock
+from follows.common import clock
 from follows.db import events
 from follows.db.connection import Row, sql
 from follows.db.models import Webhook

@@ -1,7 +1,7 @@
 import pytest
 
-from follows import clock
 from follows.accounts import operator
+from follows.common import clock
 from tests.support.clients import PASSWORD, REASON
 
 pytestmark = pytest.mark.every_database

@@ -1,7 +1,7 @@
 import pytest
 
-from follows import clock
 from follows.accounts import search
+from follows.common import clock
 from tests.support.clients import REASON, refusal
 
 pytestmark = pytest.mark.every_database

@@ -8,8 +8,9 @@ import pytest
 from anyascii import anyascii
 from sqlalchemy import insert, select
 
-from follows import factory, text
+from follows import factory
 from follows.accounts import search, users
+from follows.common import text
 from follows.db import schema
 from follows.db.connection import sql, write
 from follows.db.models import SearchTerm, User, db

@@ -1,7 +1,7 @@
 import pytest
 
-from follows import clock
 from follows.accounts import passwords, sign_in
+from follows.common import clock
 from follows.errors import TooMany, Unauthenticated
 from follows.store.heavy import HeavyWork
 from tests.support.clients import HTML, HTMX, PASSWORD

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 from sqlalchemy import insert
 
-from follows import clock
 from follows.accounts import keys
+from follows.common import clock
 from follows.db.connection import Connection, current_database, write
 from follows.db.models import Attempt, Base
 from follows.transfer.importing import load_graph

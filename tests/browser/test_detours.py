@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from follows import clock
 from follows.accounts import passwords, pictures
+from follows.common import clock
 from tests.support.clients import PASSWORD
 from tests.support.pictures import picture
 

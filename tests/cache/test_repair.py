@@ -10,8 +10,9 @@ from follows.db import events
 from follows.db.connection import current_database, write
 from follows.db.models import Event, Follow, LogState, User
 from follows.factory import CHORES, JOB_KINDS
-from follows.store import check, lease, repair
-from follows.store.worker import Worker
+from follows.operations import check
+from follows.worker import lease, repair
+from follows.worker.background import Worker
 
 MARKER = "follows:test:{0}:marker"
 

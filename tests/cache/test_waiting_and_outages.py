@@ -5,8 +5,9 @@ import pytest
 
 from follows.cache import client, nodes
 from follows.cache.client import Client
-from follows.logs import log
-from follows.store import lease, reads
+from follows.common.logs import log
+from follows.store import reads
+from follows.worker import lease
 from tests.support.proxy import Proxy
 from tests.support.rig import be_patient, rigged
 from tests.support.servers import wait_until

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from follows.cli import context, main
-from follows.logs import log
+from follows.common.logs import log
 from tests.support.processes import environment
 
 

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 SIGNALS_ITSELF = """
 import os, time
 from follows.cli.main import main
-from follows.store.worker import Worker
+from follows.worker.background import Worker
 
 def signalled(step):
     def run(self):

@@ -1,6 +1,6 @@
 import pytest
 
-from follows import clock
+from follows.common import clock
 
 pytestmark = pytest.mark.every_database
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from follows import clock
+from follows.common import clock
 from tests.support.clients import refusal
 
 

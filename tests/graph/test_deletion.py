@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import select
 
-from follows import clock
+from follows.common import clock
 from follows.db.connection import sql
 from follows.db.models import Base
 from follows.store import jobs

@@ -1,6 +1,6 @@
 import pytest
 
-from follows import clock
+from follows.common import clock
 from tests.support.clients import refusal
 
 pytestmark = pytest.mark.every_database

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from follows import clock
+from follows.common import clock
 from tests.support.clients import id_of
 
 

@@ -2,8 +2,8 @@ import pytest
 from flask import request
 from flask_babel import Babel, get_locale
 
-from follows import clock
 from follows.catalogues import Languages
+from follows.common import clock
 from tests.hosting.conftest import Host
 from tests.support.clients import HTML, HTMX, refusal
 

@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup
 from flask import template_rendered
 
 from follows.catalogues import OURS
-from follows.paths import bundled
+from follows.common.paths import bundled
 from tests.api.routes import ROWS
 from tests.support import world
 from tests.support.clients import HTML, HTMX, PASSWORD

@@ -1,6 +1,6 @@
 import pytest
 
-from follows import clock
+from follows.common import clock
 from tests.support.clients import PASSWORD, REASON, refusal
 from tests.support.pictures import picture
 

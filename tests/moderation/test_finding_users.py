@@ -1,6 +1,6 @@
 import pytest
 
-from follows import clock
+from follows.common import clock
 from follows.moderation import finder
 from tests.support.clients import REASON
 

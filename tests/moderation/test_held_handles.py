@@ -1,8 +1,8 @@
 import flask_migrate
 import pytest
 
-from follows import clock
 from follows.accounts import handles
+from follows.common import clock
 from follows.db import schema
 from tests.operations.conftest import empty_database, new_database  # noqa: F401
 from tests.operations.test_schema import execute, opened

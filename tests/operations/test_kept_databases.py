@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from follows import clock
 from follows.accounts import sign_in
+from follows.common import clock
 from follows.db.models import Base, db
 from follows.factory import create_app
 from follows.settings import Settings

@@ -7,7 +7,7 @@ import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from follows import clock
+from follows.common import clock
 from tests.operations.live import Api, descendants, use_link
 from tests.support import servers
 from tests.support.processes import Served

@@ -7,10 +7,10 @@ import pytest
 from sqlalchemy import inspect
 
 from follows import factory
+from follows.common.paths import bundled
 from follows.db import schema
 from follows.db.models import Base, db
 from follows.errors import SetupError
-from follows.paths import bundled
 from follows.settings import Settings
 from tests.operations.live import Api
 from tests.support.processes import Served, run_follows

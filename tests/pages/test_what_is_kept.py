@@ -4,8 +4,8 @@ import io
 
 import pytest
 
-from follows import clock
 from follows.accounts import passwords, sign_in
+from follows.common import clock
 from tests.support.clients import HTML, PASSWORD, REASON
 from tests.support.pictures import picture
 

@@ -9,13 +9,13 @@ from itertools import chain
 import pytest
 from sqlalchemy import func, select
 
-from follows import clock
+from follows.common import clock
 from follows.db import events, url_options, watchdog
 from follows.db.connection import Connection, sql, write
 from follows.db.faults import Disconnected
 from follows.db.models import Event
 from follows.errors import Unavailable
-from follows.store.worker import current_worker
+from follows.worker.background import current_worker
 from tests.support import servers
 from tests.support.deployment import Deployment, Server
 from tests.support.race import PROMISED_SECONDS, Race

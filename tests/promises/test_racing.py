@@ -1,6 +1,6 @@
 import pytest
 
-from follows.store import check
+from follows.operations import check
 from tests.support.deployment import Deployment, Server
 from tests.support.race import Race
 

@@ -11,14 +11,14 @@ from contextlib import closing, contextmanager
 import pytest
 from sqlalchemy import event, select, update
 
-from follows import clock
+from follows.common import clock
 from follows.db import engines, schema, wal
 from follows.db.connection import current_database, snapshot, sql, write
 from follows.db.file_locks import FileLock, file_lock
 from follows.db.models import User, WorkerLease
 from follows.errors import SetupError, Unavailable
 from follows.factory import CHORES, JOB_KINDS
-from follows.store import lease, worker
+from follows.worker import background, lease
 from tests.conftest import GIVEN_DATABASE
 from tests.support.processes import environment
 from tests.support.running import Running, in_background
@@ -29,6 +29,7 @@ SLACK_SECONDS = 4
 # Locks user 1, and stops itself inside the transaction.
 STOPS_IN_A_WRITE = """
 import os, signal
+from follows.worker import background
 from follows.factory import create_app
 from follows.store.transaction import transactional
 
@@ -142,7 +143,7 @@ def test_waits_that_gave_up_leave_one_thread_and_then_no_lock(tmp_path):
 
 
 def new_worker(site):
-    return worker.Worker(site.app, None, JOB_KINDS, CHORES)
+    return background.Worker(site.app, None, JOB_KINDS, CHORES)
 
 
 @pytest.mark.every_database
@@ -188,7 +189,7 @@ def test_a_worker_holds_the_lease_only_while_it_renews_it(site, monkeypatch):
 
 @pytest.mark.slow
 def test_a_site_whose_worker_is_stuck_is_not_ready(tmp_path, monkeypatch):
-    monkeypatch.setattr(worker, "STALLED_SECONDS", 1, raising=False)
+    monkeypatch.setattr(background, "STALLED_SECONDS", 1, raising=False)
     with Running(tmp_path, f"sqlite:///{tmp_path}/follows.db") as site:
         wait_until(site.is_ready)
 
@@ -265,10 +266,10 @@ def test_a_process_without_the_lease_does_only_the_chores_of_every_process(site,
     monkeypatch.setattr(clock, "now", lambda: now)
     site.keep_up()
     chores = [
-        worker.Chore(60, lambda: done.append("the holder's")),
-        worker.Chore(60, lambda: done.append("its own"), in_every_process=True),
+        background.Chore(60, lambda: done.append("the holder's")),
+        background.Chore(60, lambda: done.append("its own"), in_every_process=True),
     ]
-    standing_by = worker.Worker(site.app, None, JOB_KINDS, chores)
+    standing_by = background.Worker(site.app, None, JOB_KINDS, chores)
 
     standing_by.start()
     try:

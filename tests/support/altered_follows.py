@@ -45,7 +45,7 @@ def dies_in_a_job():
 
 def _serve_with(names):
     # The parts count into the server's metrics folder only if they are imported after it is made.
-    folder = import_module("follows.cli.metrics_folder")
+    folder = import_module("follows.server.metrics_folder")
     in_use = folder.in_use
 
     @contextmanager

@@ -13,8 +13,9 @@ from follows.accounts import keys
 from follows.db import audit
 from follows.db.models import db
 from follows.factory import create_app
+from follows.operations import check
 from follows.settings import Settings
-from follows.store import check, lease
+from follows.worker import lease
 from tests.support.processes import ALTERED_FOLLOWS, FOLLOWS, Served
 from tests.support.servers import wait_until
 

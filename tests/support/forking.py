@@ -23,7 +23,8 @@ from pathlib import Path
 # Nothing that reads the environment as it is imported, as prometheus_client does.
 LIBRARIES = (
     "alembic.command", "argon2", "babel.dates", "babel.messages.pofile", "flask_migrate",
-    "follows.db.connection", "follows.db.models", "follows.text", "msgspec", "psycopg", "redis",
+    "follows.db.connection", "follows.db.models", "follows.common.text", "msgspec", "psycopg",
+    "redis",
     "sqlalchemy.dialects.mysql", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite",
     "urllib3", "uvicorn",
 )  # fmt: skip

@@ -10,8 +10,8 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from follows.cli import address
 from follows.errors import SetupError
+from follows.server import address
 from tests.support.forking import Forked
 from tests.support.servers import free_port, wait_until
 

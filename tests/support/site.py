@@ -7,10 +7,10 @@ from follows.accounts.callers import Actor
 from follows.db import audit
 from follows.factory import CHORES, JOB_KINDS
 from follows.graph import following
-from follows.store import check
+from follows.operations import check
 from follows.store.transaction import transactional
-from follows.store.worker import Worker
 from follows.web.auth import cookies
+from follows.worker.background import Worker
 from tests.support import databases
 from tests.support.clients import Browser, Client, Person, id_of
 

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 
 from follows.db.connection import current_database, sql
 from follows.db.models import HourlyTotal
-from follows.store import tallies
 from follows.transfer import importing, workspace
 from follows.transfer.writing import at_once, in_batches
+from follows.worker import tallies
 from tests.transfer.graphs import follows_of, pairs_of, users_of
 
 IVY, JUN = "0b9f5c3e-6d1a-4f57-9c2e-7a8b1d2e3f40", "5e7d2a10-93bc-4e8f-8a61-0c4d5b6a7f92"

@@ -1,7 +1,7 @@
 import pytest
 
-from follows.store import worker
 from follows.webhooks import endpoints
+from follows.worker import background
 from tests.promises.conftest import new_database  # noqa: F401
 from tests.support.receiver import Receiver
 from tests.support.running import Running
@@ -16,7 +16,7 @@ def receiver():
 @pytest.fixture
 def running(receiver, tmp_path, new_database, monkeypatch):  # noqa: F811
     """A site with its real worker, which stops before the receiver does."""
-    monkeypatch.setattr(worker, "PASS_SECONDS", 0.03)
+    monkeypatch.setattr(background, "PASS_SECONDS", 0.03)
     with Running(tmp_path, new_database) as running:
 
         def send_to(receiver, *types, url=None):

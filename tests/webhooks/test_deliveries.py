@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from follows import clock
+from follows.common import clock
 from follows.db import events
 from follows.db.connection import write
-from follows.store import backup, housekeeping
+from follows.operations import backup
 from follows.webhooks import deliveries, endpoints
+from follows.worker import housekeeping
 
 # Never sent to: the worker of a `Site` has no dispatcher.
 URL = "http://127.0.0.1/hook"

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from follows.store import lease
 from follows.webhooks import endpoints, standing
+from follows.worker import lease
 from tests.support import shown_replies
 from tests.support.loopback import served
 from tests.support.receiver import Receiver, hang, status

@@ -11,13 +11,13 @@ import msgspec
 from flask import current_app
 from sqlalchemy import delete, func, insert, select, update
 
-from follows import clock
+from follows.common import clock
 from follows.db import events, planner, site
 from follows.db.connection import Connection, sql, write
 from follows.db.models import Signal, SignalMember, User
 from follows.moderation.signals import conduct, continuity, waves
 from follows.moderation.signals.findings import Evidence, Finding, Kind
-from follows.store import tallies
+from follows.worker import tallies
 
 # A scan is followed by a rest this many times as long, so it takes 2% of a core at most.
 REST = 50

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, func, select
 
-from follows import clock
+from follows.common import clock
 from follows.db import planner
-from follows.db.compiler import number
 from follows.db.connection import Row, sql
 from follows.db.models import Block, Event, Report, User, UserDay
+from follows.db.parameters import number
 from follows.moderation.signals.findings import Evidence, Finding, Kind, is_person
 
 DAYS = 3

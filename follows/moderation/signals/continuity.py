@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import select
 
-from follows import clock
+from follows.common import clock
 from follows.db import planner
 from follows.db.connection import Reader
 from follows.db.models import BulkMember, Signal, SignalMember, User

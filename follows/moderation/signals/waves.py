@@ -12,11 +12,11 @@ from itertools import chain
 from more_itertools import chunked
 from sqlalchemy import select, union_all
 
-from follows import clock
+from follows.common import clock
 from follows.db import planner
-from follows.db.compiler import IDS
 from follows.db.connection import sql
 from follows.db.models import Follow, User
+from follows.db.parameters import IDS
 from follows.db.records import PERSON
 from follows.moderation.signals.findings import Evidence, Finding
 

@@ -6,8 +6,8 @@ import io
 from collections.abc import Iterator
 from typing import Literal
 
-from follows import clock
 from follows.accounts.callers import Actor
+from follows.common import clock
 from follows.db.records import Card, Entry, Page, Window
 from follows.graph import private_lists
 from follows.graph.relations import BLOCK, MUTE

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 from more_itertools import chunked
 from sqlalchemy import select
 
-from follows import clock
-from follows.db.compiler import TEXTS, number
+from follows.common import clock
 from follows.db.connection import sql
 from follows.db.models import HeldHandle, User
+from follows.db.parameters import TEXTS, number
 from follows.db.records import Card
 from follows.store import reads
 from follows.transfer.personal import addresses, downloads

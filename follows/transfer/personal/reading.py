@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from more_itertools import take
 
-from follows import text
+from follows.common import text
 from follows.errors import Invalid, TooLarge
-from follows.i18n import _, later
+from follows.i18n import _, translatable
 from follows.transfer.personal import addresses
 from follows.transfer.personal.downloads import TIME_COLUMNS, List
 from follows.transfer.sources import delimited, layout, texts
@@ -36,19 +36,21 @@ _SIGNS: dict[List, str] = {
 }
 # By the cause of a `BadSource`.
 _UNREADABLE = {
-    "": later("This cannot be read as a list. Put one handle on each line."),
-    "empty": later("The list is empty."),
-    "binary": later("This is a binary file, not a list. Choose a CSV or text file."),
-    "archive": later("This is a zip archive or a workbook. Unpack it, or save the sheet as CSV."),
-    "markup": later("This is an HTML or XML file, not a list. Choose a CSV or text file."),
-    "json": later("This is a JSON file, not a list. Choose a CSV or text file."),
-    "script": later(
+    "": translatable("This cannot be read as a list. Put one handle on each line."),
+    "empty": translatable("The list is empty."),
+    "binary": translatable("This is a binary file, not a list. Choose a CSV or text file."),
+    "archive": translatable(
+        "This is a zip archive or a workbook. Unpack it, or save the sheet as CSV."
+    ),
+    "markup": translatable("This is an HTML or XML file, not a list. Choose a CSV or text file."),
+    "json": translatable("This is a JSON file, not a list. Choose a CSV or text file."),
+    "script": translatable(
         "This is a JavaScript file from a Twitter (X) archive. It knows people only by their "
         "numbers on that site, so nobody can be found by it. Paste their handles instead."
     ),
-    "cut-off": later("The list is cut off, in the middle of line {line}."),
-    "open-quote": later("Line {line} opens a quote that is not closed."),
-    "columns": later(
+    "cut-off": translatable("The list is cut off, in the middle of line {line}."),
+    "open-quote": translatable("Line {line} opens a quote that is not closed."),
+    "columns": translatable(
         "Line {line} has several columns, and no header says which holds the handle. "
         "Put one handle on each line, or add a header with a column named “handle”."
     ),

@@ -11,8 +11,8 @@ from typing import Any, cast
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
+from follows.common.logs import first_line
 from follows.db import engines
-from follows.logs import first_line
 from follows.transfer.progress import Progress
 from follows.transfer.sources.tables import BadSource, Reference, Reject, Row, Table
 from follows.transfer.workspace import BATCH

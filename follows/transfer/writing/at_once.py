@@ -14,11 +14,11 @@ from follows.db.connection import Connection, current_database, sql
 from follows.db.faults import Collision
 from follows.db.models import MUTUAL, ONE_WAY, Follow, User
 from follows.db.writer_queue import database_busy
-from follows.store import lease
 from follows.transfer.progress import Progress
 from follows.transfer.workspace import Workspace
 from follows.transfer.writing import newcomers, rows
 from follows.transfer.writing.newcomers import Newcomer
+from follows.worker import lease
 
 _FOLLOWS = f"SELECT follower, followee, time, if(mutual, {MUTUAL}, {ONE_WAY}) FROM edges"
 

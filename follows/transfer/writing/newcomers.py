@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from more_itertools import sliced
 from sqlalchemy import select
 
-from follows import clock, text
 from follows.accounts import handles
 from follows.accounts.users import LONGEST_NAME
-from follows.db.compiler import IDS, TEXTS, number
+from follows.common import clock, text
 from follows.db.connection import Connection, Row
 from follows.db.models import HeldHandle, User
+from follows.db.parameters import IDS, TEXTS, number
 from follows.db.portable import count_on_from
 from follows.errors import Conflict
 from follows.transfer.workspace import Workspace

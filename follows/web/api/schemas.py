@@ -7,7 +7,7 @@ from flask import Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from follows.accounts import links, users
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db.records import Card, Page, Profile, Role, Suspender
 from follows.store.jobs import Progress
 from follows.web import urls

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from flask import Response, after_this_request, current_app, g
 from itsdangerous import BadData, URLSafeSerializer
 
-from follows import clock
+from follows.common import clock
 from follows.settings import current_settings
 from follows.web.request import request
 

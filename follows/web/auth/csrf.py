@@ -5,7 +5,8 @@ A visitor's is tied to a cookie of its own, which guards the sign-in forms.
 
 import hmac
 
-from follows.context import scratch
+from flask import g
+
 from follows.errors import Forbidden
 from follows.i18n import _
 from follows.web.auth import cookies
@@ -15,7 +16,7 @@ from follows.web.request import request
 def token() -> str:
     basis = request.session_token or cookies.visitor()
     # A page asks several times.
-    kept = vars(scratch())
+    kept = vars(g)
     if kept.get("csrf_basis") != basis:
         kept.update(csrf_basis=basis, csrf_token=_signature(basis))
     return str(kept["csrf_token"])

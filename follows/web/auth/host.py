@@ -7,9 +7,9 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from itsdangerous import BadData
 
-from follows import clock
 from follows.accounts import sessions
 from follows.accounts.callers import Caller
+from follows.common import clock
 from follows.db.records import Profile
 from follows.errors import Forbidden
 from follows.graph.editing import Edit

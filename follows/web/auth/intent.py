@@ -1,7 +1,7 @@
 """A Follow that was pressed before signing in. It waits in a cookie, whichever way leads in."""
 
-from follows import clock
 from follows.accounts.callers import Actor, Caller
+from follows.common import clock
 from follows.db.records import Profile
 from follows.errors import Problem
 from follows.graph import following

@@ -5,11 +5,11 @@ import unicodedata
 
 import msgspec
 
-from follows.i18n import _, later
+from follows.i18n import _, translatable
 
 _FIRST_LETTERS = re.compile(r"([^\W_])\S*")
 # A host adds its other kinds to a catalogue of its own.
-_USUAL_KIND = (later("Topic"), later("Topics"))
+_USUAL_KIND = (translatable("Topic"), translatable("Topics"))
 
 
 def initials(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from follows import clock
+from follows.common import clock
 from follows.web.auth import cookies
 
 

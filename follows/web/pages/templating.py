@@ -9,12 +9,13 @@ from flask import Flask, url_for
 from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
 from markupsafe import Markup
 
-from follows import clock, i18n
+from follows import i18n
 from follows.accounts import pictures, things
 from follows.accounts.sessions import MOST_UNREAD_COUNTED
+from follows.common import clock
+from follows.common.english import plural
+from follows.common.paths import bundled
 from follows.db.records import RANK
-from follows.english import plural
-from follows.paths import bundled
 from follows.settings import current_settings
 from follows.web import language, urls
 from follows.web.auth import csrf, intent
@@ -54,7 +55,7 @@ def install(app: Flask, own_folder: Path | None) -> None:
         _=lambda message, /, **values: i18n.current().html(message, **values),
         ngettext=lambda *forms, **values: i18n.current().counted_html(*forms, **values),
         pgettext=lambda context, message: i18n.current().html_in(context, message),
-        later=i18n.later,
+        translatable=i18n.translatable,
         language=i18n.current,
         language_names=lambda: language.of_the_site().names(),
         asset=asset,

@@ -5,7 +5,7 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts.callers import Actor, Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.graph import blocks, private_lists
 from follows.web.api import paging, schemas, user_ids
 from follows.web.api.decorator import api

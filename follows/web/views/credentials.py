@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from follows.accounts import credentials, keys
 from follows.accounts.callers import Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db.records import Profile
 from follows.i18n import _
 from follows.web.api.decorator import api

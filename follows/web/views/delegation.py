@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from follows.accounts import delegation, links, sessions
 from follows.accounts.callers import Actor, Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.errors import Invalid
 from follows.i18n import _
 from follows.web.api import schemas

@@ -6,15 +6,16 @@ from typing import Annotated, Literal
 from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
-from follows import clock, i18n
+from follows import i18n
 from follows.accounts import users
 from follows.accounts.callers import Caller
+from follows.common import clock
+from follows.common.paths import bundled
 from follows.db.records import Profile
 from follows.graph import ties
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.graph.ties import Ties
-from follows.i18n import _, later, ngettext
-from follows.paths import bundled
+from follows.i18n import _, ngettext, translatable
 from follows.store import reads
 from follows.web import language
 from follows.web.api import user_ids
@@ -27,36 +28,50 @@ bp = Blueprint("embed", __name__)
 
 State = Literal["follow", "follow-back", "request", "following", "requested", "blocking", "self"]
 
-_GONE = later("You do not follow {name}.")
+_GONE = translatable("You do not follow {name}.")
 # A `Button`'s label, undo, action and news.
 _WORDS: dict[State, tuple[str, str, str, str]] = {
-    "follow": (later("Follow"), "", later("Follow {name}"), _GONE),
-    "follow-back": (later("Follow back"), "", later("Follow back {name}"), _GONE),
-    "request": (later("Request to follow"), "", later("Request to follow {name}"), _GONE),
+    "follow": (translatable("Follow"), "", translatable("Follow {name}"), _GONE),
+    "follow-back": (translatable("Follow back"), "", translatable("Follow back {name}"), _GONE),
+    "request": (
+        translatable("Request to follow"),
+        "",
+        translatable("Request to follow {name}"),
+        _GONE,
+    ),
     "following": (
-        later("Following"),
-        later("Unfollow"),
-        later("Unfollow {name} (following)"),
-        later("You follow {name}."),
+        translatable("Following"),
+        translatable("Unfollow"),
+        translatable("Unfollow {name} (following)"),
+        translatable("You follow {name}."),
     ),
     "requested": (
-        later("Requested"),
-        later("Withdraw"),
-        later("Withdraw your request to {name} (requested)"),
-        later("You asked to follow {name}."),
+        translatable("Requested"),
+        translatable("Withdraw"),
+        translatable("Withdraw your request to {name} (requested)"),
+        translatable("You asked to follow {name}."),
     ),
-    "blocking": (later("Unblock"), "", later("Unblock {name}"), later("You blocked {name}.")),
-    "self": (later("Edit profile"), "", later("Edit profile"), ""),
+    "blocking": (
+        translatable("Unblock"),
+        "",
+        translatable("Unblock {name}"),
+        translatable("You blocked {name}."),
+    ),
+    "self": (translatable("Edit profile"), "", translatable("Edit profile"), ""),
 }
 # The button writes through the JSON API, whose errors are in English.
 _FAILURES = {
-    "unreachable": later("The site could not be reached. Check your connection, and try again."),
-    "cannot-follow": later("You cannot follow this account."),
-    "daily-follow-limit": later("You have followed as many accounts as you can in 24 hours."),
-    "following-limit": later("You follow as many accounts as you can. Unfollow some first."),
-    "suspended": later("This account is suspended."),
-    "user-not-found": later("There is no such user."),
-    "other": later("That did not work. Try again in a moment."),
+    "unreachable": translatable(
+        "The site could not be reached. Check your connection, and try again."
+    ),
+    "cannot-follow": translatable("You cannot follow this account."),
+    "daily-follow-limit": translatable(
+        "You have followed as many accounts as you can in 24 hours."
+    ),
+    "following-limit": translatable("You follow as many accounts as you can. Unfollow some first."),
+    "suspended": translatable("This account is suspended."),
+    "user-not-found": translatable("There is no such user."),
+    "other": translatable("That did not work. Try again in a moment."),
 }
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from follows.accounts import directory, things
 from follows.accounts.callers import Actor, Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db.records import LARGEST_ID, PERSON, Profile, Window
 from follows.graph import history, notices, private_lists, suggestions
 from follows.i18n import _

@@ -5,7 +5,7 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows.accounts.callers import Actor, Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.graph import mutes, private_lists
 from follows.graph.relations import MUTE
 from follows.web.api import paging, schemas, user_ids

@@ -5,7 +5,7 @@ from typing import Literal
 from flask import Blueprint, Response
 from msgspec import Struct
 
-from follows.store import exposition, health
+from follows.operations import health, metrics_page
 from follows.web.api.decorator import api
 from follows.web.responses import json_response
 from follows.webhooks import standing
@@ -35,5 +35,5 @@ def ready() -> Response:
 @api("service", replies={200: "text/plain"}, scope="metrics")
 def prometheus() -> Response:
     """Prometheus metrics, summed over the workers of this server."""
-    text = exposition.text(standing.Gauges())
+    text = metrics_page.text(standing.Gauges())
     return Response(text, content_type="text/plain; version=0.0.4; charset=utf-8")

@@ -1,8 +1,8 @@
 from flask import Blueprint, Response, url_for
 
-from follows import clock
 from follows.accounts import portraits
 from follows.accounts.callers import Caller
+from follows.common import clock
 from follows.errors import Invalid, NotFound
 from follows.i18n import _
 from follows.settings import current_settings

@@ -4,7 +4,7 @@ from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
 from follows.accounts.callers import Actor, Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db.records import Window
 from follows.graph import private_lists, requests
 from follows.store import reads

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
-from follows import clock
 from follows.accounts.callers import Actor
+from follows.common import clock
 from follows.errors import Forbidden
 from follows.i18n import _
 from follows.store import reads

@@ -13,7 +13,7 @@ from follows.accounts.callers import Actor
 from follows.db.records import Card, Profile
 from follows.errors import Invalid
 from follows.graph import batches
-from follows.i18n import _, later
+from follows.i18n import _, translatable
 from follows.transfer.personal import downloads, finding, moving, reading
 from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
@@ -27,22 +27,22 @@ bp = Blueprint("transfer", __name__)
 _RAW = ("text/csv", "text/plain", "application/octet-stream")
 Doubt = Literal["no-header", "followers"]
 _NO_HEADER: dict[moving.Kind, str] = {
-    "following": later(
+    "following": translatable(
         "This list has no header, so it could be a list of blocked accounts: Mastodon’s looks just "
         "the same. Check that these are people you want to follow."
     ),
-    "blocks": later(
+    "blocks": translatable(
         "This list does not say what it is. Check that these are people you want to block."
     ),
-    "mutes": later(
+    "mutes": translatable(
         "This list does not say what it is. Check that these are people you want to mute."
     ),
 }
 _SAYS: dict[downloads.List, str] = {
-    "following": later("This is a list of accounts that were followed."),
-    "followers": later("This is a list of followers, not of people you followed."),
-    "blocks": later("This is a list of blocked accounts."),
-    "mutes": later("This is a list of muted accounts."),
+    "following": translatable("This is a list of accounts that were followed."),
+    "followers": translatable("This is a list of followers, not of people you followed."),
+    "blocks": translatable("This is a list of blocked accounts."),
+    "mutes": translatable("This is a list of muted accounts."),
 }
 
 Text = Annotated[

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows import upserts
 from follows.accounts.callers import Caller
 from follows.errors import Invalid, Problem
+from follows.provisioning import upserts
 from follows.web import parsing
 from follows.web.api import schemas
 from follows.web.api.decorator import api

@@ -15,9 +15,9 @@ from pathlib import Path
 from PIL import Image
 from sqlalchemy import insert
 
-from follows import clock, upserts
 from follows.accounts import keys, links, operator, portraits, sign_in, users
 from follows.accounts.callers import Actor, Caller
+from follows.common import clock
 from follows.db import audit
 from follows.db.connection import write
 from follows.db.models import UnfinishedImport
@@ -25,9 +25,10 @@ from follows.factory import create_app
 from follows.graph import blocks, deletion, editing, following, mutes, suggestions
 from follows.moderation import bulk, reports, sanctions
 from follows.moderation.signals import board
+from follows.provisioning import upserts
 from follows.settings import Settings
-from follows.store import lease
 from follows.webhooks import endpoints
+from follows.worker import lease
 
 PASSWORD = "kept for later releases"
 

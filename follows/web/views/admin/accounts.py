@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, structs
 
 from follows.accounts import portraits
 from follows.accounts.callers import Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db import events
 from follows.db.records import Side, Window
 from follows.errors import NotFound

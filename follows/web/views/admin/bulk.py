@@ -5,8 +5,8 @@ from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
 from follows.accounts.callers import Caller
-from follows.clock import as_datetime
-from follows.english import plural
+from follows.common.clock import as_datetime
+from follows.common.english import plural
 from follows.errors import Invalid
 from follows.moderation import bulk, bulk_outcomes, finder, records
 from follows.moderation.sanctions import Sanction

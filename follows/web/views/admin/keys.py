@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field, structs
 from follows.accounts import keys
 from follows.accounts.callers import Caller
 from follows.accounts.scopes import Scope
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.moderation import reasons
 from follows.web.api.decorator import api
 from follows.web.responses import respond

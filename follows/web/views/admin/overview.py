@@ -4,13 +4,14 @@ from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
 from follows.accounts.callers import Caller
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
+from follows.common.english import plural
 from follows.db import site
-from follows.english import plural
 from follows.moderation import actions, bulk, reports, trends
 from follows.moderation.signals import board
 from follows.moderation.signals.findings import Kind
-from follows.store import health, reads
+from follows.operations import health
+from follows.store import reads
 from follows.web.api.decorator import api
 from follows.web.responses import respond
 from follows.web.views.admin import schemas

@@ -4,8 +4,8 @@ from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct
 
 from follows.accounts.callers import Caller
+from follows.common.english import plural
 from follows.db.records import LARGEST_ID
-from follows.english import plural
 from follows.errors import no_such_user
 from follows.moderation import reports
 from follows.store import reads

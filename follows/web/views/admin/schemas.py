@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from flask import Response, url_for
 from msgspec import Meta, Struct, structs
 
-from follows.clock import as_datetime
+from follows.common.clock import as_datetime
 from follows.db import audit
 from follows.db.records import Profile
 from follows.errors import no_such_user

@@ -3,7 +3,7 @@ from datetime import datetime
 from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
-from follows.clock import as_datetime, now
+from follows.common.clock import as_datetime, now
 from follows.web.api.decorator import api
 from follows.web.responses import respond
 from follows.webhooks import endpoints, standing

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from more_itertools import chunked
 from sqlalchemy import select, update
 
-from follows import clock
+from follows.common import clock
 from follows.db import events
-from follows.db.compiler import IDS
 from follows.db.connection import Connection, sql, write
 from follows.db.models import HourlyTotal, LogState, User, UserDay
+from follows.db.parameters import IDS
 from follows.db.portable import add_to_counters
 from follows.db.records import PERSON
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from sqlalchemy import delete
 
+from follows.common.logs import first_line
 from follows.db import events, schema, sqlite_files
 from follows.db.connection import Connection, write
 from follows.db.models import Link, Session
 from follows.db.writer_queue import WriterQueue
 from follows.errors import SetupError
-from follows.logs import first_line
 
 
 class Replaced(NamedTuple):

@@ -9,8 +9,9 @@ from follows.cache.helper import current_cache
 from follows.db import events
 from follows.db.connection import current_database
 from follows.errors import Unavailable
-from follows.store import jobs, lease
-from follows.store.worker import current_worker
+from follows.store import jobs
+from follows.worker import lease
+from follows.worker.background import current_worker
 
 
 class Health(Struct):

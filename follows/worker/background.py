@@ -14,12 +14,13 @@ from typing import NamedTuple, Protocol
 from flask import Flask, current_app
 
 from follows.cache.helper import Cache
+from follows.common.logs import log
 from follows.db import events
 from follows.db.connection import current_database, sql
 from follows.errors import Unavailable
-from follows.logs import log
-from follows.store import jobs, lease
-from follows.store.repair import Repairer
+from follows.store import jobs
+from follows.worker import lease
+from follows.worker.repair import Repairer
 
 PASS_SECONDS = 0.2
 PAUSE_AFTER_FAILURE_SECONDS = 10

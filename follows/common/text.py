@@ -7,9 +7,6 @@ from itertools import islice
 import regex
 from anyascii import anyascii
 
-from follows.errors import Invalid
-from follows.i18n import _, later
-
 # A limit counts the characters that a reader sees, and allows this many code points for each:
 # as many as the longest emoji has.
 CODE_POINTS_EACH = 10
@@ -45,9 +42,6 @@ _UMLAUTS = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "Ø": "Oe"}
 )
 
-# The fields that users fill in, as the messages below name them.
-_FIELDS = (later("name"), later("bio"), later("comment"))
-
 
 def one_line(text: str) -> str:
     return " ".join(_UNPRINTABLE.sub("", text).split())
@@ -63,18 +57,6 @@ def _is_format(character: str) -> bool:
     return unicodedata.category(character) in ("Cf", "Cc")
 
 
-def required_line(field: str, text: str, longest: int) -> str:
-    line = one_line(text)
-    if is_blank(line):
-        raise Invalid(field, "required", _("The {field} cannot be blank.", field=_(field)))
-    return _within(field, line, longest)
-
-
-def paragraphs(field: str, text: str, longest: int) -> str:
-    lines = "\n".join(one_line(line) for line in text.splitlines())
-    return _within(field, re.sub("\n{3,}", "\n\n", lines).strip(), longest)
-
-
 def cut(text: str, longest: int) -> str:
     """As many whole characters as a limit of `longest` allows."""
     if len(text) <= longest:
@@ -82,18 +64,6 @@ def cut(text: str, longest: int) -> str:
     room = longest * CODE_POINTS_EACH
     ends = (found.end() for found in islice(_CHARACTER.finditer(text[: room + 1]), longest))
     return text[: max((end for end in ends if end <= room), default=0)]
-
-
-def _within(field: str, text: str, longest: int) -> str:
-    if cut(text, longest) == text:
-        return text
-    room = longest * CODE_POINTS_EACH
-    message = later("The {field} can have at most {most} characters.")
-    if len(text) > room and not text.isascii():
-        message = later(
-            "The {field} can have at most {most} characters, made of at most {room} code points."
-        )
-    raise Invalid(field, "too-long", _(message, field=_(field), most=longest, room=room))
 
 
 def words(text: str) -> list[str]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from follows.cli.address import Address
 from follows.errors import SetupError
+from follows.server.address import Address
 
 VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 # The files are mapped into memory, and on a full disk, touching such a file kills the process.

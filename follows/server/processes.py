@@ -16,10 +16,10 @@ from multiprocessing.process import BaseProcess
 import uvicorn
 from flask import Flask
 
-from follows.cli import address, connections, metrics_folder
-from follows.cli.bridge import Bridge
-from follows.cli.threads import Threads
-from follows.logs import log
+from follows.common.logs import log
+from follows.server import address, connections, metrics_folder
+from follows.server.bridge import Bridge
+from follows.server.threads import Threads
 
 STOP_SECONDS = 10
 # So that a process that cannot start is not started again in a tight loop.

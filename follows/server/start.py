@@ -9,13 +9,13 @@ from dataclasses import replace
 import click
 
 from follows.cache import private_server
-from follows.cli import address, greeting
-from follows.cli.processes import Processes
+from follows.common.logs import log
 from follows.db import engines
 from follows.db.models import db
 from follows.demo import community
 from follows.factory import create_app
-from follows.logs import log
+from follows.server import address, greeting
+from follows.server.processes import Processes
 from follows.settings import Settings
 
 

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from more_itertools import chunked
 from msgspec import structs
 
-from follows import text
-from follows.accounts import callers, handles, users, withheld
+from follows.accounts import callers, handles, typed_text, users, withheld
 from follows.accounts.callers import Caller
+from follows.common import text
 from follows.db.connection import Reader, sql
 from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, Invalid, NotFound, Problem, Unavailable
@@ -131,7 +131,7 @@ def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> 
 def _edit(reader: Reader, user: Profile, wanted: Wanted) -> editing.Edit:
     """What differs from the profile, without what is withheld."""
     name = wanted.name and text.one_line(wanted.name)
-    bio = wanted.bio and text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
+    bio = wanted.bio and typed_text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
     wish, url = wanted.handle or None, wanted.portrait_url
     handle = wish and handles.normalised(wish)
     has_url = url == (user.portrait_url or "") and not user.portrait_version

@@ -14,8 +14,8 @@ from typing import IO, Any
 from urllib.parse import unquote_to_bytes
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
-from follows.cli.connections import CUT_SHORT
-from follows.cli.threads import Threads
+from follows.server.connections import CUT_SHORT
+from follows.server.threads import Threads
 from follows.web import bodies
 
 Message = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import InstrumentedAttribute
 
-from follows import clock
+from follows.common import clock
 from follows.db import events, planner
 from follows.db.connection import Connection, sql, write
 from follows.db.models import (

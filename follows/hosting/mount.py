@@ -24,11 +24,11 @@ from follows.db.records import Side
 from follows.errors import SetupError
 from follows.factory import create_app
 from follows.graph.audiences import Audience
+from follows.hosting import people
+from follows.hosting.people import Person
 from follows.i18n.language import Language
-from follows.mounting import people
-from follows.mounting.people import Person
+from follows.operations import closing
 from follows.settings import VARIABLES, Settings
-from follows.store import closing
 from follows.web import paths
 from follows.web.auth.host import IDENTIFY, Visit
 

@@ -9,9 +9,9 @@ from sqlalchemy.orm import aliased
 
 from follows.cache import inspection
 from follows.cache.helper import LIST_CAPACITY, Cache, current_cache
-from follows.db.compiler import IDS, number
 from follows.db.connection import Reader, snapshot, sql
 from follows.db.models import MUTUAL, ONE_WAY, Follow, User
+from follows.db.parameters import IDS, number
 from follows.db.records import SIDES, Profile
 from follows.store import list_queries, reads
 from follows.store.transaction import Transaction, transactional

@@ -9,8 +9,8 @@ from pathlib import Path
 from follows.accounts import operator, roles
 from follows.cache import markers, private_server
 from follows.cache.helper import current_cache
-from follows.cli.address import Address
 from follows.db import engines
+from follows.server.address import Address
 from follows.settings import Settings, current_settings
 
 

@@ -7,8 +7,8 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from follows import metrics
-from follows.store.health import health
+from follows.common import metrics
+from follows.operations.health import health
 
 
 class _SiteGauges(Collector):

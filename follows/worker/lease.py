@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, literal_column, select, update
 
-from follows import clock
-from follows.db.compiler import number
+from follows.common import clock
 from follows.db.connection import current_database, sql, write
 from follows.db.models import WorkerLease
+from follows.db.parameters import number
 
 SECONDS = 4
 # After a claim, the lease is the holder's for at least this long.

@@ -7,9 +7,9 @@ from follows.cache import markers
 from follows.cache.helper import Cache
 from follows.cache.markers import Advance, Marker
 from follows.db import events
-from follows.db.compiler import IDS
 from follows.db.connection import Reader, current_database, snapshot
 from follows.db.models import User
+from follows.db.parameters import IDS
 
 # Further behind than this, a cold cache is cheaper than a replay that would hold Redis up.
 LONGEST_REPLAY = 10_000

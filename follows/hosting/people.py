@@ -4,14 +4,15 @@ from dataclasses import KW_ONLY, dataclass
 
 from msgspec import UNSET, UnsetType
 
-from follows import text, upserts
 from follows.accounts import roles, scopes, users
 from follows.accounts.callers import Actor, Caller
+from follows.common import text
 from follows.db import audit, site
 from follows.db.records import PERSON, RANK, Profile, Role, Side, Window
 from follows.errors import Invalid, NotFound, no_such_user
 from follows.graph import audiences, deletion, following
 from follows.graph.audiences import Audience
+from follows.provisioning import upserts
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
 

@@ -1,0 +1,1 @@
+"""The clock, logs, counters and text, which know nothing of follows."""

@@ -1,0 +1,1 @@
+"""What an operator needs: backups, the check, health and the metrics page."""

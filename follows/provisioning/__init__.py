@@ -1,0 +1,1 @@
+"""Keeps a host's users in step with ours."""

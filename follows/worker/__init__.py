@@ -1,0 +1,1 @@
+"""The background worker, and the chores that it does."""
