@@ -1,5 +1,9 @@
 """Refusals that a caller can act on. Each has a stable code and a sentence for people."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
 from follows.i18n import _
 
 
@@ -63,6 +67,18 @@ class SetupError(Problem):
 
     def __init__(self, message: str) -> None:
         super().__init__("setup", message)
+
+
+@contextmanager
+def needs_extra(extra: Literal["postgresql", "mysql", "import"]) -> Iterator[None]:
+    """Wraps the import of a library that a plain install leaves out, and says how to get it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f"This needs {error.name}, which is not installed. "
+            f"In a clone of Follows, run: pip install '.[{extra}]'"
+        ) from None
 
 
 def no_such_user() -> NotFound:
