@@ -1,6 +1,6 @@
 """Sliding-window limits, counted in SQL so that they hold across processes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, insert, select
 from follows.accounts.tokens import digest
 from follows.common import clock
 from follows.db import site
-from follows.db.connection import Connection, Reader, Row, sql, write
+from follows.db.connection import Connection, Reader, sql, write
 from follows.db.models import Attempt
 from follows.db.parameters import number
 from follows.errors import TooMany, Unavailable
@@ -34,43 +34,24 @@ class Limit(NamedTuple):
 
 
 def require_room(reader: Reader, limit: Limit, subject: object) -> None:
-    _refuse_if_full(limit, reader.rows(_NTH_NEWEST, **_window(limit, subject)))
+    wait = limit.seconds
+    if limit.most:
+        now, name = clock.now(), _bucket(limit, subject)
+        frees_at = reader.scalar(_NTH_NEWEST, name=name, now=now, skipped=limit.most - 1)
+        if frees_at is None:
+            return
+        wait = frees_at - now
+    raise TooMany(limit.code, f"{_(limit.message, most=limit.most)} {_try_again(wait)}", wait)
 
 
-def spend(connection: Connection, limit: Limit, subject: object) -> None:
-    """Records one use, or refuses it. Exact only if the caller holds a lock on the subject."""
-    ready_to_spend(connection, limit, subject)()
+def spend(connection: Connection, limit: Limit, subject: object) -> int:
+    """Records one use and returns its id, or refuses it.
 
-
-def ready_to_spend(connection: Connection, limit: Limit, subject: object) -> Callable[[], None]:
-    """Asks ahead for the earlier uses. Calling the result is the rest of `spend`."""
-    nth_newest = connection.soon(_NTH_NEWEST, **_window(limit, subject))
-
-    def spend() -> None:
-        _refuse_if_full(limit, nth_newest())
-        connection.later(_RECORD, _use(limit, subject))
-
-    return spend
-
-
-def _window(limit: Limit, subject: object) -> dict[str, object]:
-    return {"name": _bucket(limit, subject), "now": clock.now(), "skipped": max(limit.most - 1, 0)}
-
-
-def _refuse_if_full(limit: Limit, nth_newest: Sequence[Row]) -> None:
-    if nth_newest or not limit.most:
-        wait = max(nth_newest[0][0] - clock.now(), 1) if limit.most else limit.seconds
-        message = f"{_(limit.message, most=limit.most)} {_try_again(wait)}"
-        raise TooMany(limit.code, message, wait)
-
-
-def _use(limit: Limit, subject: object) -> dict[str, object]:
-    return {"bucket": _bucket(limit, subject), "expires_at": clock.now() + limit.seconds}
-
-
-def _allowed_use(reader: Reader, limit: Limit, subject: object) -> dict[str, object]:
-    require_room(reader, limit, subject)
-    return _use(limit, subject)
+    It is exact only if the caller holds a lock on the subject.
+    """
+    require_room(connection, limit, subject)
+    expires_at = clock.now() + limit.seconds
+    return connection.insert(_RECORD, bucket=_bucket(limit, subject), expires_at=expires_at)
 
 
 @contextmanager
@@ -79,7 +60,7 @@ def guess(*uses: tuple[Limit, object]) -> Iterator[list[int]]:
 
     def work(connection: Connection) -> list[int]:
         site.take_turn(connection)
-        return [connection.insert(_RECORD, **_allowed_use(connection, *use)) for use in uses]
+        return [spend(connection, limit, subject) for limit, subject in uses]
 
     # One who is already refused does not take the writer's turn.
     for limit, subject in uses:

@@ -19,8 +19,6 @@ from follows.db.writer_queue import QueueStuck, database_busy, synced_at_the_end
 from follows.errors import Unavailable
 
 Row = round_trips.Row
-# The rows of a statement that may not have been sent yet. Calling it sends it.
-Coming = Callable[[], Sequence[Row]]
 T = TypeVar("T")
 
 RETRY_SECONDS = 5
@@ -91,30 +89,8 @@ class Connection(Reader):
 
     def insert(self, statement: ClauseElement, /, **params: Any) -> int:
         """Returns the new row's id."""
-        returned = self.soon(statement, **params)()
+        returned = self.rows(statement, **params)
         return int(returned[0][0] if returned else self._cursor.lastrowid)
-
-    def soon(self, statement: ClauseElement, /, **params: Any) -> Coming:
-        """Inside a transaction. It runs in its turn, but travels with the statements after it."""
-        held = self._hold_back(*self.database.compiler.bind(statement, params))
-
-        def rows() -> Sequence[Row]:
-            if held.rows is None:
-                self._catch_up()
-            return held.rows or []
-
-        return rows
-
-    def later(self, statement: ClauseElement, /, *rows: Mapping[str, Any]) -> None:
-        """As `soon`, once for each row, for a statement whose result is not needed.
-
-        It travels with the next statement, or with the commit, and so does any error of its.
-        """
-        if len(rows) > round_trips.MOST_ROWS:
-            self.run_many(statement, rows)
-            return
-        for row in rows:
-            self._hold_back(*self.database.compiler.bind(statement, dict(row), many=True))
 
     def _hold_back(self, text: str, params: Mapping[str, Any] | None = None) -> Statement:
         statement = Statement(text, params, recurs=params is not None)

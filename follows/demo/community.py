@@ -47,7 +47,7 @@ def _live_through(tx: Transaction, story: list[Happening]) -> None:
     for ago, happen in story:
         tx.now = present - ago
         happen(tx)
-    tx.reshaped.update(tx.users)
+    tx.drop_from_cache.update(tx.users)
 
 
 def _story(chance: random.Random) -> Iterator[Happening]:

@@ -26,7 +26,7 @@ def switch(tx: Transaction, follow_id: int, follower_id: int, followee_id: int, 
 
 
 def end_with(tx: Transaction, follow_ids: Sequence[int]) -> None:
-    tx.later(_DELETE, {"ids": follow_ids})
+    tx.run(_DELETE, ids=follow_ids)
 
 
 def announce(tx: Transaction, follow_ids: Sequence[int]) -> None:

@@ -25,7 +25,7 @@ _AMONG = select(Dismissal.suggested_id).where(
 
 def add(tx: Transaction, user_id: int, other_id: int) -> None:
     """The caller has locked both users."""
-    tx.later(_ADD, {"user": user_id, "other": other_id})
+    tx.run(_ADD, user=user_id, other=other_id)
 
 
 @transactional

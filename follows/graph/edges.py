@@ -86,10 +86,6 @@ def end(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> 
     if live := find(tx, follower_id, followee_id):
         remove(tx, live, reason)
         return True
-    return end_archived(tx, follower_id, followee_id, reason)
-
-
-def end_archived(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) -> bool:
     archived = find_archived(tx, follower_id, followee_id)
     discard_archived(tx, archived, reason)
     return bool(archived)
@@ -99,7 +95,7 @@ def remove(tx: Transaction, edges: Sequence[Edge], reason: Reason) -> None:
     if not edges:
         return
     ids = [edge.id for edge in edges]
-    tx.later(_DELETE, {"ids": ids})
+    tx.run(_DELETE, ids=ids)
     if reason != "suspension":
         bells.end_with(tx, ids)
     for _, follower_id, followee_id, _, _ in edges:
@@ -110,7 +106,7 @@ def remove(tx: Transaction, edges: Sequence[Edge], reason: Reason) -> None:
     _set_mutual(tx, sorted({(b, a) for a, b in mutual} - mutual), False)
     _count_mutuals(tx, mutual, -1)
     if len(edges) > 1:
-        _reshape(tx, edges)
+        _drop_users_from_cache(tx, edges)
 
 
 def archive(tx: Transaction, edges: Sequence[Edge]) -> None:
@@ -135,11 +131,11 @@ def count_in(tx: Transaction, added: Sequence[Edge], mutual: set[Pair], reason: 
         _count(tx, *edge.pair, 1, reason)
     _set_mutual(tx, sorted(mutual | {(b, a) for a, b in mutual}), True)
     _count_mutuals(tx, mutual, 1)
-    _reshape(tx, added)
+    _drop_users_from_cache(tx, added)
 
 
 def find(tx: Transaction, follower_id: int, followee_id: int) -> list[Edge]:
-    return [Edge(*row) for row in tx.soon(_FIND, follower=follower_id, followee=followee_id)()]
+    return [Edge(*row) for row in tx.rows(_FIND, follower=follower_id, followee=followee_id)]
 
 
 def find_archived(tx: Transaction, follower_id: int, followee_id: int) -> list[Edge]:
@@ -168,7 +164,7 @@ def _count(
 
 def _set_mutual(tx: Transaction, pairs: Sequence[Pair], mutual: bool) -> None:
     state = MUTUAL if mutual else ONE_WAY
-    tx.later(_SET_STATE, *({"follower": a, "followee": b, "new_state": state} for a, b in pairs))
+    tx.run_many(_SET_STATE, [{"follower": a, "followee": b, "new_state": state} for a, b in pairs])
     for follower_id, followee_id in pairs:
         tx.list_edits[follower_id].append(changes.mutual_changed("following", followee_id, mutual))
         tx.list_edits[followee_id].append(changes.mutual_changed("followers", follower_id, mutual))
@@ -182,5 +178,5 @@ def _count_mutuals(tx: Transaction, pairs: Iterable[Pair], change: int) -> None:
             tx.list_edits[user_id].append(changes.forgotten("mutuals"))
 
 
-def _reshape(tx: Transaction, edges: Sequence[Edge]) -> None:
-    tx.reshaped.update(user_id for edge in edges for user_id in edge.pair)
+def _drop_users_from_cache(tx: Transaction, edges: Sequence[Edge]) -> None:
+    tx.drop_from_cache.update(user_id for edge in edges for user_id in edge.pair)

@@ -4,8 +4,7 @@ from typing import Literal
 
 from follows.accounts.callers import Actor
 from follows.db.events import Reason
-from follows.db.records import LARGEST_ID
-from follows.errors import Forbidden, Invalid, NotFound, no_such_user, not_a_person
+from follows.errors import Forbidden, Invalid, NotFound, not_a_person
 from follows.graph import bells, dismissals, edges, limits, notices, requests, rules, ties
 from follows.i18n import _
 from follows.store.transaction import Transaction, transactional
@@ -15,14 +14,9 @@ Outcome = Literal["followed", "already-following", "requested", "already-request
 
 def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None = None) -> Outcome:
     """`notify` sets the bell, on a repeat too. None leaves it as it is."""
-    # All that a follow reads is asked for first, so that it takes one round trip.
-    _lock_pair_soon(tx, actor.id, followee_id)
-    their_ties = ties.soon(tx, actor.id, followee_id)
-    allowance = limits.Allowance(tx, actor.id) if actor.limited else None
-    earlier_notices = notices.ask_for_earlier(tx, followee_id, actor.id)
-
+    tx.lock(actor.id, followee_id)
     follower, followee = tx.active_user(actor.id), tx.active_user(followee_id)
-    standing = their_ties()
+    standing = ties.between(actor.id, followee_id, tx)
     verdict = rules.verdict(follower, followee, standing)
     if verdict == "not-a-person":
         raise not_a_person()
@@ -39,15 +33,15 @@ def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None 
         requests.set_notify(tx, actor.id, followee_id, notify)
     if verdict in ("already-following", "already-requested"):
         return verdict
-    if allowance:
-        allowance.spend(follower)
+    if actor.limited:
+        limits.spend_follow(tx, follower)
     if standing.followed_by:
         notices.mark_answered(tx, actor.id, followee_id)
     if verdict == "request":
         requests.create(tx, follower, followee, bool(notify))
         return "requested"
     follow_id = edges.create(tx, actor.id, followee_id, standing.followed_by, "follow")
-    notices.give(tx, followee_id, actor.id, "follow", earlier_notices)
+    notices.give(tx, followee_id, actor.id, "follow")
     if notify:
         bells.switch(tx, follow_id, actor.id, followee_id, True)
     return "followed"
@@ -77,12 +71,10 @@ def _switch_bell(
 @transactional
 def unfollow(tx: Transaction, actor: Actor, followee_id: int) -> Literal["unfollowed", "withdrawn"]:
     """Ends a follow, or withdraws a request."""
-    _lock_pair_soon(tx, actor.id, followee_id)
-    live = edges.find(tx, actor.id, followee_id)
+    tx.lock(actor.id, followee_id)
     tx.active_user(actor.id)
     tx.user(followee_id)
-    edges.remove(tx, live, "unfollow")
-    if live or edges.end_archived(tx, actor.id, followee_id, "unfollow"):
+    if edges.end(tx, actor.id, followee_id, "unfollow"):
         dismissals.add(tx, actor.id, followee_id)
         return "unfollowed"
     if _withdraw(tx, actor.id, followee_id):
@@ -123,13 +115,6 @@ def take_away(
     if not edges.end(tx, follower_id, followee_id, reason):
         raise _not_following()
     notices.hide(tx, followee_id, follower_id)
-
-
-def _lock_pair_soon(tx: Transaction, *user_ids: int) -> None:
-    # The reads that go with the lock could not take such a number.
-    if not all(0 <= user_id <= LARGEST_ID for user_id in user_ids):
-        raise no_such_user()
-    tx.lock_soon(*user_ids)
 
 
 def _not_following() -> NotFound:

@@ -13,27 +13,19 @@ from follows.store.transaction import Transaction
 _WAITING = select(func.count()).where(FollowRequest.follower_id == number("user"))
 
 
-class Allowance:
-    """Of follows and requests. Make it after the follower's lock, which makes it exact."""
-
-    def __init__(self, tx: Transaction, follower_id: int) -> None:
-        most = current_settings().daily_follow_limit
-        message = translatable("You can follow {most} accounts in 24 hours.")
-        daily = throttle.Limit("daily-follow-limit", most, clock.DAY, message)
-        self._waiting = tx.soon(_WAITING, user=follower_id)
-        self._spend_of_today = throttle.ready_to_spend(tx, daily, follower_id)
-
-    def spend(self, follower: Profile) -> None:
-        """Counts one more, or refuses it."""
-        settings = current_settings()
-        # Rounded first, or 1.1 times 10 would be a little over 11.
-        earned = int(round(settings.following_ratio * follower.followers_count, 6))
-        most = max(settings.following_limit, earned)
-        # Accepting is never refused, so a request takes up its place while it waits.
-        if follower.following_count + self._waiting()[0][0] >= most:
-            message = _(
-                "You can follow or ask to follow {most} accounts in all. Unfollow some first.",
-                most=most,
-            )
-            raise Forbidden("following-limit", message)
-        self._spend_of_today()
+def spend_follow(tx: Transaction, follower: Profile) -> None:
+    """Counts one more follow or request, or refuses it. The follower's lock makes it exact."""
+    settings = current_settings()
+    # Rounded first, or 1.1 times 10 would be a little over 11.
+    earned = int(round(settings.following_ratio * follower.followers_count, 6))
+    most = max(settings.following_limit, earned)
+    # Accepting is never refused, so a request takes up its place while it waits.
+    if follower.following_count + tx.scalar(_WAITING, user=follower.id) >= most:
+        message = _(
+            "You can follow or ask to follow {most} accounts in all. Unfollow some first.",
+            most=most,
+        )
+        raise Forbidden("following-limit", message)
+    message = translatable("You can follow {most} accounts in 24 hours.")
+    daily = throttle.Limit("daily-follow-limit", settings.daily_follow_limit, clock.DAY, message)
+    throttle.spend(tx, daily, follower.id)

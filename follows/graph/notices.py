@@ -5,7 +5,7 @@ from typing import Literal
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from follows.common import clock
-from follows.db.connection import Coming, Connection, write
+from follows.db.connection import Connection, write
 from follows.db.models import Notice, User
 from follows.db.parameters import number
 from follows.graph.relations import MUTE
@@ -46,28 +46,22 @@ _MARK_SEEN_UP_TO = (
 )
 
 
-def ask_for_earlier(tx: Transaction, user_id: int, actor_id: int) -> Coming:
-    return tx.soon(_EARLIER, user=user_id, actor=actor_id)
-
-
-def give(
-    tx: Transaction, user_id: int, actor_id: int, kind: Kind, asked: Coming | None = None
-) -> None:
+def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
     """For the event that was last recorded. A repeat within a week only brings the earlier back."""
     if not tx.users[user_id].is_person:
         return
-    if not (earlier := (asked or ask_for_earlier(tx, user_id, actor_id))()):
+    if not (earlier := tx.rows(_EARLIER, user=user_id, actor=actor_id)):
         return
     for notice_id, was, hidden, at in earlier:
         if notice_id is None or (was == "accepted") != (kind == "accepted"):
             continue
         if at <= tx.now - QUIET_SECONDS:
-            tx.later(_DELETE, {"notice": notice_id})
+            tx.run(_DELETE, notice=notice_id)
             break
         if hidden or was != kind:
-            tx.later(_REVIVE, {"notice": notice_id, "now": kind})
+            tx.run(_REVIVE, notice=notice_id, now=kind)
         return
-    tx.later(_GIVE, {"user_id": user_id, "actor_id": actor_id, "kind": kind, "created_at": tx.now})
+    tx.run(_GIVE, user_id=user_id, actor_id=actor_id, kind=kind, created_at=tx.now)
     tx.record_notice(user_id)
 
 
@@ -78,7 +72,7 @@ def mark_accepted(tx: Transaction, followee_id: int, follower_id: int) -> None:
 
 def mark_answered(tx: Transaction, user_id: int, follower_id: int) -> None:
     """To accept someone, or to follow them back, is to have read their notice."""
-    tx.later(_ANSWER, {"user": user_id, "actor": follower_id})
+    tx.run(_ANSWER, user=user_id, actor=follower_id)
 
 
 def hide(connection: Connection, followee_id: int, follower_id: int) -> None:

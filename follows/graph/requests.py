@@ -97,7 +97,7 @@ def _accept_batch(tx: Transaction, user_id: int) -> int | None:
         ):
             # Like the suspended user's other follows, it comes back with a lift.
             edges.archive(tx, edges.find(tx, follower_id, user_id))
-    tx.reshaped.add(user_id)
+    tx.drop_from_cache.add(user_id)
     return len(follower_ids)
 
 

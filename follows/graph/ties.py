@@ -1,6 +1,6 @@
 """Everything that stands between one user and some others, read in one statement."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from sqlalchemy import CompoundSelect, Select, literal_column, select, union_all
 from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.db import planner
-from follows.db.connection import Connection, Reader, sql
+from follows.db.connection import Reader, sql
 from follows.db.models import ArchivedFollow, Bell
 from follows.db.parameters import IDS, number
 from follows.db.records import Profile
@@ -87,9 +87,3 @@ def _read(
 
 def between(user_id: int, other_id: int, reader: Reader = sql) -> Ties:
     return with_each(user_id, [other_id], reader)[other_id]
-
-
-def soon(connection: Connection, user_id: int, other_id: int) -> Callable[[], Ties]:
-    """As `between`, but it travels with the transaction's next statement."""
-    rows = connection.soon(TIES, user=user_id, ids=[other_id])
-    return lambda: Ties(**{tie: True for _, tie in rows()})

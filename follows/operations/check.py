@@ -128,5 +128,5 @@ def repair(tx: Transaction, user_id: int) -> None:
         count = tx.mapping(_COUNTS[side], ids=[user_id]).get(user_id, 0)
         setattr(tx.users[user_id], f"{side}_count", count)
     for changed_id in {user_id, *followees}:
-        tx.reshaped.add(changed_id)
+        tx.drop_from_cache.add(changed_id)
         tx.record("user.updated", changed_id)

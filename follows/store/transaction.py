@@ -13,7 +13,7 @@ from follows.cache.changes import Change, ListEdit, encoded
 from follows.cache.helper import current_cache
 from follows.common import clock
 from follows.db import events
-from follows.db.connection import Coming, Connection, write_as
+from follows.db.connection import Connection, write_as
 from follows.db.database import Database
 from follows.db.models import User
 from follows.db.parameters import IDS, number
@@ -55,27 +55,15 @@ class Transaction(Connection):
         self.users: dict[int, Profile] = {}
         self.list_edits: dict[int, list[ListEdit]] = defaultdict(list)
         # Users whose cached entry is dropped, because no edit describes what changed.
-        self.reshaped: set[int] = set()
-        self._being_locked: Coming | None = None
+        self.drop_from_cache: set[int] = set()
         self._changed: set[int] = set()
         self._events: list[dict[str, Any]] = []
 
     def lock(self, *user_ids: int) -> None:
         """Name all users in one call: taking locks in id order is what prevents deadlocks."""
-        self.lock_soon(*user_ids)
-        self._take_in_locked()
-
-    def lock_soon(self, *user_ids: int) -> None:
-        """The same, so that what is read next travels with it. Ask `user` for the profiles."""
-        self._take_in_locked()
         wanted = sorted({i for i in user_ids if 0 <= i <= LARGEST_ID and i not in self.users})
         if wanted:
-            self._being_locked = self.soon(_LOCK, ids=wanted)
-
-    def _take_in_locked(self) -> None:
-        if rows := self._being_locked:
-            self._being_locked = None
-            self.users.update((row[0], Profile(*row)) for row in rows())
+            self.users.update((row[0], Profile(*row)) for row in self.rows(_LOCK, ids=wanted))
 
     def user(self, user_id: int) -> Profile:
         """Locks and returns a user who is active or suspended."""
@@ -100,7 +88,7 @@ class Transaction(Connection):
         self.run(_edit_of(*columns), user=user.id, **{f"new_{k}": v for k, v in columns.items()})
         for name in columns.keys() & Profile.__struct_fields__:
             setattr(user, name, columns[name])
-        self.reshaped.add(user.id)
+        self.drop_from_cache.add(user.id)
         self.record(event, user.id)
 
     def record(
@@ -133,14 +121,14 @@ class Transaction(Connection):
         changed = [self.users[user_id] for user_id in sorted(self._changed)]
         for user in changed:
             user.version += 1
-        self.later(_SAVE_COUNTERS, *map(_counters, changed))
-        self.later(events.APPEND, *self._events)
+        self.run_many(_SAVE_COUNTERS, [_counters(user) for user in changed])
+        self.run_many(events.APPEND, self._events)
 
     def cache_changes(self) -> dict[int, Change]:
         # Unchanged users are named too: a repeat may be answered before the first write's
         # change has reached Redis, and its caller must not read the old entry either.
         changes = {i: Change(str(i), str(user.version)) for i, user in self.users.items()}
-        for user_id in self._changed - self.reshaped:
+        for user_id in self._changed - self.drop_from_cache:
             changes[user_id].profile = encoded(self.users[user_id])
             changes[user_id].edits = self.list_edits[user_id]
         return changes

@@ -29,15 +29,6 @@ def statements(monkeypatch):
         seen.extend([("many", None)] * bool(rows))
         return run_many(self, statement, rows)
 
-    def at_once(self, statement, *rows):
-        self.run(statement, **rows[0]) if len(rows) == 1 else self.run_many(statement, rows)
-
-    def now(self, statement, **params):
-        rows = self.rows(statement, **params)
-        return lambda: rows
-
-    monkeypatch.setattr(Connection, "soon", now)
-    monkeypatch.setattr(Connection, "later", at_once)
     monkeypatch.setattr(Connection, "execute", record)
     monkeypatch.setattr(Connection, "run_many", record_many)
     return seen
