@@ -19,7 +19,6 @@ from follows.moderation import bulk_jobs
 from follows.moderation.signals import board
 from follows.settings import Settings
 from follows.web import setup as web
-from follows.web.application import Application
 from follows.webhooks.sending import Dispatcher
 from follows.worker import housekeeping, tallies
 from follows.worker.background import Chore, Worker
@@ -56,7 +55,7 @@ def create_bare_app(settings: Settings) -> Flask:
     if not settings.mounted:
         logs.configure()
     url = engines.database_url(settings)
-    app = Application(
+    app = Flask(
         "follows",
         template_folder=bundled("templates"),
         static_folder=bundled("static"),
@@ -66,8 +65,6 @@ def create_bare_app(settings: Settings) -> Flask:
     try:
         app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
         db.init_app(app)
-        # It would close, after each request, a session that nothing may use.
-        app.teardown_appcontext_funcs.clear()
     except (TypeError, ValueError) as error:
         raise engines.refused_option(error) from error
     Migrate(app, db, directory=str(bundled("migrations")))

@@ -18,7 +18,6 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, has_request_context, request
 from werkzeug.exceptions import HTTPException, SecurityError
 
-from follows.catalogues import Languages
 from follows.cli import mounted
 from follows.db.records import Side
 from follows.errors import SetupError
@@ -26,6 +25,7 @@ from follows.factory import create_app
 from follows.graph.audiences import Audience
 from follows.hosting import people
 from follows.hosting.people import Person
+from follows.i18n.catalogues import Languages
 from follows.i18n.language import Language
 from follows.operations import closing
 from follows.settings import VARIABLES, Settings

@@ -1,16 +1,22 @@
 """One language: its messages, and how it writes numbers and times."""
 
+import math
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from gettext import NullTranslations
+from typing import Literal
 
 from babel import Locale, dates, numbers
 from markupsafe import Markup, escape
 
 from follows.common import clock
 
-_UNITS = (clock.DAY, clock.HOUR, clock.MINUTE)
+_UNITS: dict[Literal["day", "hour", "minute"], int] = {
+    "day": clock.DAY,
+    "hour": clock.HOUR,
+    "minute": clock.MINUTE,
+}
 
 
 class Language:
@@ -20,7 +26,7 @@ class Language:
         self._messages = messages
         # Our English is British, which also puts the day first.
         self._locale = Locale.parse("en-GB" if code == "en" else code, sep="-")
-        # Babel takes longer over a number than a page can spare.
+        # A page writes dozens of numbers, dates and messages, and most of them recur.
         self.number = lru_cache(4096)(self._number)
         self._date = lru_cache(4096)(self._written_date)
         self._escaped = lru_cache(4096)(escape)
@@ -55,10 +61,11 @@ class Language:
             return self.day(at)
         if seconds < clock.MINUTE:
             return self._messages.gettext("just now")
-        # Babel would round 90 minutes up to 2 hours.
-        whole = next(seconds // unit * unit for unit in _UNITS if seconds >= unit)
+        # Left to choose a unit, Babel would round 90 minutes up to 2 hours, and 11 days to 2 weeks.
+        unit, length = next(pair for pair in _UNITS.items() if seconds >= pair[1])
+        whole = timedelta(seconds=seconds // length * length)
         return dates.format_timedelta(
-            -timedelta(seconds=whole), threshold=1, add_direction=True, locale=self._locale
+            -whole, granularity=unit, threshold=math.inf, add_direction=True, locale=self._locale
         )
 
     def day(self, at: int) -> str:

@@ -1,9 +1,10 @@
 """Errors: RFC 9457 problem details as JSON, a message for htmx, and a page for a browser."""
 
+import logging
 from http import HTTPStatus
 from typing import Any
 
-from flask import Flask, Response, current_app, url_for
+from flask import Flask, Response, current_app, has_request_context, url_for
 from msgspec import UNSET, Struct, UnsetType
 from werkzeug.exceptions import (
     HTTPException,
@@ -82,7 +83,7 @@ def install(app: Flask) -> None:
     app.register_error_handler(HTTPException, _from_werkzeug)
     # Flask turns any other error into this one, after the debugger and its signal have had it.
     app.register_error_handler(InternalServerError, _from_a_bug)
-    app.log_exception = _log_bug  # type: ignore[method-assign]
+    log.addFilter(_keep_the_path_out)
 
 
 def status_of(problem: Problem) -> int:
@@ -135,9 +136,11 @@ def _from_werkzeug(error: HTTPException) -> Response | HTTPException:
     return response
 
 
-def _log_bug(exc_info: Any) -> None:
-    """Flask's own names the path, which may hold a one-time link."""
-    log.error("%s %s failed", request.method, request.endpoint, exc_info=exc_info)
+def _keep_the_path_out(record: logging.LogRecord) -> bool:
+    """Flask logs a bug with the request's path, which may hold a one-time link."""
+    if record.exc_info and has_request_context() and f" {request.path} " in record.getMessage():
+        record.msg, record.args = "%s %s failed", (request.method, request.endpoint)
+    return True
 
 
 def _from_a_bug(_error: InternalServerError) -> Response:

@@ -2,20 +2,28 @@
 
 from functools import lru_cache
 
-from flask import current_app
+from flask import Flask, current_app
 from werkzeug.http import parse_accept_header
 
 from follows import i18n
-from follows.catalogues import Languages
 from follows.db.records import Profile
-from follows.errors import Invalid
+from follows.errors import Invalid, SetupError
 from follows.i18n import _
+from follows.i18n.catalogues import Languages, UnusableLanguage
 from follows.i18n.language import Language
+from follows.settings import Settings
 from follows.web.auth import host
 from follows.web.request import request
 
 _ALWAYS_ENGLISH = ("admin.", "docs.")
 _MOST_TAGS = 20
+
+
+def install(app: Flask, settings: Settings) -> None:
+    try:
+        app.extensions["follows.languages"] = Languages(settings.language, settings.locale_dir)
+    except UnusableLanguage as error:
+        raise SetupError(str(error)) from None
 
 
 def of_the_site() -> Languages:
@@ -24,19 +32,21 @@ def of_the_site() -> Languages:
 
 
 def choose(reader: Profile | None = None) -> None:
-    """Before the caller is known, for the gate's own refusals, and again after."""
+    """The gate calls this before it knows the caller, for its own refusals, and again after."""
     if request.answer != "json" and not (request.endpoint or "").startswith(_ALWAYS_ENGLISH):
         i18n.speak(of(reader))
 
 
 def of(reader: Profile | None) -> Language:
-    own = reader.language if reader else None
-    accepted = request.environ.get("HTTP_ACCEPT_LANGUAGE", "")[:500]
-    return _first(of_the_site(), own, host.visit().language, accepted)
+    """The reader's own choice comes first, then the host's, and then the browser's."""
+    languages = of_the_site()
+    browsers = _accepted(request.environ.get("HTTP_ACCEPT_LANGUAGE", "")[:500])
+    wanted = (reader.language if reader else None, host.visit().language, *browsers)
+    return languages.best(filter(None, wanted)) or languages.default
 
 
 def checked(choice: str) -> str:
-    """As it is stored. The empty string is no choice, for which a form sends `auto`."""
+    """Gives the code to store. No choice is stored as "", and a form sends it as `auto`."""
     found = of_the_site().best([choice])
     if choice not in ("", "auto") and not found:
         message = _("Choose one of these: {codes}.", codes=", ".join(of_the_site().names()))
@@ -44,7 +54,7 @@ def checked(choice: str) -> str:
     return found.code if found else ""
 
 
-@lru_cache(1024)
-def _first(languages: Languages, own: str | None, hosts: str | None, accepted: str) -> Language:
-    asked = [tag for tag, quality in parse_accept_header(accepted) if quality][:_MOST_TAGS]
-    return languages.best(filter(None, (own, hosts, *asked))) or languages.default
+@lru_cache(256)
+def _accepted(header: str) -> list[str]:
+    """Werkzeug's own `best_match` would answer `es-MX, en;q=0.8` in English, and not in Spanish."""
+    return [tag for tag, quality in parse_accept_header(header) if quality][:_MOST_TAGS]

@@ -11,12 +11,16 @@ from werkzeug.http import parse_accept_header
 from follows.accounts.callers import VISITOR, Caller
 from follows.errors import Problem
 from follows.settings import current_settings
-from follows.web.bodies import body_limit
+from follows.web.bodies import MOST_BODY_BYTES, MOST_FIELDS, body_limit
 
 Answer = Literal["json", "partial", "page"]
 
 
 class Request(flask.Request):
+    # Before version 3.1, Flask has no settings for these two.
+    max_form_memory_size = MOST_BODY_BYTES
+    max_form_parts = MOST_FIELDS
+
     caller: Caller = VISITOR
     # The cookie's value, if the caller is signed in by one.
     session_token: str = ""
@@ -46,7 +50,7 @@ class Request(flask.Request):
 
     @property
     def address(self) -> str:
-        """What throttles count by. One subscriber has a whole IPv6 /64."""
+        """The address that throttles count by. In IPv6 it is the /64, which is one subscriber."""
         try:
             address = ip_address(self.remote_addr or "")
         except ValueError:
@@ -56,7 +60,7 @@ class Request(flask.Request):
         return str(address.ipv4_mapped or ip_network((address.packed, 64), strict=False))
 
 
-# Flask's own proxy, under the type that has our attributes.
+# This is `flask.request` itself. The cast tells the type checker of the attributes above.
 request = cast(Request, flask.request)
 
 

@@ -10,7 +10,6 @@ from flask import Response, render_template
 
 from follows import i18n
 from follows.web.api import paging
-from follows.web.application import Reply
 from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.urls import here, way_back
@@ -68,7 +67,7 @@ def json_response(
             body, status = b"", 304
     else:
         fields.append(("Cache-Control", "no-store"))
-    response = Reply(body, status, fields, content_type=mimetype, direct_passthrough=True)
+    response = Response(body, status, fields, content_type=mimetype)
     if not body:
         del response.headers["Content-Type"]
     return response
@@ -79,7 +78,7 @@ def html_response(template: str, status: int = 200, /, **context: Any) -> Respon
     body = render_template(template, **context)
     # Not stored, so that going back never shows an old button, or a private list after sign-out.
     fields = [*in_a_language(), ("Cache-Control", "no-store")]
-    return Reply(body, status, fields, direct_passthrough=True)
+    return Response(body, status, fields)
 
 
 def in_a_language() -> list[tuple[str, str]]:

@@ -4,13 +4,11 @@ from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import BaseConverter
 
-from follows.catalogues import Languages
 from follows.common import clock
 from follows.settings import Settings
-from follows.web import errors
+from follows.web import errors, language
 from follows.web.api.user_ids import ExternalIdConverter, UserConverter
 from follows.web.auth import gate
-from follows.web.bodies import MOST_BODY_BYTES
 from follows.web.middleware import Middleware
 from follows.web.pages import templating
 from follows.web.paths import Paths
@@ -43,7 +41,7 @@ from follows.web.views import (
     users,
 )
 
-# In the order of /docs.
+# /docs lists the routes in this order.
 _VIEWS = (
     users, follows, lists, relationships, batches, people, upserts, delegation, requests, blocks,
     mutes, suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
@@ -52,7 +50,7 @@ _VIEWS = (
 
 
 class RowIdConverter(BaseConverter):
-    """Short enough for a 64-bit column. Anything else is a 404."""
+    """Matches a number that fits a 64-bit column, so that a longer one is a 404."""
 
     regex = "[0-9]{1,18}"
 
@@ -62,13 +60,9 @@ class RowIdConverter(BaseConverter):
 
 def install(app: Flask, settings: Settings, secret_key: str) -> None:
     app.extensions["follows.secret_key"] = secret_key
-    app.extensions["follows.languages"] = Languages(settings.language, settings.locale_dir)
+    language.install(app, settings)
     app.request_class = Request
-    app.config.update(
-        MAX_FORM_MEMORY_SIZE=MOST_BODY_BYTES,
-        MAX_FORM_PARTS=5000,
-        SEND_FILE_MAX_AGE_DEFAULT=365 * clock.DAY,
-    )
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 365 * clock.DAY
     app.url_map.converters.update(
         user=UserConverter, id=RowIdConverter, external=ExternalIdConverter
     )

@@ -1,12 +1,13 @@
 import ast
 import subprocess
+import sys
 
 import pytest
 from babel.messages.pofile import read_po
 
-from follows import catalogues
-from follows.catalogues import OURS, Languages, placeholders
 from follows.errors import SetupError
+from follows.i18n import catalogues
+from follows.i18n.catalogues import OURS, Languages, placeholders
 from tests.support.hosts import CHECKOUT
 
 SUBSCRIBE = 'msgid "Follow"\r\nmsgstr "Süscribe"\r\n'
@@ -78,13 +79,62 @@ def test_a_hosts_catalogue_adds_a_language_or_wins_message_by_message(tmp_path):
         ("words.po", SUBSCRIBE.encode(), "named after a language"),
     ],
 )
-def test_a_faulty_catalogue_stops_start_up_and_is_named(tmp_path, name, content, cause):
+def test_a_faulty_catalogue_stops_start_up_and_is_named(make_site, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
 
     with pytest.raises(SetupError, match=f"{name}.*{cause}"):
-        Languages("en", tmp_path)
+        make_site(locale_dir=tmp_path)
 
 
-def test_an_unknown_default_stops_start_up():
+def test_an_unknown_default_stops_start_up(make_site):
     with pytest.raises(SetupError, match="FOLLOWS_LANGUAGE must be one of ar, en, es, zh"):
-        Languages("xx", None)
+        make_site(language="xx")
+
+
+def test_a_catalogue_fresh_from_pybabel_leaves_our_translations_in_place(tmp_path):
+    init = ["init", "-i", OURS / "messages.pot", "-l", "es", "-o", tmp_path / "es.po"]
+    subprocess.run([sys.executable, "-m", "babel.messages.frontend", "-q", *init], check=True)
+
+    spanish = Languages("es", tmp_path).default
+
+    assert spanish.text("Follow") == "Seguir"
+    assert spanish.counted_text("{count} match", "{count} matches", 2) == "2 resultados"
+
+
+def test_a_plural_that_is_half_translated_counts_as_missing(tmp_path):
+    (tmp_path / "es.po").write_text(
+        'msgid "{count} match"\nmsgid_plural "{count} matches"\nmsgstr[0] "uno"\nmsgstr[1] ""\n'
+    )
+
+    spanish = Languages("es", tmp_path).default
+
+    assert spanish.counted_text("{count} match", "{count} matches", 2) == "2 resultados"
+
+
+def test_a_tag_gets_the_closest_catalogue(tmp_path):
+    for name in ("zh_TW.po", "nb.po", "es_MX.po", "pt_BR.po"):
+        (tmp_path / name).write_text(SUBSCRIBE, "utf-8")
+    closest = {
+        "zh-TW": ["zh-Hant", "zh-HK", "zh_TW", "ZH-hant-mo"],
+        "zh": ["zh", "zh-CN", "zh-Hans", "zh-SG", "zh-Hans-HK"],
+        "nb": ["no", "nb-NO", "no-NO"],
+        "es": ["es", "es-AR", "es-419", "es-x-mine"],
+        "es-MX": ["es-mx"],
+        "pt-BR": ["pt", "pt-PT"],
+        "en": ["en-US", "en-XA"],
+    }
+
+    languages = Languages("en", tmp_path)
+
+    assert {
+        code: [languages.best([tag]).code for tag in tags] for code, tags in closest.items()
+    } == {code: [code] * len(tags) for code, tags in closest.items()}
+    assert languages.best(["fr", "*", "", "../es", "x" * 400, "\0"]) is None
+
+
+def test_a_regional_catalogue_falls_back_to_its_language_before_english(tmp_path):
+    (tmp_path / "es_MX.po").write_text(SUBSCRIBE, "utf-8")
+
+    mexican = Languages("es-MX", tmp_path).default
+
+    assert (mexican.text("Follow"), mexican.text("Block")) == ("Süscribe", "Bloquear")

@@ -2,8 +2,8 @@ import pytest
 from flask import request
 from flask_babel import Babel, get_locale
 
-from follows.catalogues import Languages
 from follows.common import clock
+from follows.i18n.catalogues import Languages
 from tests.hosting.conftest import Host
 from tests.support.clients import HTML, HTMX, refusal
 
@@ -105,3 +105,16 @@ def test_plurals_numbers_and_times_are_the_languages_own():
     ]
     assert spanish.ago(clock.now() - 3 * clock.DAY) == "hace 3 días"
     assert (english.day(0), spanish.month(0)) == ("1 Jan 1970", "enero de 1970")
+
+
+@pytest.mark.parametrize(
+    ("unit", "length", "next_unit"),
+    [("minute", clock.MINUTE, 60), ("hour", clock.HOUR, 24), ("day", clock.DAY, 30)],
+)
+def test_an_age_is_never_rounded_up(monkeypatch, unit, length, next_unit):
+    monkeypatch.setattr(clock, "now", lambda: 10**9)
+    english = Languages("en", None).default
+
+    for count in range(2, next_unit):
+        first, last = count * length, (count + 1) * length - 1
+        assert {english.ago(10**9 - age) for age in (first, last)} == {f"{count} {unit}s ago"}

@@ -9,8 +9,8 @@ from babel.messages.pofile import read_po, write_po
 from bs4 import BeautifulSoup
 from flask import template_rendered
 
-from follows.catalogues import OURS
 from follows.common.paths import bundled
+from follows.i18n.catalogues import OURS
 from tests.api.routes import ROWS
 from tests.support import world
 from tests.support.clients import HTML, HTMX, PASSWORD

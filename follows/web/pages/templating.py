@@ -20,7 +20,6 @@ from follows.settings import current_settings
 from follows.web import language, urls
 from follows.web.auth import csrf, intent
 from follows.web.pages import charts, filters, flash, forms, header, rows
-from follows.web.pages.environment import Templates
 from follows.web.request import request
 from follows.webhooks import endpoints
 
@@ -33,7 +32,6 @@ def install(app: Flask, own_folder: Path | None) -> None:
         ours = FileSystemLoader(bundled("templates"))
         loaders = [FileSystemLoader(own_folder), PrefixLoader({"default": ours}), ours]
         app.jinja_loader = ChoiceLoader(loaders)
-    app.jinja_environment = Templates
     # With no limit, the cache of templates needs no lock.
     app.jinja_options = {"cache_size": -1, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
