@@ -35,7 +35,12 @@ CHORES = (
 
 def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Flask:
     """With `migrate` off, a schema that is behind is an error."""
-    settings = _with_redis_decided(settings or Settings.from_environment())
+    if settings is None:
+        settings = Settings.from_environment()
+        settings.require_proxy_count()
+    if settings.members_only is None:
+        settings = replace(settings, members_only=bool(settings.sign_in_url))
+    settings = _with_redis_decided(settings)
     app = create_bare_app(settings)
     with app.app_context():
         schema.ensure_current(migrate=migrate)

@@ -5,10 +5,10 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from flask import current_app
@@ -25,7 +25,8 @@ class Settings:
     # None leaves room for a private server; the empty string means no Redis.
     redis_url: str | None = None
     public_url: str = ""
-    trusted_proxies: int = 0
+    # None counts as 0, except that a server with an https address asks for the number.
+    trusted_proxies: int | None = None
     cors_origins: frozenset[str] = frozenset()
     daily_follow_limit: int = 400
     following_limit: int = 7500
@@ -43,7 +44,8 @@ class Settings:
     profile_url: str = ""
     image_origins: frozenset[str] = frozenset()
     public_external_ids: bool = False
-    members_only: bool = False
+    # None means true where a host owns the accounts, and false elsewhere.
+    members_only: bool | None = None
     language: str = "en"
     locale_dir: Path | None = None
     # With this, the host owns accounts.
@@ -51,18 +53,43 @@ class Settings:
     # Inside a Flask app, which says who is signed in. `follows.host` sets it.
     mounted: bool = False
 
+    def __new__(cls, *positional: Any, **named: Any) -> Self:
+        """Notes which fields were given, which their values alone cannot tell."""
+        settings = super().__new__(cls)
+        first = [one.name for one in fields(cls)][: len(positional)]
+        vars(settings)["_given"] = {*first, *named}
+        return settings
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were chosen, also where the choice equals the default."""
+        values = {name: getattr(self, name) for name in vars(self)["_given"]}
+        if len(values) < len(fields(self)):
+            return values
+        # `dataclasses.replace` passes every field, so there only a difference shows a choice.
+        defaults = Settings()
+        return {name: value for name, value in values.items() if value != getattr(defaults, name)}
+
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
         values: dict[str, Any] = {}
         for variable, (name, parse) in VARIABLES.items():
             text = environment.get(variable)
-            if text is None or (not text.strip() and variable != "REDIS_URL"):
+            if text is None or (not text.strip() and name != "redis_url"):
                 continue
             try:
                 values[name] = parse(text.strip())
             except ValueError as error:
                 raise SetupError(f"{variable} {error}.") from None
         return cls(**values)
+
+    def require_proxy_count(self) -> None:
+        """Follows speaks no TLS itself, so an https address means that a proxy stands in front."""
+        if self.secure and self.trusted_proxies is None:
+            raise SetupError(
+                "FOLLOWS_PUBLIC_URL is https, so set FOLLOWS_TRUSTED_PROXIES to the number of "
+                "proxies that add to X-Forwarded-For, usually 1. Otherwise all visitors would "
+                "count as one address, and share its limits. Use 0 if there is no such proxy."
+            )
 
     @property
     def secure(self) -> bool:
@@ -187,6 +214,9 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "FOLLOWS_DATA_DIR": ("data_dir", _folder),
     "DATABASE_URL": ("database_url", str),
     "REDIS_URL": ("redis_url", str),
+    # These two come later, so they win.
+    "FOLLOWS_DATABASE_URL": ("database_url", str),
+    "FOLLOWS_REDIS_URL": ("redis_url", str),
     "FOLLOWS_PUBLIC_URL": ("public_url", _site_url),
     "FOLLOWS_TRUSTED_PROXIES": ("trusted_proxies", _whole_number),
     "FOLLOWS_CORS_ORIGINS": ("cors_origins", _origins),
