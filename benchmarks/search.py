@@ -43,7 +43,7 @@ def admins_headers(url: str) -> dict[str, str]:
     with sites.inside(url):
         admin, _ = users.find_or_create(users.NewUser("Benchmark", role="admin"))
         session = sign_in.without_proof(admin.id).session
-    return {"Accept": "text/html", "Cookie": f"session={session}"}
+    return {"Accept": "text/html", "Cookie": f"follows.session={session}"}
 
 
 def figures(url: str) -> Iterator[tuple[str, ...]]:

@@ -53,7 +53,7 @@ class Scene:
         transactional(lambda tx: [following.create(tx, actor, i) for i in followees])()
         self.browser = {
             "Accept": "text/html",
-            "Cookie": f"session={sign_in.without_proof(self.admin).session}",
+            "Cookie": f"follows.session={sign_in.without_proof(self.admin).session}",
         }
         key = keys.create_service(audit.COMMAND_LINE, "benchmark")[1]
         self.service = {"Authorization": f"Bearer {key}"}

@@ -55,7 +55,7 @@ def test_a_personal_key_acts_as_its_user_until_it_is_revoked(site, pat):
 
 
 def test_no_secret_is_stored_as_it_is(site, pat):
-    secrets = [PASSWORD, pat.code, make_key(pat), pat.http.get_cookie("session").value]
+    secrets = [PASSWORD, pat.code, make_key(pat), pat.http.get_cookie("follows.session").value]
 
     stored = str([site.run(sql.rows, select(table)) for table in Base.metadata.sorted_tables])
 

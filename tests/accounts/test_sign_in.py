@@ -14,11 +14,14 @@ def try_password(site, password, handle="pat", **fields):
 @pytest.mark.every_database
 def test_one_signs_up_out_and_in_again_with_the_handle_in_any_case(site, pat):
     assert pat.handle() == "pat"
-    stolen = pat.http.get_cookie("session").value
+    stolen = pat.http.get_cookie("follows.session").value
 
     pat.post("/sign-out")
     assert pat.handle() is None
-    assert site.visitor.get("/settings", headers={"Cookie": f"session={stolen}"}).status_code == 401
+    assert (
+        site.visitor.get("/settings", headers={"Cookie": f"follows.session={stolen}"}).status_code
+        == 401
+    )
 
     assert pat.post("/sign-in", handle="@PAT", password=PASSWORD).status_code == 303
     assert pat.handle() == "pat"

@@ -115,7 +115,7 @@ def test_a_token_lasts_from_a_minute_to_a_day(site, alice, seconds):
 
 def test_a_token_is_no_session(site, admin):
     browser = site.browser()
-    browser.http.set_cookie("session", token_of(site, admin).key)
+    browser.http.set_cookie("follows.session", token_of(site, admin).key)
 
     assert browser.open("GET", "/admin", {}).status_code == 401
 

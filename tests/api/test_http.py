@@ -138,7 +138,7 @@ def test_a_public_url_sets_the_host_and_secure_cookies(make_site):
 
     reply = site.visitor.get("/sign-in", headers={"Host": "follows.example"})
 
-    assert reply.headers["Set-Cookie"].startswith("__Host-visitor=")
+    assert reply.headers["Set-Cookie"].startswith("__Host-follows.visitor=")
     assert {"Secure", "HttpOnly", "SameSite=Lax"} <= set(reply.headers["Set-Cookie"].split("; "))
     assert "max-age" in reply.headers["Strict-Transport-Security"]
     assert refusal(site.visitor.get("/users")) == (400, "unknown-host")

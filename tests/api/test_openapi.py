@@ -56,7 +56,7 @@ def test_the_document_names_the_sites_own_address_and_cookie(tmp_path, url):
     app.extensions["follows.database"].engine.dispose()
 
     cookie = document["components"]["securitySchemes"]["session"]["name"]
-    assert cookie != "session"
+    assert cookie.endswith(".session")
     assert any(one.startswith(f"{cookie}=") for one in signed_up.headers.getlist("Set-Cookie"))
     assert document["servers"] == [{"url": url}]
 
@@ -74,7 +74,7 @@ def test_generated_calls_get_no_server_error_and_no_undescribed_reply(site, call
     admin = world.populate(site).people["admin"].browser()
     headers, cookies = {"Authorization": f"Bearer {site.service.key}"}, {}
     if caller == "admin":
-        cookies = {"session": admin.http.get_cookie("session").value}
+        cookies = {"follows.session": admin.http.get_cookie("follows.session").value}
         headers = {"X-CSRF-Token": admin.csrf_token()}
     schema = schemathesis.openapi.from_wsgi("/openapi.json", site.app)
     checks.load_all_checks()

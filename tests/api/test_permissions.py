@@ -52,7 +52,9 @@ def credentials_of_everyone(site, people):
     headers = {}
     for name, browser in browsers.items():
         token = browser.csrf_token()
-        cookie = browser.http.get_cookie("session") or browser.http.get_cookie("visitor")
+        cookie = browser.http.get_cookie("follows.session") or browser.http.get_cookie(
+            "follows.visitor"
+        )
         headers[name] = {"Cookie": f"{cookie.key}={cookie.value}", "X-CSRF-Token": token}
     holders = {"service": site.service} | {f"{role}'s key": one for role, one in people.items()}
     headers |= {name: bearer(client.key) for name, client in holders.items()}

@@ -124,7 +124,7 @@ class Cast:
             browser.post("/sign-in", handle="sam", password=examples.PASSWORD)
             cookie = browser.http.get_cookie("suspended")
         else:
-            cookie = caller.browser().http.get_cookie("session")
+            cookie = caller.browser().http.get_cookie("follows.session")
         return f"127.0.0.1\tFALSE\t/\tFALSE\t0\t{cookie.key}\t{cookie.value}\n"
 
 

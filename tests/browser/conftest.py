@@ -60,7 +60,7 @@ def open_tab(chromium, site, url, console_errors):
         context = opened.enter_context(chromium.new_context(base_url=url, **options))
         if person:
             session = site.run(sign_in.without_proof, person.id).session
-            context.add_cookies([{"name": "session", "value": session, "url": url}])
+            context.add_cookies([{"name": "follows.session", "value": session, "url": url}])
         page = context.new_page()
         page.on("pageerror", lambda error: console_errors.append(str(error)))
         page.on(

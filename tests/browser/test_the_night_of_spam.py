@@ -72,7 +72,9 @@ def test_a_volunteer_notices_stops_and_undoes_it(site, stars, moderator, server,
     for star in stars:
         assert (star.counts(), star.list("activity")) == ((2, 0), [2, 1])
     session = site.run(sign_in.without_proof, stars[0].id).session
-    home = page.request.get("/", headers={"Accept": "text/html", "Cookie": f"session={session}"})
+    home = page.request.get(
+        "/", headers={"Accept": "text/html", "Cookie": f"follows.session={session}"}
+    )
     assert ("Star 0" in home.text(), "Bot" in home.text()) == (True, False)
     server.run("check")
 

@@ -96,7 +96,7 @@ def test_its_users_sign_in_and_find_everything_as_they_left_it(open_site, secret
     site = open_site()
     alice, service = (Client(site, secrets[f"{kind}_key"]) for kind in ("personal", "service"))
     browser = site.browser()
-    browser.http.set_cookie("session", secrets["session"])
+    browser.http.set_cookie("follows.session", secrets["session"])
 
     assert site.run(sign_in.with_password, "alice", secrets["password"], "").user.id == ALICE
     assert "Eve" in browser.page(f"/users/{ALICE}/blocks").text

@@ -75,10 +75,8 @@ def secret_key() -> str:
 
 
 def full_name(name: Name) -> str:
-    """Beside a host, even on another port, the plain names may well be the host's."""
-    root = request.script_root
-    has_a_host = root or current_settings().sign_in_url
-    own = f"follows{quote(root).replace('/', '.')}.{name}" if has_a_host else name
+    """Browsers share cookies between ports, so a plain name such as `session` is another app's."""
+    own = f"follows{quote(request.script_root).replace('/', '.')}.{name}"
     return f"__Host-{own}" if _is_secure() else own
 
 
