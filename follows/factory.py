@@ -11,9 +11,10 @@ from follows.cache.client import Client
 from follows.cache.helper import Cache
 from follows.common import clock, logs
 from follows.common.paths import bundled
-from follows.db import engines, schema, site, wal
+from follows.db import engines, schema, site
 from follows.db.database import Database
 from follows.db.models import db
+from follows.db.sqlite import wal
 from follows.graph import requests, settling
 from follows.moderation import bulk_jobs
 from follows.moderation.signals import board

@@ -1,17 +1,17 @@
 from alembic import context
 
-from follows.db import engines, schema
+from follows.db import dialects, schema
 from follows.db.models import Base, db
 
 # SQLite and PostgreSQL can undo a migration that fails halfway. MySQL commits each step.
 # SQLite alters a table by copying and dropping it, which foreign keys would refuse or cascade.
 BEGIN = {
     "sqlite": ["PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE"],
-    "postgresql": ["BEGIN", *engines.NO_TIME_LIMITS["postgresql"]],
+    "postgresql": ["BEGIN", *dialects.NO_TIME_LIMITS["postgresql"]],
     # A step that gave up on a busy table would leave the migration half done.
     "mysql": [
         f"SET lock_wait_timeout = {schema.LOCK_WAIT_SECONDS}",
-        *engines.NO_TIME_LIMITS["mysql"],
+        *dialects.NO_TIME_LIMITS["mysql"],
     ],
 }
 

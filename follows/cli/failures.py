@@ -13,7 +13,7 @@ def explained(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
     # Imported here, so that `--help` and `--version` do not wait for SQLAlchemy.
-    from follows.db.engines import is_damage
+    from follows.db.faults import is_damage
 
     if is_damage(cause):
         return f"The database is damaged: {cause}. Put a backup back with: follows restore FILE"

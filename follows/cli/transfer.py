@@ -22,8 +22,9 @@ from rich.console import Console
 from follows.accounts import things
 from follows.cli.context import opened_site, site_settings
 from follows.common.english import plural
-from follows.db import engines, sqlite_files
+from follows.db import engines
 from follows.db.connection import current_database
+from follows.db.sqlite import files as sqlite_files
 from follows.transfer import comparing, exporting, importing, wording
 from follows.transfer.options import Condition, DateOrder, KeyKind, Options
 from follows.transfer.progress import Progress

@@ -11,11 +11,11 @@ from flask import current_app
 from sqlalchemy import ClauseElement
 
 from follows.common.logs import root_cause
-from follows.db import engines, faults, round_trips
+from follows.db import dialects, faults, round_trips
 from follows.db.database import Database
-from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused
+from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused, database_busy
 from follows.db.round_trips import Statement
-from follows.db.writer_queue import QueueStuck, database_busy, synced_at_the_end
+from follows.db.sqlite.writer_queue import QueueStuck, synced_at_the_end
 from follows.errors import Unavailable
 
 Row = round_trips.Row
@@ -63,11 +63,13 @@ class Connection(Reader):
         self.pooled = self.database.check_out()
         self._cursor = self.pooled.cursor()
 
-    @property
-    def cursor(self) -> Any:
-        """The driver's own, for what only it can do."""
+    @contextmanager
+    def driver_cursor(self) -> Iterator[Any]:
         self._catch_up()
-        return self._cursor
+        try:
+            yield self._cursor
+        except self.database.driver.Error as error:
+            raise self.translate(error) from error
 
     def close(self) -> None:
         self.pooled.close()
@@ -158,8 +160,9 @@ class Connection(Reader):
         return (ReadOnly if kind == "read-only" else Refused)(*UNAVAILABLE)
 
     @contextmanager
-    def transaction(self, begin: dict[str, list[str]], *, long: bool = False) -> Iterator[None]:
+    def transaction(self, *, read_only: bool = False, long: bool = False) -> Iterator[None]:
         """A `long` one has no time limits. On MySQL they stay off, so discard the connection."""
+        begin = dialects.BEGIN_SNAPSHOT if read_only else dialects.BEGIN_WRITE
         with self._committing():
             try:
                 self._execute_each(begin[self.pooled.info["kind"]])
@@ -168,7 +171,7 @@ class Connection(Reader):
                 self._check_out()
                 self._execute_each(begin[self.pooled.info["kind"]])
             if long:
-                self._execute_each(engines.NO_TIME_LIMITS[self.dialect])
+                self._execute_each(dialects.NO_TIME_LIMITS[self.dialect])
                 self._grace_seconds = LONG_GRACE_SECONDS
             yield
 
@@ -176,7 +179,7 @@ class Connection(Reader):
     def attempt(self) -> Iterator[None]:
         """A write that its caller runs again after a lost connection, so BEGIN can wait too."""
         with self._committing():
-            begin = engines.BEGIN_UNSYNCED if self.syncs_after_its_turn else engines.BEGIN_WRITE
+            begin = dialects.BEGIN_UNSYNCED if self.syncs_after_its_turn else dialects.BEGIN_WRITE
             for statement in begin[self.pooled.info["kind"]]:
                 beginning = self._hold_back(statement)
             yield
@@ -252,7 +255,7 @@ def snapshot(*, long: bool = False) -> Iterator[Connection]:
     try:
         with closing(Connection(current_database())) as connection:
             try:
-                with connection.transaction(engines.BEGIN_SNAPSHOT, long=long):
+                with connection.transaction(read_only=True, long=long):
                     yield connection
             finally:
                 if long:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Engine, event, exc
 
 from follows.common.logs import Outage
-from follows.db import engines
+from follows.db import dialects, engines
 from follows.db.compiler import Compiler
 from follows.db.faults import UNAVAILABLE, ReadOnly
-from follows.db.hosts import Hosts
-from follows.db.watchdog import Watchdog
-from follows.db.writer_queue import WriterQueue
+from follows.db.servers.connector import Hosts
+from follows.db.servers.watchdog import Watchdog
+from follows.db.sqlite.writer_queue import WriterQueue
 from follows.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Database:
         """Notices a restart or a fail-over, which need not break a connection, and leaves it."""
         if self.dialect == "sqlite":
             return
-        read_only, *name = reader.rows(engines.WHICH_SERVER[self.dialect])[0]
+        read_only, *name = reader.rows(dialects.WHICH_SERVER[self.dialect])[0]
         if read_only not in (False, "OFF"):
             # A new connection can cost tens of milliseconds, so not at each pass of the worker.
             if time.monotonic() > self._next_drop:

@@ -12,6 +12,7 @@ UNAVAILABLE = (
     "database-unavailable",
     translatable("The database is unavailable. Try again in a moment."),
 )
+BUSY = ("database-busy", translatable("The database is busy. Try again in a moment."))
 
 
 class Collision(Exception):
@@ -69,3 +70,12 @@ def is_timeout(error: BaseException) -> bool:
     """Of a failure to connect. PyMySQL wraps the socket's error, and psycopg has a class."""
     timed_out = isinstance(error.__cause__ or error.__context__, TimeoutError)
     return timed_out or type(error).__name__ == "ConnectionTimeout"
+
+
+def is_damage(error: BaseException) -> bool:
+    """An SQLite file that is corrupt, or no database at all."""
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def database_busy() -> Unavailable:
+    return Unavailable(*BUSY)

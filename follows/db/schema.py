@@ -11,10 +11,10 @@ from flask import current_app
 from sqlalchemy import String, column, inspect, select, table
 
 from follows.common.logs import first_line, root_cause
-from follows.db import engines
+from follows.db import engines, faults
 from follows.db.connection import Connection, current_database, sql
-from follows.db.file_locks import file_lock
 from follows.db.models import Base
+from follows.db.sqlite.file_locks import file_lock
 from follows.errors import SetupError, Unavailable
 
 # How long to wait for another process's migration.
@@ -102,7 +102,7 @@ def _where() -> str:
 
 
 def _cannot_open(cause: BaseException) -> SetupError:
-    if engines.is_damage(cause):
+    if faults.is_damage(cause):
         advice = "If it is damaged, put a backup back with: follows restore FILE"
     else:
         advice = "Check DATABASE_URL and FOLLOWS_DATA_DIR."
@@ -132,7 +132,7 @@ def _migration_lock() -> Iterator[None]:
     with closing(Connection(database)) as connection:
         try:
             while time.monotonic() < deadline:
-                with connection.transaction(engines.BEGIN_WRITE, long=True):
+                with connection.transaction(long=True):
                     if connection.execute(_TRY_LOCK[database.dialect])[0][0]:
                         yield
                         return

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from sqlalchemy import delete
 
 from follows.common.logs import first_line
-from follows.db import events, schema, sqlite_files
+from follows.db import events, schema
 from follows.db.connection import Connection, write
 from follows.db.models import Link, Session
-from follows.db.writer_queue import WriterQueue
+from follows.db.sqlite import files as sqlite_files
+from follows.db.sqlite.writer_queue import WriterQueue
 from follows.errors import SetupError
 
 

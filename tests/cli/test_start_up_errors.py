@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from follows.db.file_locks import file_lock
+from follows.db.sqlite.file_locks import file_lock
 from follows.settings import VARIABLES
 from tests.support.processes import FOLLOWS, environment, run_follows
 from tests.support.servers import free_port, wait_until

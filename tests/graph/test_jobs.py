@@ -1,6 +1,6 @@
 import pytest
 
-from follows.db.writer_queue import database_busy
+from follows.db.faults import database_busy
 from follows.graph import settling
 from follows.store import jobs
 

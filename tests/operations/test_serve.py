@@ -13,7 +13,7 @@ import redis
 import requests
 
 from follows.cache import private_server
-from follows.db.writer_queue import file_lock
+from follows.db.sqlite.file_locks import file_lock
 from tests.operations import wire
 from tests.operations.live import Api, descendants, still_running, use_link
 from tests.support import programs

@@ -10,10 +10,11 @@ import pytest
 from sqlalchemy import func, select
 
 from follows.common import clock
-from follows.db import events, url_options, watchdog
+from follows.db import events, url_options
 from follows.db.connection import Connection, sql, write
 from follows.db.faults import Disconnected
 from follows.db.models import Event
+from follows.db.servers import watchdog
 from follows.errors import Unavailable
 from follows.worker.background import current_worker
 from tests.support import servers

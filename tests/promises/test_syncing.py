@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from follows.accounts.callers import Actor
-from follows.db import engines, wal, writer_queue
+from follows.db import dialects
 from follows.db.connection import current_database, write
+from follows.db.sqlite import wal, writer_queue
 from follows.factory import create_app
 from follows.graph import following
 from follows.settings import Settings
@@ -67,7 +68,7 @@ def test_other_writes_such_as_numbering_events_are_synced_before_anyone_sees_the
 
 
 def test_the_log_of_a_linked_database_is_kept_short(site, alice, tmp_path, monkeypatch):
-    monkeypatch.setattr(engines, "WAL_BYTES", 1)
+    monkeypatch.setattr(dialects, "WAL_BYTES", 1)
     assert (tmp_path / "elsewhere.db-wal").stat().st_size
 
     site.run(wal.keep_short)

@@ -12,10 +12,11 @@ import pytest
 from sqlalchemy import event, select, update
 
 from follows.common import clock
-from follows.db import engines, schema, wal
+from follows.db import dialects, schema
 from follows.db.connection import current_database, snapshot, sql, write
-from follows.db.file_locks import FileLock, file_lock
 from follows.db.models import User, WorkerLease
+from follows.db.sqlite import wal
+from follows.db.sqlite.file_locks import FileLock, file_lock
 from follows.errors import SetupError, Unavailable
 from follows.factory import CHORES, JOB_KINDS
 from follows.worker import background, lease
@@ -74,14 +75,14 @@ def test_writes_get_503_and_reads_go_on_while_a_stopped_process_has_the_turn(tmp
             assert site.followers(star) == []
             assert not any(outcome.done() for outcome in writes)
             assert {outcome.result() for outcome in writes} == {503}
-            assert time.monotonic() - started < engines.LOCK_WAIT_SECONDS + SLACK_SECONDS
+            assert time.monotonic() - started < dialects.LOCK_WAIT_SECONDS + SLACK_SECONDS
             assert site.call("GET", "/readyz").status_code == 503
 
             # From now on only one waits, so that the others leave their threads to readers.
             started = time.monotonic()
             writes = [in_background(site.follow, fan, star) for _ in range(4)]
             wait_until(lambda: sum(outcome.done() for outcome in writes) >= 3)
-            assert time.monotonic() - started < engines.LOCK_WAIT_SECONDS - 1
+            assert time.monotonic() - started < dialects.LOCK_WAIT_SECONDS - 1
 
         wait_until(lambda: site.follow(fan, star) < 300)
         assert site.followers(star) == [fan]
@@ -93,8 +94,8 @@ def test_a_database_server_frees_the_locks_of_a_stopped_process(new_database, tm
     # The real limit of 10 s would only make the test longer.
     sooner = """
 import re
-from follows.db import engines
-for statements in (engines.ON_CONNECT["mysql"], engines.ON_CONNECT["postgresql"]):
+from follows.db import engines, dialects
+for statements in (dialects.ON_CONNECT["mysql"], dialects.ON_CONNECT["postgresql"]):
     statements[:] = [re.sub("(idle_.*?_timeout = '?)10", r"\\g<1>1", s) for s in statements]
 """
     with Running(tmp_path, new_database) as site:
@@ -111,8 +112,8 @@ def test_a_long_snapshot_may_pause(mariadb_server, tmp_path, monkeypatch):
             time.sleep(1.5)
             return reader.column(select(User.id))
 
-    sooner = [*engines.ON_CONNECT["mysql"], "SET idle_transaction_timeout = 1"]
-    monkeypatch.setitem(engines.ON_CONNECT, "mysql", sooner)
+    sooner = [*dialects.ON_CONNECT["mysql"], "SET idle_transaction_timeout = 1"]
+    monkeypatch.setitem(dialects.ON_CONNECT, "mysql", sooner)
     with Running(tmp_path, mariadb_server.create_database("pausing")) as site:
         assert site.new_users(1) == site.run(read_twice)
 
@@ -244,7 +245,7 @@ def test_the_write_ahead_log_stays_bounded_beside_overlapping_reads(tmp_path):
 def test_a_long_read_costs_writers_a_pause_only_each_time_the_log_doubles(
     tmp_path, monkeypatch, caplog
 ):
-    monkeypatch.setattr(engines, "WAL_BYTES", 1 << 19)
+    monkeypatch.setattr(dialects, "WAL_BYTES", 1 << 19)
     monkeypatch.setattr(wal, "READS_END_SECONDS", 0)
     with Running(tmp_path, f"sqlite:///{tmp_path}/follows.db") as site, site.worker_at_rest():
         with site.app.app_context(), snapshot() as reader:

@@ -12,13 +12,13 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from follows.common.logs import first_line
-from follows.db import engines
+from follows.db import dialects, engines
 from follows.transfer.progress import Progress
 from follows.transfer.sources.tables import BadSource, Reference, Reject, Row, Table
 from follows.transfer.workspace import BATCH
 
-_BEGIN = engines.BEGIN_SNAPSHOT | {
-    "mysql": ["SET time_zone = '+00:00'", *engines.BEGIN_SNAPSHOT["mysql"]],
+_BEGIN = dialects.BEGIN_SNAPSHOT | {
+    "mysql": ["SET time_zone = '+00:00'", *dialects.BEGIN_SNAPSHOT["mysql"]],
     # The driver begins the transaction, since its server-side cursors need to know of it.
     "postgresql": ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"],
 }

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sqlalchemy import URL
 
-from follows.db import engines, sqlite_files
+from follows.db import engines
+from follows.db.sqlite import files as sqlite_files
 from follows.transfer.options import Options
 from follows.transfer.progress import Progress
 from follows.transfer.sources import (

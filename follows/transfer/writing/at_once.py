@@ -9,11 +9,10 @@ from contextlib import closing, contextmanager
 
 from sqlalchemy import select
 
-from follows.db import engines, events
+from follows.db import events
 from follows.db.connection import Connection, current_database, sql
-from follows.db.faults import Collision
+from follows.db.faults import Collision, database_busy
 from follows.db.models import MUTUAL, ONE_WAY, Follow, User
-from follows.db.writer_queue import database_busy
 from follows.transfer.progress import Progress
 from follows.transfer.workspace import Workspace
 from follows.transfer.writing import newcomers, rows
@@ -70,7 +69,7 @@ def write(work: Workspace, progress: Progress) -> None:
         try:
             for statement in _BEFORE[connection.dialect]:
                 connection.execute(statement)
-            with database.writer_turn(), connection.transaction(engines.BEGIN_WRITE, long=True):
+            with database.writer_turn(), connection.transaction(long=True):
                 with _indexes_last(connection, progress):
                     _add_follows(work, connection, _add_users(work, connection, progress), progress)
                 events.append_reset(connection)

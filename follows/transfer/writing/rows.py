@@ -23,8 +23,8 @@ def insert(
     """Ids that the database gives rise in the order of the rows."""
     if not rows:
         return
-    cursor, target = connection.cursor, f"{table} ({', '.join(columns)})"
-    try:
+    target = f"{table} ({', '.join(columns)})"
+    with connection.driver_cursor() as cursor:
         if connection.dialect == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
@@ -39,8 +39,6 @@ def insert(
                 # Any failure ends the transaction, so no statement needs a journal of its own.
                 statement = f"INSERT OR FAIL INTO {target} VALUES {','.join([marks] * len(some))}"
                 cursor.execute(statement, [*chain.from_iterable(some)])
-    except connection.database.driver.Error as error:
-        raise connection.translate(error) from error
 
 
 def insert_numbers(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from follows.db import engines
+from follows.db import dialects, faults
 
 MAGIC = b"SQLite format 3\0"
 
@@ -25,7 +25,7 @@ def is_one(path: Path) -> bool:
 def opened(path: Path) -> closing[sqlite3.Connection]:
     """Never creates the file."""
     uri = f"{path.absolute().as_uri()}?mode=rw"
-    return closing(sqlite3.connect(uri, uri=True, timeout=engines.LOCK_WAIT_SECONDS))
+    return closing(sqlite3.connect(uri, uri=True, timeout=dialects.LOCK_WAIT_SECONDS))
 
 
 def revision_of(path: Path) -> str | None:
@@ -42,7 +42,7 @@ def _identity(path: Path, column: str) -> str | None:
         try:
             row = connection.execute(f"SELECT {column} FROM alembic_version, site").fetchone()
         except sqlite3.DatabaseError as error:
-            if engines.is_damage(error) or error.sqlite_errorname == "SQLITE_ERROR":
+            if faults.is_damage(error) or error.sqlite_errorname == "SQLITE_ERROR":
                 return None
             raise
     return row[0] if row else None
@@ -53,7 +53,7 @@ def first_fault(path: Path) -> str | None:
         try:
             report: str = connection.execute("PRAGMA integrity_check(1)").fetchone()[0]
         except sqlite3.DatabaseError as error:
-            if not engines.is_damage(error):
+            if not faults.is_damage(error):
                 raise
             report = str(error)
     return None if report == "ok" else report.splitlines()[-1]

@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from follows.db.engines import LOCK_WAIT_SECONDS
-from follows.db.faults import UNAVAILABLE, Refused
-from follows.db.file_locks import FileLock
-from follows.db.file_locks import file_lock as file_lock
+from follows.db.dialects import LOCK_WAIT_SECONDS
+from follows.db.faults import BUSY, UNAVAILABLE, Refused
+from follows.db.sqlite.file_locks import FileLock
 from follows.errors import Unavailable
-from follows.i18n import translatable
 
 # While the queue stands still, writers must not take up all the threads that readers need.
 _STUCK_WAIT_SECONDS = 0.1
@@ -43,7 +41,7 @@ class WriterQueue:
                 held.enter_context(self._processes.held(deadline - time.monotonic()))
             except TimeoutError as error:
                 self._stuck = True
-                raise QueueStuck(*_BUSY) from error
+                raise QueueStuck(*BUSY) from error
             self._stuck = False
             yield
 
@@ -74,10 +72,3 @@ def synced_at_the_end(log: Path) -> Iterator[None]:
             _sync(file)
     except OSError as error:
         raise Refused(*UNAVAILABLE) from error
-
-
-_BUSY = ("database-busy", translatable("The database is busy. Try again in a moment."))
-
-
-def database_busy() -> Unavailable:
-    return Unavailable(*_BUSY)

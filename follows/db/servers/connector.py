@@ -7,7 +7,8 @@ from typing import Any
 
 from sqlalchemy import Engine
 
-from follows.db import engines, sockets
+from follows.db import dialects, engines
+from follows.db.servers import sockets
 from follows.errors import SetupError
 from follows.settings import Address
 
@@ -72,7 +73,7 @@ class Hosts:
                     kind = "pooler"
                     # They would stay behind on a connection that the pooler lends to others.
                     connection.prepare_threshold = None
-                for statement in engines.ON_CONNECT[kind]:
+                for statement in dialects.ON_CONNECT[kind]:
                     cursor.execute(statement)
                 if kind == "mysql":
                     self._prepare_for_galera(cursor)

@@ -7,7 +7,7 @@ it no such moment. With writers held back, the older reads end, and new ones nee
 from contextlib import closing
 
 from follows.common.logs import log
-from follows.db import engines
+from follows.db import dialects
 from follows.db.connection import Connection, current_database
 
 # Less than a writer's wait for its turn, so that no write fails because of this.
@@ -21,7 +21,7 @@ def keep_short() -> None:
     with closing(Connection(database)) as connection:
         # The file is there for as long as a connection is open.
         size = database.wal_path.stat().st_size
-        if size <= engines.WAL_BYTES:
+        if size <= dialects.WAL_BYTES:
             database.wal_stuck_at = 0
         # A long read, such as a backup's, must not cost the writers a pause every second.
         elif size > 2 * database.wal_stuck_at:

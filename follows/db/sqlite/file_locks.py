@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from follows.db.engines import LOCK_WAIT_SECONDS
+from follows.db.dialects import LOCK_WAIT_SECONDS
 
 _THREAD_STAYS_SECONDS = 0.2
 

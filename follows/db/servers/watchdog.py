@@ -12,8 +12,9 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from follows.common.logs import log
-from follows.db import faults, sockets
-from follows.db.hosts import Hosts, Session
+from follows.db import faults
+from follows.db.servers import sockets
+from follows.db.servers.connector import Hosts, Session
 from follows.settings import Address
 
 PATIENCE_SECONDS = 0.75
