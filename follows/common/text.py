@@ -12,10 +12,13 @@ from anyascii import anyascii
 CODE_POINTS_EACH = 10
 TERM_LENGTH = 30
 HINT_LENGTH = 4
+# No name, handle, id or password has more code points than this.
+LONGEST_NORMALISED = 1000
 
 # Control characters, halves of surrogate pairs, and the overrides that reverse nearby text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _BLANK_LOOKING = frozenset("\u115f\u1160\u2800\u3164\uffa0")
+_BLANK = ("Z", "M", "Cf", "Cc")
 _WORD = re.compile("[A-Za-z0-9]+")
 _CHARACTER = regex.compile(r"\X")
 
@@ -48,17 +51,12 @@ def one_line(text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    return all(
-        c in _BLANK_LOOKING or unicodedata.category(c)[0] in "ZM" or _is_format(c) for c in text
-    )
-
-
-def _is_format(character: str) -> bool:
-    return unicodedata.category(character) in ("Cf", "Cc")
+    """Says whether it shows nothing, having only spaces, marks and invisible characters."""
+    return all(c in _BLANK_LOOKING or unicodedata.category(c).startswith(_BLANK) for c in set(text))
 
 
 def cut(text: str, longest: int) -> str:
-    """As many whole characters as a limit of `longest` allows."""
+    """Returns as many whole characters as a limit of `longest` allows."""
     if len(text) <= longest:
         return text
     room = longest * CODE_POINTS_EACH
@@ -66,18 +64,27 @@ def cut(text: str, longest: int) -> str:
     return text[: max((end for end in ends if end <= room), default=0)]
 
 
+def normalised(text: str) -> str:
+    """Returns text in Unicode's form NFKC, unless it is too long to be anything that we store.
+
+    The time to normalise grows with the square of the length of a run of accents.
+    """
+    return unicodedata.normalize("NFKC", text) if len(text) <= LONGEST_NORMALISED else text
+
+
 def words(text: str) -> list[str]:
     """Lower-case ASCII words, so that matching ignores case, accents and script."""
-    return [word[:TERM_LENGTH] for word in _WORD.findall(_fold(text).lower())]
+    folded = _fold(text[:LONGEST_NORMALISED]).lower()
+    return [word[:TERM_LENGTH] for word in _WORD.findall(folded)]
 
 
 def plainly(text: str) -> str:
-    """In Unicode's usual form, and without the vowel marks that Arabic and Hebrew can omit."""
-    return _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKC", text))
+    """Normalises text, and drops the vowel marks that Arabic and Hebrew can omit."""
+    return _OPTIONAL_MARKS.sub("", normalised(text))
 
 
 def unspaced_characters(text: str) -> set[str]:
-    """Those of scripts that are written without spaces."""
+    """Returns the characters that belong to scripts which are written without spaces."""
     return set(regex.findall(_UNSPACED, text))
 
 

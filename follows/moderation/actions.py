@@ -30,15 +30,11 @@ def remove_follow(
     audit.append(tx, caller.author, "remove-follow", reason, user_id=follower_id, detail=detail)
 
 
-def clear_profile(caller: Caller, user_id: int, parts: Collection[Part], reason: str) -> None:
-    clear_parts(caller, user_id, parts, reason)
-
-
 @transactional
-def clear_parts(
+def clear_profile(
     tx: Transaction, caller: Caller, user_id: int, parts: Collection[Part], reason: str
 ) -> list[Part]:
-    """Returns the parts that had something to clear."""
+    """Clears parts of a profile, and returns those that had something to clear."""
     callers.require_user(caller)
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
@@ -50,12 +46,12 @@ def clear_parts(
         raise
     if nothing_chosen:
         raise nothing_chosen[0]
-    new_handle = handles.derived(tx, neutral_name(user), user_id) if user.handle else None
+    new_handle = handles.derived(tx, _neutral_name(user), user_id) if user.handle else None
     was = structs.replace(user)
     users.rename(
         tx,
         user,
-        neutral_name(user) if "name" in parts else None,
+        _neutral_name(user) if "name" in parts else None,
         new_handle if "handle" in parts else None,
     )
     cleared: dict[Part, str | None] = {}
@@ -80,7 +76,7 @@ def clear_parts(
     return list(cleared)
 
 
-def neutral_name(user: Profile) -> str:
+def _neutral_name(user: Profile) -> str:
     return f"{'User' if user.is_person else user.kind.capitalize()} {user.id}"
 
 
@@ -90,13 +86,9 @@ def add_note(tx: Transaction, caller: Caller, user_id: int, note: str) -> None:
     audit.append(tx, caller.author, "note", reasons.required(note, "note"), user_id=user_id)
 
 
-def set_sign_ups(caller: Caller, is_open: bool, reason: str) -> None:
-    switch_sign_ups(caller, is_open, reason)
-
-
 @transactional
-def switch_sign_ups(tx: Transaction, caller: Caller, is_open: bool, reason: str) -> bool:
-    """Returns whether they were the other way."""
+def set_sign_ups(tx: Transaction, caller: Caller, is_open: bool, reason: str) -> bool:
+    """Opens or closes sign-ups, and returns whether that changed anything."""
     site.take_turn(tx)
     reason = reasons.required(reason)
     if site.sign_ups_open(tx) == is_open:

@@ -10,13 +10,9 @@ from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
 
 
-def grant_role(caller: Caller, user_id: int, role: Role, reason: str) -> None:
-    change_role(caller, user_id, role, reason)
-
-
 @transactional
-def change_role(tx: Transaction, caller: Caller, user_id: int, role: Role, reason: str) -> bool:
-    """Returns whether it was another.
+def grant_role(tx: Transaction, caller: Caller, user_id: int, role: Role, reason: str) -> bool:
+    """Returns whether the user had another role before.
 
     An admin's role can be changed too, or one who has left could never be removed.
     """

@@ -15,7 +15,7 @@ from follows.db import audit
 from follows.db.connection import Reader, sql
 from follows.db.models import ArchivedFollow, BulkAction, BulkMember, User
 from follows.db.parameters import number
-from follows.db.records import LARGEST_ID, RANK, Profile
+from follows.db.records import RANK, Profile
 from follows.errors import Conflict, Forbidden, Invalid, NotFound
 from follows.moderation import bulk_jobs, finder, reasons, sanctions
 from follows.moderation.bulk_outcomes import FATES, IN_FORCE, LEFT_OUT, Fate
@@ -54,7 +54,7 @@ _A_MODERATOR_IN = (
 
 
 def preview(caller: Caller, action: Sanction, whom: finder.Filters | Collection[int]) -> Bulk:
-    """Leaves out whom it would not change, and who is not the caller's to act on."""
+    """Stores a preview, without the accounts that it would not change or the caller may not."""
     ids = (
         finder.all_ids(whom, MOST_MEMBERS) if isinstance(whom, finder.Filters) else sorted({*whom})
     )
@@ -89,15 +89,11 @@ def _store_preview(
     return bulk_id
 
 
-def exclude(bulk_id: int, user_ids: Sequence[int]) -> None:
-    amend(bulk_id, user_ids, (), None)
-
-
 @transactional
 def amend(
     tx: Transaction, bulk_id: int, spare: Sequence[int], put_back: Sequence[int], draft: str | None
 ) -> tuple[int, int]:
-    """Returns how many were spared and how many put back. `draft` is the reason so far."""
+    """Returns how many were spared and how many put back. `draft` is the reason as typed so far."""
     _lock(tx, bulk_id, "preview")
     if draft is not None:
         draft = typed_text.paragraphs("reason", draft, reasons.LONGEST)
@@ -109,13 +105,10 @@ def draft_of(bulk_id: int) -> str:
     return sql.scalar(select(BulkAction.draft).where(BulkAction.id == bulk_id)) or ""
 
 
-def run(caller: Caller, bulk_id: int, reason: str, excluded: Sequence[int]) -> Bulk:
-    return amend_and_run(caller, bulk_id, reason, excluded, ())
-
-
-def amend_and_run(
+def run(
     caller: Caller, bulk_id: int, reason: str, spare: Sequence[int], put_back: Sequence[int]
 ) -> Bulk:
+    """Amends the preview one last time, and carries it out."""
     jobs.finish_if_small(bulk_jobs.RUN, _run(caller, bulk_id, reason, spare, put_back))
     return find(bulk_id)
 
@@ -140,7 +133,7 @@ def _run(
 
 
 def undo(caller: Caller, bulk_id: int, reason: str) -> Bulk:
-    """It need not wait for the run to finish."""
+    """Undoes a bulk action, even one that is still running."""
     jobs.finish_if_small(bulk_jobs.UNDO, _undo(caller, bulk_id, reason))
     return find(bulk_id)
 
@@ -166,17 +159,13 @@ def latest(limit: int) -> list[Bulk]:
     return [Bulk(*row) for row in sql.rows(query.limit(limit))]
 
 
-def members(bulk_id: int, cursor: int | None, limit: int) -> tuple[list[Profile], int | None]:
-    found, next_cursor = listed(bulk_id, cursor, limit, everyone=False)
-    return [user for user, _ in found], next_cursor
-
-
-def listed(
+def members(
     bulk_id: int, cursor: int | None, limit: int, *, everyone: bool
 ) -> tuple[list[tuple[Profile, Fate]], int | None]:
-    """Oldest first, as an old account is the likeliest to be there by mistake.
+    """Returns a page of the action's accounts, and the next cursor.
 
-    `everyone` takes in those who were spared or left alone.
+    The oldest come first, as they are the likeliest to be there by mistake. `everyone` includes
+    those who were spared or left alone.
     """
     query = select(BulkMember.user_id, BulkMember.state).where(
         BulkMember.bulk_id == bulk_id, BulkMember.user_id > (-1 if cursor is None else cursor)
@@ -202,10 +191,9 @@ def _amend(
     tx: Transaction, bulk_id: int, spare: Sequence[int], put_back: Sequence[int]
 ) -> tuple[int, int]:
     def move(user_ids: Collection[int], before: str, after: str) -> int:
-        possible = [user_id for user_id in user_ids if 0 <= user_id <= LARGEST_ID]
-        these = (BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_(possible))
+        these = (BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_(user_ids))
         moved = update(BulkMember).where(*these, BulkMember.state == before).values(state=after)
-        return tx.run(moved) if possible else 0
+        return tx.run(moved) if user_ids else 0
 
     return move(spare, "pending", "spared"), move({*put_back} - {*spare}, "spared", "pending")
 

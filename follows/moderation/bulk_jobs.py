@@ -22,20 +22,22 @@ SETTLED_AT_ONCE = 32
 
 
 class _Direction(NamedTuple):
-    # States of the bulk action.
+    """How states change, either in the run or in its undo."""
+
+    # The bulk action's state while the job works, and once it has finished.
     during: str
     after: str
-    # States of a member.
+    # The states of a member who waits, and the state that they get if changed and if not.
     waiting: tuple[str, ...]
     changed: str
     unchanged: str
-    # From each state that has follows still to move, to the one after.
+    # For each state of a member whose follows have yet to move, the state once they have.
     settling: dict[str, str]
 
 
-_FORWARD = _Direction("running", "done", ("pending",), "applied", "skipped", {"applied": "settled"})
-# One that cannot be reverted may still have follows to settle from the run.
-_BACK = _Direction(
+_RUNNING = _Direction("running", "done", ("pending",), "applied", "skipped", {"applied": "settled"})
+# A member who cannot be reverted may still have follows to settle from the run.
+_UNDOING = _Direction(
     "undoing",
     "undone",
     IN_FORCE,
@@ -51,14 +53,14 @@ def _step(way: _Direction, tx: Transaction, bulk_id: int) -> int | None:
     state, action, role = tx.rows(select(*columns).where(this).with_for_update())[0]
     if state != way.during:
         return None
-    if way is _BACK and (ids := _members(tx, bulk_id, ("pending",), CHANGED_AT_ONCE)):
+    if way is _UNDOING and (ids := _members(tx, bulk_id, ("pending",), CHANGED_AT_ONCE)):
         _mark(tx, bulk_id, ids, "skipped")
         return len(ids)
     if ids := _members(tx, bulk_id, way.waiting, CHANGED_AT_ONCE):
         tx.lock(*ids)
         # Read again under the users' locks, as a single action may have superseded some.
         ids = _members(tx, bulk_id, way.waiting, CHANGED_AT_ONCE, among=ids)
-        sanction = action if way is _FORWARD else sanctions.OPPOSITE[action]
+        sanction = action if way is _RUNNING else sanctions.OPPOSITE[action]
         due = {
             i: tx.users[i]
             for i in ids
@@ -78,8 +80,8 @@ def _step(way: _Direction, tx: Transaction, bulk_id: int) -> int | None:
     return None
 
 
-RUN = jobs.Kind("bulk-action", partial(_step, _FORWARD))
-UNDO = jobs.Kind("bulk-undo", partial(_step, _BACK))
+RUN = jobs.Kind("bulk-action", partial(_step, _RUNNING))
+UNDO = jobs.Kind("bulk-undo", partial(_step, _UNDOING))
 
 
 def _members(

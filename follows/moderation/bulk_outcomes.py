@@ -47,11 +47,12 @@ class Tally(NamedTuple):
 class Outcome(NamedTuple):
     spared: int
     run: Tally
-    # Before an undo, what one would find.
+    # Until the action is undone, this says what an undo would find.
     undo: Tally
 
 
 def of(bulk_ids: Collection[int]) -> dict[int, Outcome]:
+    """Counts the outcome of each of these bulk actions."""
     query = (
         select(BulkMember.bulk_id, BulkMember.state, func.count())
         .where(BulkMember.bulk_id.in_(bulk_ids))

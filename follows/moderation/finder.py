@@ -21,7 +21,7 @@ from follows.db.records import LARGEST_ID, Profile, Role
 from follows.moderation import bulk_outcomes
 from follows.store import reads
 
-COUNTED = 5000
+MOST_COUNTED = 5000
 
 _NOBODY = -1
 _ID = re.compile("#?([0-9]{1,18})")
@@ -74,17 +74,17 @@ class Found(NamedTuple):
 
 
 class _Filter(NamedTuple):
-    # The same thing twice: as ids from an index, and as a test of one row that uses none.
+    # A filter has two forms: a query for ids from an index, and a test of one row that uses none.
     ids: Select[int]
     test: ColumnElement[bool]
     may_hold_deleted: bool = True
 
 
 def page(filters: Filters, cursor: int | None, limit: int) -> Found:
-    """Newest first."""
-    wanted = list(_each_of(filters))
-    matches = _matching_ids(wanted, COUNTED + 1)
-    more, distinct = len(matches) > COUNTED, set(matches)
+    """Returns a page of the matching users, newest first."""
+    wanted = list(_as_sql(filters))
+    matches = _matching_ids(wanted, MOST_COUNTED + 1)
+    more, distinct = len(matches) > MOST_COUNTED, set(matches)
     before = LARGEST_ID if cursor is None else cursor
     if more:
         # So many match that a walk from the newest user soon fills a page.
@@ -94,17 +94,19 @@ def page(filters: Filters, cursor: int | None, limit: int) -> Found:
         ids = sorted((i for i in distinct if i < before), reverse=True)[: limit + 1]
     profiles = reads.stored_profiles(ids[:limit])
     next_cursor = ids[limit - 1] if ids[limit:] else None
-    return Found([profiles[i] for i in ids[:limit]], min(len(distinct), COUNTED), more, next_cursor)
+    return Found(
+        [profiles[i] for i in ids[:limit]], min(len(distinct), MOST_COUNTED), more, next_cursor
+    )
 
 
 def all_ids(filters: Filters, most: int) -> list[int] | None:
-    """None if there are more than `most`."""
-    matches = _matching_ids(list(_each_of(filters)), most + 1)
+    """Returns the ids of all matching users, or None if there are more than `most`."""
+    matches = _matching_ids(list(_as_sql(filters)), most + 1)
     return None if len(matches) > most else sorted(set(matches))
 
 
 def named(typed: str) -> int | None:
-    """Whom a filter means by an id, a handle or an address. "7" is an id, and blank is None."""
+    """Returns the id that a filter names by id, handle or address, or None if it is blank."""
     if not typed.strip():
         return None
     number = _ID.fullmatch(typed.strip())
@@ -115,26 +117,28 @@ def named(typed: str) -> int | None:
 def _matching_ids(filters: list[_Filter], limit: int) -> list[int]:
     if not filters:
         return sql.column(select(User.id).where(*_tests([])).limit(limit))
-    # Among those too wide to count, the last is the dearest as a test.
-    narrowest = min(reversed(filters), key=_size) if filters[1:] else filters[0]
+    # Of filters that are all too wide to count, the last would cost the most as a test.
+    narrowest = min(reversed(filters), key=_count_matches) if filters[1:] else filters[0]
     others = [other for other in filters if other is not narrowest]
     if not (others or narrowest.may_hold_deleted):
         return sql.column(narrowest.ids.limit(limit))
-    # Not a join, which PostgreSQL would turn round into a scan of the users.
+    # This is no join, because PostgreSQL would turn that into a scan of the users.
     candidate = narrowest.ids.subquery().c[0]
     passing = select(User.id).where(User.id == candidate, *_tests(others))
     return sql.column(select(candidate).where(found(passing)).limit(limit))
 
 
-def _size(one: _Filter) -> int:
-    return int(sql.scalar(select(func.count()).select_from(one.ids.limit(4 * COUNTED).subquery())))
+def _count_matches(one: _Filter) -> int:
+    return int(
+        sql.scalar(select(func.count()).select_from(one.ids.limit(4 * MOST_COUNTED).subquery()))
+    )
 
 
 def _tests(filters: list[_Filter]) -> list[ColumnElement[bool]]:
     return [unindexed(User.status) != "deleted", *(one.test for one in filters)]
 
 
-def _each_of(filters: Filters) -> Iterator[_Filter]:
+def _as_sql(filters: Filters) -> Iterator[_Filter]:
     if filters.q:
         yield _by_text(filters.q)
     if filters.status == "restricted":

@@ -1,3 +1,5 @@
+"""The reason that a moderator must give for each action."""
+
 from follows.accounts import typed_text
 from follows.common import text
 from follows.errors import Invalid

@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 
 class Tallied(NamedTuple):
     entry: Entry
-    # What a bulk action or its undo did.
+    # For the entry of a bulk action or of its undo, this counts what it did.
     tally: bulk_outcomes.Tally | None
 
 
@@ -63,10 +63,9 @@ class Change(NamedTuple):
 
 
 _ENTRIES = select(*(getattr(AuditEntry, name) for name in Entry._fields))
-# Reports about moderators are for admins, and these would give them away.
-_FOR_ADMINS = AuditEntry.action.in_(["note", "resolve-reports", "dismiss-reports"]) & (
-    select(User.role).where(User.id == AuditEntry.user_id).scalar_subquery() != "user"
-)
+# A note or a verdict can name a reporter.
+_MAY_NAME_A_REPORTER = AuditEntry.action.in_(["note", "resolve-reports", "dismiss-reports"])
+_IS_ABOUT_STAFF = select(User.role).where(User.id == AuditEntry.user_id).scalar_subquery() != "user"
 _CHANGES = (
     select(Event.id, Event.type, Event.user_id, Event.other_id, Event.reason, Event.created_at)
     .where(Event.type.in_(["follow.created", "follow.deleted"]))
@@ -77,19 +76,12 @@ _CHANGES = (
 
 def audit_page(
     reader: Caller, only: AuditFilter, cursor: int | None, limit: int
-) -> tuple[list[Entry], int | None]:
-    """Newest first. The detail of a bulk action's entry is how many accounts it changed."""
-    found, next_cursor = tallied_page(reader, only, cursor, limit)
-    return [entry for entry, _ in found], next_cursor
-
-
-def tallied_page(
-    reader: Caller, only: AuditFilter, cursor: int | None, limit: int
 ) -> tuple[list[Tallied], int | None]:
-    """A user's entries include the bulk actions that changed them, and follows of them."""
-    conditions = [AuditEntry.id < (LARGEST_ID if cursor is None else cursor)]
-    if not reader.is_admin:
-        conditions.append(~_FOR_ADMINS)
+    """Returns a page of the audit log, newest first, and the next cursor.
+
+    A user's entries include the bulk actions that changed them, and removed follows of them.
+    """
+    conditions = [AuditEntry.id < (LARGEST_ID if cursor is None else cursor), _shown_to(reader)]
     if only.action:
         conditions.append(AuditEntry.action == only.action)
     if only.actor_id is not None:
@@ -110,13 +102,21 @@ def tallied_page(
 
 
 def recent_changes(user_id: int) -> list[Change]:
-    """Newest first. That a block ended a follow is the blocker's secret, and is left out."""
+    """Returns follows and unfollows, newest first. A block is secret, so it reads as a removal."""
     rows = [
         row for end in (Event.user_id, Event.other_id)
         for row in sql.rows(_CHANGES.where(end == user_id))
     ]  # fmt: skip
     changes = [Change(*row) for row in sorted(rows, reverse=True)[:RECENT_CHANGES]]
     return [c._replace(reason="removed") if c.reason == "block" else c for c in changes]
+
+
+def _shown_to(reader: Caller) -> ColumnElement[bool]:
+    """Notes and verdicts on staff are for admins, who do not see what others wrote about them."""
+    if not reader.is_admin:
+        return ~(_MAY_NAME_A_REPORTER & _IS_ABOUT_STAFF)
+    by_another = AuditEntry.actor_id != reader.user_id
+    return ~(_MAY_NAME_A_REPORTER & (AuditEntry.user_id == reader.user_id) & by_another)
 
 
 def _tallied(entry: Entry, outcome: bulk_outcomes.Outcome | None) -> Tallied:
@@ -142,7 +142,7 @@ def _concerns(user_id: int) -> ColumnElement[bool]:
 
 
 def _of_bulk_actions(bulk_ids: list[int]) -> ColumnElement[bool]:
-    # They name no user, which lets the index on the user find them.
+    # Their entries name no user, which lets the index on the user find them.
     return AuditEntry.user_id.is_(None) & AuditEntry.bulk_id.in_(bulk_ids)
 
 

@@ -1,8 +1,9 @@
 """Reports: filing one, the moderators' queue, and closing them."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, func, insert, select, true, update
+from sqlalchemy import BigInteger, ColumnElement, Select, func, insert, select, update
 
 from follows.accounts import callers, portraits, throttle, typed_text
 from follows.accounts.callers import Actor, Caller
@@ -11,7 +12,7 @@ from follows.db import audit
 from follows.db.connection import sql
 from follows.db.models import Report, User
 from follows.db.records import Profile
-from follows.errors import Invalid, NotFound
+from follows.errors import Forbidden, Invalid, NotFound
 from follows.graph import blocks
 from follows.i18n import _, translatable
 from follows.moderation import reasons
@@ -33,7 +34,8 @@ class Filed(NamedTuple):
     """`handle`, `name`, `bio` and the portrait are the reported account's, as they were."""
 
     id: int
-    reporter_id: int
+    # It is None for the reported admin, who is shown the report if there is no other admin.
+    reporter_id: int | None
     user_id: int
     category: Category
     comment: str
@@ -101,16 +103,15 @@ def create(
 file = transactional(create)
 
 
-def queue(caller: Caller, status: Status, offset: int, limit: int) -> list[Case]:
-    return cases(caller, status, ranked(caller, status, None, offset + limit)[offset:])
-
-
 def ranked(caller: Caller, status: Status, after: tuple[int, int] | None, limit: int) -> list[Rank]:
-    """The account with the most reporters first, then the one that has waited longest.
+    """Orders the queue: the most reporters first, and then the longest wait.
 
-    `after` is the last one's reporters and first id, so closing a case moves no other past it.
+    `after` holds the `reporters` and `first_id` of the last account on the page before. Unlike an
+    offset, it skips nobody when a case is closed meanwhile.
     """
-    reporters, first_id = func.count(Report.reporter_id.distinct()), func.min(Report.id)
+    # PostgreSQL would otherwise cast the cursor's number to 32 bits.
+    reporters = func.count(Report.reporter_id.distinct(), type_=BigInteger)
+    first_id = func.min(Report.id)
     grouped = (
         select(Report.user_id, func.count(), reporters, first_id)
         .where(Report.status == status, _handled_by(caller))
@@ -121,6 +122,10 @@ def ranked(caller: Caller, status: Status, after: tuple[int, int] | None, limit:
         tied = (reporters == after[0]) & (first_id > after[1])
         grouped = grouped.having((reporters < after[0]) | tied)
     return [Rank(*row) for row in sql.rows(grouped.limit(limit))]
+
+
+def reporter_ids(filed: Iterable[Filed]) -> list[int]:
+    return [report.reporter_id for report in filed if report.reporter_id is not None]
 
 
 def cases(caller: Caller, status: Status, ranks: list[Rank]) -> list[Case]:
@@ -135,13 +140,14 @@ def about(caller: Caller, user_id: int, status: Status | None = None) -> list[Fi
 def page_about(
     caller: Caller, user_id: int, status: Status | None, cursor: int | None, limit: int
 ) -> tuple[list[Filed], int | None]:
-    """Newest first."""
+    """Returns a page of the reports about one account, newest first, and the next cursor."""
     query = _FILED.where(Report.user_id == user_id, _handled_by(caller))
     if status:
         query = query.where(Report.status == status)
     if cursor is not None:
         query = query.where(Report.id < cursor)
-    found = [Filed(*row) for row in sql.rows(query.order_by(Report.id.desc()).limit(limit + 1))]
+    rows = sql.rows(query.order_by(Report.id.desc()).limit(limit + 1))
+    found = [_as_shown_to(caller, Filed(*row)) for row in rows]
     return found[:limit], found[limit - 1].id if found[limit:] else None
 
 
@@ -151,7 +157,7 @@ def counts_about(caller: Caller, user_id: int) -> dict[Status, int]:
 
 
 def totals(caller: Caller, status: Status = "open") -> tuple[int, int]:
-    """How many reports there are, and about how many accounts."""
+    """Returns how many reports there are, and about how many accounts."""
     query = select(func.count(), func.count(Report.user_id.distinct()))
     reports, accounts = sql.rows(query.where(Report.status == status, _handled_by(caller)))[0]
     return reports, accounts
@@ -164,13 +170,8 @@ def portrait(caller: Caller, report_id: int) -> bytes:
     return bytes(image)
 
 
-def close(caller: Caller, user_id: int, outcome: Outcome, reason: str, up_to: int) -> int:
-    """Returns how many. `up_to` spares the reports that came after the moderator looked."""
-    return close_read(caller, user_id, outcome, reason, (0, up_to)).closed
-
-
 @transactional
-def close_read(
+def close(
     tx: Transaction,
     caller: Caller,
     user_id: int,
@@ -178,10 +179,12 @@ def close_read(
     reason: str,
     read: tuple[int, int],
 ) -> Closing:
-    """`read` is the lowest and the highest id of the reports that the moderator was shown."""
+    """Closes the reports that the moderator has read. `read` is their lowest and highest id."""
     user = tx.user(user_id)
     if not caller.is_admin:
         callers.require_authority_over(caller, user)
+    elif user_id == caller.user_id and tx.first(_other_admins(caller).limit(1)):
+        raise Forbidden("forbidden", "Another admin decides on reports about you.")
     reason = reasons.required(reason)
     is_open = (Report.user_id == user_id) & (Report.status == "open")
     closed = tx.run(update(Report).where(is_open, Report.id.between(*read)).values(status=outcome))
@@ -195,7 +198,21 @@ def close_read(
 
 
 def _handled_by(caller: Caller) -> ColumnElement[bool]:
-    """A moderator must not learn who reported them or a colleague."""
-    if caller.is_admin:
-        return true()
-    return Report.user_id.not_in(select(User.id).where(User.role.in_(["moderator", "admin"])))
+    """Reports about staff go to admins. An admin gets those about themselves only as the last."""
+    if not caller.is_admin:
+        return Report.user_id.not_in(select(User.id).where(User.role.in_(["moderator", "admin"])))
+    return (Report.user_id != caller.user_id) | ~_other_admins(caller).exists()
+
+
+def _other_admins(caller: Caller) -> Select[int]:
+    return select(User.id).where(
+        User.role == "admin", User.status == "active", User.id != caller.user_id
+    )
+
+
+def _as_shown_to(caller: Caller, report: Filed) -> Filed:
+    """Nobody sees who reported them. The exact time would tell, beside a block or an unfollow."""
+    if report.user_id != caller.user_id:
+        return report
+    day = report.created_at - report.created_at % clock.DAY
+    return report._replace(reporter_id=None, created_at=day)

@@ -28,15 +28,10 @@ OPPOSITE: dict[Sanction, Sanction] = {
 
 class Outcome(NamedTuple):
     changed: bool
-    # The account was that way by a bulk action, whose undo now leaves it alone.
+    # A bulk action had done this already. Its undo will now leave the account alone.
     confirmed: bool = False
-    # Moves the account's follows, if that is left to the worker.
+    # This job moves the account's follows, if that is left to the worker.
     job: jobs.Progress | None = None
-
-
-def impose(caller: Caller, user_id: int, sanction: Sanction, reason: str) -> jobs.Progress | None:
-    """Returns the job if it is left to the worker."""
-    return decide(caller, user_id, sanction, reason).job
 
 
 def decide(caller: Caller, user_id: int, sanction: Sanction, reason: str) -> Outcome:
@@ -98,7 +93,7 @@ def moves_follows(sanction: Sanction) -> bool:
 def apply(
     tx: Transaction, users: Sequence[Profile], sanction: Sanction, by: Suspender = "moderator"
 ) -> None:
-    """To locked users whom it would change. Settling their follows is left to the caller."""
+    """The caller has locked these users, checked `would_change`, and settles their follows."""
     for user in users:
         if sanction == "suspend":
             tx.edit(user, "user.suspended", status="suspended", suspended_by=by)

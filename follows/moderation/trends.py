@@ -27,7 +27,7 @@ class Period(NamedTuple):
 
 
 def totals(span: Span) -> list[Period]:
-    """Oldest first, ending with the UTC hour or day that is running."""
+    """Returns the periods oldest first, ending with the current UTC hour or day."""
     hours, shown = _PERIODS[span]
     last = clock.now() // clock.HOUR // hours
     sums = {period: [0, 0, 0] for period in range(last - shown + 1, last + 1)}
@@ -40,7 +40,7 @@ def totals(span: Span) -> list[Period]:
 
 
 def fastest_growing() -> list[tuple[Profile, int]]:
-    """Active people, by the followers they have gained since the start of yesterday."""
+    """Ranks active people by the followers that they have gained since the start of yesterday."""
     today = clock.now() // clock.DAY
     days = (today - 1, today)
     people = select(UserDay.user_id).where(is_person(UserDay.user_id))

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.every_database
 
 @pytest.mark.parametrize("counted", [1, 5000], ids=["many match", "few match"])
 def test_filters_combine(site, alice, bob, carol, moderator, pass_time, monkeypatch, counted):
-    monkeypatch.setattr(finder, "COUNTED", counted)
+    monkeypatch.setattr(finder, "MOST_COUNTED", counted)
     pass_time(10 * clock.HOUR)
     fans = site.fans(alice, 4)
     site.connect([(bob, alice), (fans[0], bob)])
@@ -43,7 +43,7 @@ def test_filters_combine(site, alice, bob, carol, moderator, pass_time, monkeypa
 
 
 def test_counting_stops_and_says_so(site, moderator, monkeypatch):
-    monkeypatch.setattr(finder, "COUNTED", 3)
+    monkeypatch.setattr(finder, "MOST_COUNTED", 3)
 
     page = moderator.browser().page("/admin/users?status=active")
 

@@ -113,6 +113,38 @@ def test_a_verdict_or_a_note_on_a_moderator_is_for_admins_too(alice, bob, modera
     assert moderator.read(f"/admin{moderator.url}")["actions"] == []
 
 
+def test_another_admin_decides_on_reports_about_an_admin(site, alice, admin):
+    other = site.person("Other", role="admin")
+    verdict = (f"/admin{admin.url}/verdict", {"outcome": "dismissed", "reason": "Alice is wrong"})
+    alice.report(admin)
+
+    assert admin.read("/admin/reports")["items"] == []
+    assert admin.read("/admin")["open_reports"] == 0
+    assert refusal(admin.post(*verdict)) == (403, "forbidden")
+    assert other.read(f"/admin{admin.url}")["reports"][0]["reporter_id"] == alice.id
+    assert other.post(*verdict).json["closed"] == 1
+
+    assert len(other.read("/admin/audit")["items"]) == 1
+    assert admin.read("/admin/audit")["items"] == []
+    assert admin.read(f"/admin{admin.url}/reports")["items"] == []
+
+
+def test_the_only_admin_reads_reports_about_themselves_without_the_reporter(alice, admin):
+    alice.report(admin, comment="Too strict")
+
+    for path in ("/admin/reports", f"/admin{admin.url}", f"/admin{admin.url}/reports"):
+        page = admin.browser().page(path)
+        assert "Too strict" in page.text
+        assert "Alice" not in page.text
+        assert '"reporter_id":null' in admin.get(path).text
+    [report] = admin.read(f"/admin{admin.url}/reports")["items"]
+    assert report["created_at"].endswith("T00:00:00Z")
+    assert admin.post(f"/admin{admin.url}/verdict", {"outcome": "resolved", **REASON}).json[
+        "closed"
+    ]
+    assert len(admin.read("/admin/audit")["items"]) == 1
+
+
 def test_a_service_reports_on_a_users_behalf_and_a_user_on_nobodys(site, alice, bob):
     report = {"user_id": 3, "category": "spam"}
 

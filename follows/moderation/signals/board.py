@@ -20,7 +20,7 @@ from follows.moderation.signals.findings import Evidence, Finding, Kind
 from follows.worker import tallies
 
 # A scan is followed by a rest this many times as long, so it takes 2% of a core at most.
-REST = 50
+REST_FACTOR = 50
 # Signals age out even when nothing happens.
 LONGEST_REST_SECONDS = 10 * clock.MINUTE
 
@@ -34,25 +34,27 @@ class Shown(NamedTuple):
 
 
 @dataclass
-class _Pace:
+class _Schedule:
+    """When the next scan is due. `head` is the newest event that the last one saw."""
+
     head: int = -1
     not_before: float = 0
     not_after: float = 0
 
 
 def scan_if_due() -> None:
-    pace: _Pace = current_app.extensions.setdefault("follows.signals", _Pace())
+    schedule: _Schedule = current_app.extensions.setdefault("follows.signals", _Schedule())
     began = time.monotonic()
-    if began < pace.not_before:
+    if began < schedule.not_before:
         return
     # A report makes no event, so it waits for the next one or for the end of the rest.
     head = events.bounds().head
-    if head != pace.head or began > pace.not_after:
+    if head != schedule.head or began > schedule.not_after:
         scan()
         ended = time.monotonic()
-        pace.head = head
-        pace.not_before = ended + min(REST * (ended - began), LONGEST_REST_SECONDS)
-        pace.not_after = ended + LONGEST_REST_SECONDS
+        schedule.head = head
+        schedule.not_before = ended + min(REST_FACTOR * (ended - began), LONGEST_REST_SECONDS)
+        schedule.not_after = ended + LONGEST_REST_SECONDS
 
 
 def scan() -> None:
@@ -64,7 +66,7 @@ def scan() -> None:
 
 
 def current() -> list[Shown]:
-    """Those with an account still active in them, waves first."""
+    """Returns the signals that still have an active account, waves first."""
     active = (
         select(func.count())
         .select_from(SignalMember)
@@ -85,7 +87,7 @@ def with_id(signal_id: int) -> Shown | None:
 
 
 def evidence_for(user_ids: list[int]) -> dict[int, list[tuple[int, str]]]:
-    """For each of these users who is in any signal: its id, and why."""
+    """Returns each user's signals, as the signal's id and why the user is in it."""
     query = select(SignalMember.user_id, SignalMember.signal_id, SignalMember.evidence)
     found: dict[int, list[tuple[int, str]]] = {}
     for user_id, signal_id, why in sql.rows(query.where(SignalMember.user_id.in_(user_ids))):
@@ -113,12 +115,12 @@ def _replace(connection: Connection, found_waves: list[Finding], others: list[Fi
 
 
 def _replace_members(connection: Connection, signal_id: int, members: dict[int, str]) -> None:
-    its = SignalMember.signal_id == signal_id
+    of_signal = SignalMember.signal_id == signal_id
     if (
-        connection.mapping(select(SignalMember.user_id, SignalMember.evidence).where(its))
+        connection.mapping(select(SignalMember.user_id, SignalMember.evidence).where(of_signal))
         != members
     ):
-        connection.run(delete(SignalMember).where(its))
+        connection.run(delete(SignalMember).where(of_signal))
         rows = [
             {"signal_id": signal_id, "user_id": user_id, "evidence": why}
             for user_id, why in sorted(members.items())

@@ -23,7 +23,7 @@ BLOCKS_COUNT_FOR_SECONDS = 7 * clock.DAY
 MOST_ACCOUNTS = 200
 MOST_EVENTS = 1000
 
-_CHOICES = (
+_FOLLOWS_AND_UNFOLLOWS = (
     select(Event.reason, Event.other_id, Event.created_at)
     .where(Event.user_id == number("user"), Event.created_at >= number("since"))
     .where(Event.type.like("follow.%"), Event.reason.in_(["follow", "unfollow"]))
@@ -38,16 +38,16 @@ def find(explained: Collection[int]) -> Iterator[Finding]:
     follows, unfollows = func.sum(UserDay.follows), func.sum(UserDay.unfollows)
     bursts = {
         user_id: f"{peak:,} follows within 10 minutes"
-        for user_id, choices in _choices_of(follows, BURST_FOLLOWS, explained)
-        if (peak := _peak(choices)) >= BURST_FOLLOWS
+        for user_id, history in _histories(follows, BURST_FOLLOWS, explained)
+        if (peak := _most_in_one_burst(history)) >= BURST_FOLLOWS
     }
     yield from _finding(
         "burst", f"Followed {BURST_FOLLOWS} or more people within 10 minutes.", bursts
     )
     churn = {
         user_id: f"Followed and then unfollowed {undone:,} times"
-        for user_id, choices in _choices_of(unfollows, CHURN_UNFOLLOWS, ())
-        if (undone := _undone(choices)) >= CHURN_UNFOLLOWS
+        for user_id, history in _histories(unfollows, CHURN_UNFOLLOWS, ())
+        if (undone := _count_undone(history)) >= CHURN_UNFOLLOWS
     }
     summary = f"Followed and unfollowed again {CHURN_UNFOLLOWS} or more times in {DAYS} days."
     yield from _finding("churn", summary, churn)
@@ -60,10 +60,10 @@ def _finding(kind: Kind, summary: str, members: dict[int, str]) -> Iterator[Find
         yield Finding(kind, kind, Evidence(summary), members)
 
 
-def _choices_of(
-    total: ColumnElement[int], fewest: int, but: Collection[int]
+def _histories(
+    total: ColumnElement[int], fewest: int, excluded: Collection[int]
 ) -> Iterator[tuple[int, Sequence[Row]]]:
-    """The follows and unfollows, oldest first, of those whose daily totals are high enough."""
+    """Yields each user whose `total` is high enough, with their (un)follows, oldest first."""
     first_day = clock.now() // clock.DAY - DAYS + 1
     busiest = (
         select(UserDay.user_id)
@@ -71,25 +71,28 @@ def _choices_of(
         .group_by(UserDay.user_id)
         .having(total >= fewest)
         .order_by(total.desc())
-        .limit(MOST_ACCOUNTS + len(but))
+        .limit(MOST_ACCOUNTS + len(excluded))
         .subquery()
     )
     active = select(busiest.c.user_id).join(User, User.id == busiest.c.user_id)
-    ids = [i for i in sql.column(active.where(User.status == "active")) if i not in but]
+    ids = [i for i in sql.column(active.where(User.status == "active")) if i not in excluded]
     for user_id in ids[:MOST_ACCOUNTS]:
-        yield user_id, sql.rows(_CHOICES, user=user_id, since=first_day * clock.DAY)[::-1]
+        yield (
+            user_id,
+            sql.rows(_FOLLOWS_AND_UNFOLLOWS, user=user_id, since=first_day * clock.DAY)[::-1],
+        )
 
 
-def _peak(choices: Sequence[Row]) -> int:
-    times = sorted(at for reason, _, at in choices if reason == "follow")
+def _most_in_one_burst(history: Sequence[Row]) -> int:
+    times = sorted(at for reason, _, at in history if reason == "follow")
     return max(
         (bisect_left(times, at + BURST_SECONDS) - i for i, at in enumerate(times)), default=0
     )
 
 
-def _undone(choices: Sequence[Row]) -> int:
+def _count_undone(history: Sequence[Row]) -> int:
     followed, undone = set(), 0
-    for reason, other_id, _ in choices:
+    for reason, other_id, _ in history:
         if reason == "follow":
             followed.add(other_id)
         elif other_id in followed:
@@ -98,7 +101,7 @@ def _undone(choices: Sequence[Row]) -> int:
 
 
 def _complaints() -> dict[int, str]:
-    """Numbers only: who blocks whom is not for moderators to see."""
+    """It gives only numbers, because moderators may not see who blocks whom."""
     recent = Block.created_at > clock.now() - BLOCKS_COUNT_FOR_SECONDS
     blockers, reporters = func.count(), func.count(Report.reporter_id.distinct())
     blocked = select(Block.blocked_id, blockers).where(recent).group_by(Block.blocked_id)

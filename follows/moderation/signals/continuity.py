@@ -45,7 +45,7 @@ class _Member(NamedTuple):
 
 
 def carried_on(reader: Reader, found: list[Finding]) -> Iterator[Finding]:
-    """The waves that were found, under their earlier topics, and the remains of other ones."""
+    """Yields each wave under the topic that it had before, and then what is left of others."""
     earlier: dict[str, list[_Member]] = defaultdict(list)
     for topic, *member in reader.rows(_MEMBERS):
         earlier[topic].append(_Member(*member))
@@ -63,7 +63,7 @@ def carried_on(reader: Reader, found: list[Finding]) -> Iterator[Finding]:
 
 
 def _remains(members: list[_Member], elsewhere: set[int]) -> dict[int, str]:
-    """Of a wave that moderators have made too small to be found again."""
+    """Returns who is left of a wave that moderators have made too small to be found again."""
     active = [member for member in members if member.status == "active"]
     if len(active) >= waves.FEWEST_ACCOUNTS:
         return {}

@@ -1,3 +1,5 @@
+"""What a scan finds, before it is stored as a signal."""
+
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -20,15 +22,15 @@ class Evidence(Struct):
 
 class Finding(NamedTuple):
     kind: Kind
-    # The same from one scan to the next, so that links to the signal keep working. A wave has no
-    # lasting name, so the board gives it the topic of the earlier one that had its accounts.
+    # It stays the same from one scan to the next, so that links to the signal keep working. A wave
+    # has no lasting name, so it gets the topic of the earlier wave that had its accounts.
     topic: str
     evidence: Evidence
-    # Why each account is in it.
+    # This says why each account is in the signal.
     members: dict[int, str]
 
 
 def is_person(user_id: InstrumentedAttribute[Any]) -> ColumnElement[bool]:
-    """Following things, however many and however alike, is what they are there for."""
+    """Signals ignore follows of things, since it is normal for many to follow the same ones."""
     kind = planner.unindexed(User.kind)
     return planner.found(select(User.id).where(User.id == user_id, kind == PERSON))

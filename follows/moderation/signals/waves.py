@@ -23,9 +23,9 @@ from follows.moderation.signals.findings import Evidence, Finding
 NEW_FOR_SECONDS = 7 * clock.DAY
 FEWEST_ACCOUNTS = 20
 FEWEST_TARGETS = 4
-# Of the group for a target, and of the targets for a member.
+# A target is followed by this share of the group, and a member follows this share of the targets.
 SHARE = 0.25
-# How much of all that a member follows must be targets.
+# At least this share of the people whom a member follows are targets.
 FOCUS = 0.5
 ROUNDS = 3
 # These bound the work. A larger wave shows its newest part first.
@@ -38,7 +38,7 @@ Following = dict[int, list[int]]
 
 _FOLLOWS_OF = select(Follow.follower_id, Follow.followee_id).where(Follow.follower_id.in_(IDS))
 
-# Two ranges of an index, where "not equal" would read every person.
+# These are two ranges of an index, whereas "not equal" would read every person.
 _THINGS = union_all(
     *(select(User.id).where(far) for far in (User.kind < PERSON, User.kind > PERSON))
 )
@@ -60,7 +60,7 @@ def find() -> Iterator[Finding]:
 
 
 def _grow(seed: int, following: Following) -> tuple[list[int], dict[int, int]]:
-    """The targets, most followed first, and how many of them each member follows."""
+    """Returns the targets, most followed first, and how many of them each member follows."""
     hits = {i: 1 for i, followed in following.items() if seed in followed}
     for _ in range(ROUNDS):
         counts = _popularity(following[i] for i in hits)
@@ -107,9 +107,9 @@ def _newcomers() -> Following:
         if count <= budget:
             following[user_id] = []
             budget -= count
-    # One int object for each target, not one for each follow.
+    # To save memory, all follows of one target share one int object.
     shared: dict[int, int] = {}
-    # Newcomers pick the same topics. Nor can a bot hide behind some.
+    # Things are left out: honest newcomers pick the same topics, and a bot could use them as cover.
     things = set(sql.column(_THINGS)) if following else set()
     for ids in chunked(following, READ_AT_ONCE):
         for follower, followee in sql.rows(_FOLLOWS_OF, ids=ids):

@@ -11,17 +11,19 @@ Json = dict[str, Any]
 Shape = type[Struct]
 
 NULL = {"type": "null"}
-# The words of a field to which a later release may add.
+# This takes the place of `enum` for a field to which a later release may add values.
 OPEN_ENUM = "x-extensible-enum"
-# The only words in a reply to which none can be added.
+# A relationship's `state` is the only field of a reply that can never gain a value.
 _CLOSED = {"none", "following", "followed_by", "mutual"}
 _JSON_TYPES = {bool: "boolean", int: "integer", str: "string"}
 
 
-def described(taken: Iterable[Shape], given: Iterable[Shape]) -> tuple[dict[Shape, Json], Json]:
-    """A reference for each struct that is taken or given, and the schemas by name."""
-    inputs = _with_nested(taken)
-    structs = inputs | _with_nested(given)
+def described(
+    requests: Iterable[Shape], replies: Iterable[Shape]
+) -> tuple[dict[Shape, Json], Json]:
+    """Returns a reference for each struct of a request or a reply, and the schemas by name."""
+    inputs = _with_nested(requests)
+    structs = inputs | _with_nested(replies)
     refs, schemas = msgspec.json.schema_components(
         structs, ref_template="#/components/schemas/{name}"
     )
@@ -56,6 +58,9 @@ def _adjust(schema: Json, field: inspect.Field, is_input: bool) -> None:
     for option in _options(schema):
         if is_time and option.get("type") == "string":
             option["format"] = "date-time"
+        if option.get("type") == "integer" and option.get("maximum", 2**63) >= 2**31:
+            # Generators take an integer without a format for 32 bits.
+            option["format"] = "int64"
         if words := option.get("enum"):
             option["type"] = _JSON_TYPES[type(words[0])]
             if option["type"] == "boolean":
@@ -69,9 +74,10 @@ def _adjust(schema: Json, field: inspect.Field, is_input: bool) -> None:
 
 
 def _options(schema: Json) -> Iterator[Json]:
-    """The schema itself, its alternatives and its items."""
+    """Yields the schema itself, its alternatives and the schema of what it holds."""
     yield schema
-    for inner in (*schema.get("anyOf", ()), *filter(None, [schema.get("items")])):
+    contents = filter(None, [schema.get("items"), schema.get("additionalProperties")])
+    for inner in (*schema.get("anyOf", ()), *contents):
         yield from _options(inner)
 
 

@@ -36,7 +36,7 @@ _SCOPES["reports"] = "users"
 
 
 def document(app: Flask) -> Json:
-    """It is the same wherever the site is served. `as_served` adds the rest."""
+    """Returns the part that is the same wherever the site is served. `as_served` adds the rest."""
     routes = [
         (rule, view, vars(view)["endpoint"])
         for rule in app.url_map.iter_rules()
@@ -44,8 +44,8 @@ def document(app: Flask) -> Json:
     ]
     replies = [c for _, _, e in routes for c in e.replies.values() if isinstance(c, type)]
     refs, schemas = components.described(
-        taken=[endpoint.body for _, _, endpoint in routes if endpoint.body],
-        given=[ProblemDetails, EventsDelivery, ResetDelivery, *ALTERNATIVES, *replies],
+        requests=[endpoint.body for _, _, endpoint in routes if endpoint.body],
+        replies=[ProblemDetails, EventsDelivery, ResetDelivery, *ALTERNATIVES, *replies],
     )
     paths: dict[str, Json] = {}
     for rule, view, endpoint in routes:
@@ -117,7 +117,7 @@ def _operation(
         "responses": responses,
     }
     if rule.endpoint.startswith("suspended."):
-        # No caller at all as far as `@api` knows: these views check a cookie of their own.
+        # `@api` admits anyone to these views, which check a cookie of their own.
         operation["x-access"] = "A suspended user who has just tried to sign in"
         operation["security"] = [{"suspended": []}]
     if endpoint.body:
@@ -138,7 +138,10 @@ def _content(content: Content, refs: dict[Shape, Json]) -> Json:
 
 
 def _path_parameters(rule: Rule) -> list[Json]:
-    schemas = {"user": user_ids.IN_A_PATH, "id": {"type": "integer", "minimum": 0}}
+    schemas = {
+        "user": user_ids.IN_A_PATH,
+        "id": {"type": "integer", "format": "int64", "minimum": 0},
+    }
     parameters = []
     for converter, choices, name in _VARIABLE.findall(rule.rule):
         schema = schemas.get(converter, {"type": "string"})

@@ -1,8 +1,7 @@
 """The parameters that every list takes, and the way to its next page."""
 
-from functools import lru_cache
 from typing import Annotated, Literal
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import urlencode
 
 from msgspec import Meta, Struct
 
@@ -15,14 +14,18 @@ from follows.web.request import request
 ROWS_ON_A_PAGE = 20
 NUMBERED_WITHIN = 10_000
 
-Cursor = Annotated[
-    str,
-    Meta(
-        pattern="^[0-9]{1,19}$",
+
+def _cursor_like(pattern: str) -> Meta:
+    return Meta(
+        pattern=pattern,
         description="The `next_cursor` of the page before.",
         extra={"expected": "the next_cursor of an earlier reply"},
-    ),
-]
+    )
+
+
+Cursor = Annotated[str, _cursor_like("^[0-9]{1,19}$")]
+# Up to three numbers, for a list whose order takes more than one.
+CompoundCursor = Annotated[str, _cursor_like("^[0-9]{1,19}(-[0-9]{1,19}){0,2}$")]
 Limit = Annotated[int, Meta(ge=1, le=1000, description="50 unless given.")]
 PageNumber = Annotated[
     int, Meta(ge=1, le=NUMBERED_WITHIN, description="From 1, within the first 10,000 entries.")
@@ -30,7 +33,7 @@ PageNumber = Annotated[
 
 
 class Paged:
-    """For a query that has these two fields."""
+    """A mixin for a query that has the fields `limit` and `cursor`."""
 
     __slots__ = ()
     limit: int | None
@@ -43,9 +46,10 @@ class Paged:
     @property
     def positions(self) -> list[int]:
         """The numbers that the cursor is made of."""
-        return (
-            [min(int(part), LARGEST_ID) for part in self.cursor.split("-")] if self.cursor else []
-        )
+        numbers = [int(part) for part in self.cursor.split("-")] if self.cursor else []
+        if any(number > LARGEST_ID for number in numbers):
+            raise wrong_cursor()
+        return numbers
 
     @property
     def position(self) -> int | None:
@@ -67,6 +71,11 @@ class ListQuery(PageQuery, kw_only=True):
         return Window(size, self.position, offset, self.order == "oldest")
 
 
+def wrong_cursor() -> Invalid:
+    message = _("The field cursor must be the next_cursor of an earlier reply.")
+    return Invalid("cursor", "invalid", message)
+
+
 def _offset_of(page: int | None, limit: int, cursor: str | None) -> int:
     if page is None:
         return 0
@@ -82,17 +91,15 @@ def _offset_of(page: int | None, limit: int, cursor: str | None) -> int:
 
 
 def next_url(cursor: int | str | None, path: str = "") -> str:
-    """Empty at the end of the list. `path` is for a list that is shown away from its own URL."""
+    """Returns the next page's address, or nothing at the end of the list.
+
+    `path` is for a list that is shown away from its own address.
+    """
     if cursor is None:
         return ""
-    kept = "" if path else _without_a_place(request.query_string)
-    return f"{path or urls.here()}?{kept}cursor={quote_plus(str(cursor))}"
-
-
-@lru_cache(64)
-def _without_a_place(_query: bytes) -> str:
-    pairs = [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
-    return f"{urlencode(pairs)}&" if pairs else ""
+    given = () if path else request.args.items(multi=True)
+    kept = [(name, value) for name, value in given if name not in ("cursor", "page")]
+    return f"{path or urls.here()}?{urlencode([*kept, ('cursor', cursor)])}"
 
 
 def as_cursor(key: int | None) -> str | None:

@@ -29,7 +29,10 @@ UserRef = Annotated[
     ),
 ]
 IN_A_PATH = {
-    "anyOf": [{"type": "integer"}, {"type": "string", "pattern": f"{_REF}|^me$"}],
+    "anyOf": [
+        {"type": "integer", "format": "int64"},
+        {"type": "string", "pattern": f"{_REF}|^me$"},
+    ],
     "description": "A user's id, or `me` for the caller. A service may write `ext:VALUE`.",
 }
 

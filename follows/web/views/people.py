@@ -21,13 +21,6 @@ bp = Blueprint("people", __name__)
 Words = Annotated[
     str, Meta(max_length=200, description="The start of any words of a name or handle.")
 ]
-Cursor = Annotated[
-    str,
-    Meta(
-        pattern="^[0-9]{1,19}(-[0-9]{1,19}){0,2}$",
-        extra={"expected": "the next_cursor of an earlier reply"},
-    ),
-]
 
 
 class PeopleQuery(user_ids.UsersQuery, paging.Paged, kw_only=True):
@@ -37,7 +30,7 @@ class PeopleQuery(user_ids.UsersQuery, paging.Paged, kw_only=True):
     kind: schemas.Kind | None = None
     order: search.Order = "popular"
     limit: paging.Limit | None = None
-    cursor: Cursor | None = None
+    cursor: paging.CompoundCursor | None = None
 
 
 class People(Struct):

@@ -6,13 +6,11 @@ from msgspec import Meta, Struct, structs
 
 from follows.accounts.callers import Actor
 from follows.db.records import PERSON
-from follows.errors import Invalid
 from follows.graph import dismissals, suggestions
-from follows.i18n import _
 from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
-from follows.web.api.paging import ListQuery
+from follows.web.api.paging import ListQuery, wrong_cursor
 from follows.web.auth import cookies
 from follows.web.pages import context, news
 from follows.web.request import request
@@ -24,6 +22,7 @@ bp = Blueprint("suggestions", __name__)
 
 class SuggestionsQuery(ListQuery, kw_only=True):
     kind: schemas.Kind = PERSON
+    limit: Annotated[int, Meta(ge=1, le=suggestions.MOST)] | None = None
     cursor: (
         Annotated[str, Meta(max_length=2000, description="The `next_cursor` of the page before.")]
         | None
@@ -100,8 +99,7 @@ def _read_cursor(actor: Actor, cursor: str) -> tuple[int, list[int]]:
     try:
         before, rest = _signer(actor).loads(cursor)
     except BadData:
-        message = _("The field cursor must be the next_cursor of an earlier reply.")
-        raise Invalid("cursor", "invalid", message) from None
+        raise wrong_cursor() from None
     return before, rest
 
 

@@ -62,9 +62,9 @@ def fill():
 
     for reporter in (bob, carol, frank):
         reports.file(Actor(reporter.id), eve.id, "spam", "Sells followers.", block=False)
-    sanctions.impose(Caller(admin), eve.id, "restrict", "Reported three times.")
+    sanctions.decide(Caller(admin), eve.id, "restrict", "Reported three times.")
     suspension = bulk.preview(Caller(admin), "suspend", [dan.id])
-    bulk.run(Caller(admin), suspension.id, "A made-up account.", [])
+    bulk.run(Caller(admin), suspension.id, "A made-up account.", [], [])
     board.scan()
 
     topic = operator.create_user(users.NewUser("Bees", kind="topic", external_id="tag:bees"))

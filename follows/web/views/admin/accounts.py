@@ -101,7 +101,7 @@ def show(caller: Caller, user_id: int) -> Response:
     """One user, with recent follows, reports, earlier actions and notes."""
     user = schemas.known(user_id)
     changes, filed = records.recent_changes(user_id), reports.about(caller, user_id)
-    entries, older = records.tallied_page(caller, records.AuditFilter(user_id=user_id), None, 20)
+    entries, older = records.audit_page(caller, records.AuditFilter(user_id=user_id), None, 20)
     signals = board.evidence_for([user_id]).get(user_id, [])
     result = Dossier(
         **structs.asdict(schemas.managed(user)),
@@ -113,7 +113,7 @@ def show(caller: Caller, user_id: int) -> Response:
     )
     named = {
         *(i for change in changes for i in (change.follower_id, change.followee_id)),
-        *(report.reporter_id for report in filed),
+        *reports.reporter_ids(filed),
         *schemas.named_in(entries),
     }
     # A refused removal of a follow is shown again here.

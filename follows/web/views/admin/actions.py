@@ -78,7 +78,7 @@ def remove_follow(caller: Caller, user_id: int, followee_id: int, body: Reasoned
 @api("moderator", replies={200: ActedOn}, form=USER_PAGE)
 def clear_profile(caller: Caller, user_id: int, body: Clearing) -> Response:
     """Clear an offensive name, handle, bio or portrait."""
-    cleared = actions.clear_parts(caller, user_id, body.parts, body.reason)
+    cleared = actions.clear_profile(caller, user_id, body.parts, body.reason)
     message = "Nothing changed: there was nothing to clear."
     if cleared:
         *first, last = cleared

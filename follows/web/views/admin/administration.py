@@ -21,7 +21,7 @@ class RoleGrant(Reasoned):
 @api("admin", replies={200: ActedOn}, form=USER_PAGE)
 def grant_role(caller: Caller, user_id: int, body: RoleGrant) -> Response:
     """Give a user a role. It ends their sessions, links and keys. The last admin must stay."""
-    changed = administration.change_role(caller, user_id, body.role, body.reason)
+    changed = administration.grant_role(caller, user_id, body.role, body.reason)
     message = (
         f"The role is now {body.role}."
         if changed

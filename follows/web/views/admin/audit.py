@@ -44,7 +44,7 @@ def index(caller: Caller, query: AuditQuery) -> Response:
         since=query.since,
         until=query.until,
     )
-    entries, cursor = records.tallied_page(caller, only, query.position, query.limit)
+    entries, cursor = records.audit_page(caller, only, query.position, query.limit)
     return respond(
         AuditLog([schemas.audit_entry(entry) for entry in entries], paging.as_cursor(cursor)),
         page="admin/audit.html",

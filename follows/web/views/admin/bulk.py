@@ -106,13 +106,13 @@ def show(caller: Caller, bulk_id: int, query: MembersQuery) -> Response:
     """A bulk action, with its progress and its accounts, oldest first."""
     (action,) = shaped(bulk.find(bulk_id))
     everyone = query.everyone or request.answer != "json"
-    members, cursor = bulk.listed(bulk_id, query.position, query.limit, everyone=everyone)
+    members, cursor = bulk.members(bulk_id, query.position, query.limit, everyone=everyone)
     items = [
         Member(**structs.asdict(schemas.managed(user)), outcome=fate) for user, fate in members
     ]
 
     def context() -> dict[str, object]:
-        entries, _ = records.tallied_page(caller, records.AuditFilter(bulk_id=bulk_id), None, 2)
+        entries, _ = records.audit_page(caller, records.AuditFilter(bulk_id=bulk_id), None, 2)
         fates = {user.id: fate for user, fate in members}
         return {
             "users": [user for user, _ in members],
@@ -154,7 +154,7 @@ def exclude(bulk_id: int, body: Amendment) -> Response:
 @api("moderator", replies={200: BulkAction, 202: BulkAction}, form=PAGE)
 def run(caller: Caller, bulk_id: int, body: BulkRun) -> Response:
     """Carry out a preview. It is 202 while the work goes on."""
-    return _under_way(bulk.amend_and_run(caller, bulk_id, body.reason, *body.resolved()))
+    return _under_way(bulk.run(caller, bulk_id, body.reason, *body.resolved()))
 
 
 @bp.post("/<id:bulk_id>/undo")

@@ -129,7 +129,7 @@ def scan() -> Response:
 @api("moderator", replies={200: SignUps}, form="admin.overview.show")
 def set_sign_ups(caller: Caller, body: SignUpsChange) -> Response:
     """Close or reopen sign-ups. Services can still create users."""
-    changed = actions.switch_sign_ups(caller, body.open, body.reason)
+    changed = actions.set_sign_ups(caller, body.open, body.reason)
     state = "open" if body.open else "closed"
     message = (
         f"Sign-ups are {state}." if changed else f"Nothing changed: sign-ups are {state} already."

@@ -17,22 +17,13 @@ from follows.web.views.admin import schemas
 
 bp = Blueprint("reports", __name__)
 
-
-Cursor = Annotated[
-    str,
-    Meta(
-        pattern="^[0-9]{1,19}(-[0-9]{1,19})?$",
-        description="The `next_cursor` of the page before.",
-        extra={"expected": "the next_cursor of an earlier reply"},
-    ),
-]
 ReportId = Annotated[int, Meta(ge=0, le=LARGEST_ID)]
 
 
 class QueueQuery(Struct, paging.Paged, kw_only=True):
     status: reports.Status = "open"
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
-    cursor: Cursor | None = None
+    cursor: paging.CompoundCursor | None = None
 
 
 class AboutQuery(paging.PageQuery, kw_only=True):
@@ -80,7 +71,8 @@ class Closed(Struct):
 def index(caller: Caller, query: QueueQuery) -> Response:
     """Reports, grouped by account, the one with the most reporters first.
 
-    Reports about moderators and admins are for admins.
+    Reports about moderators and admins are for admins. Those about an admin go to the other
+    admins, if there are any.
     """
     after = (query.positions[0], query.positions[-1]) if query.cursor else None
     ranks = reports.ranked(caller, query.status, after, query.limit + 1)
@@ -103,7 +95,9 @@ def index(caller: Caller, query: QueueQuery) -> Response:
         context=lambda: {
             "cases": cases,
             "status": query.status,
-            "people": reads.stored_profiles([r.reporter_id for c in cases for r in c.reports]),
+            "people": reads.stored_profiles(
+                reports.reporter_ids(r for c in cases for r in c.reports)
+            ),
         },
     )
 
@@ -125,7 +119,7 @@ def about(caller: Caller, user_id: int, query: AboutQuery) -> Response:
             "reports": filed,
             "status": query.status,
             "open_count": counts.get("open", 0),
-            "people": reads.stored_profiles([report.reporter_id for report in filed]),
+            "people": reads.stored_profiles(reports.reporter_ids(filed)),
         },
     )
 
@@ -142,7 +136,7 @@ def portrait(caller: Caller, report_id: int) -> Response:
 def close(caller: Caller, user_id: int, body: Verdict) -> Response:
     """Resolve or dismiss the open reports about an account."""
     read = (body.down_to, body.up_to)
-    closed, still_open = reports.close_read(caller, user_id, body.outcome, body.reason, read)
+    closed, still_open = reports.close(caller, user_id, body.outcome, body.reason, read)
     message = f"{body.outcome.capitalize()} {plural(closed, 'report')}."
     if still_open:
         message += f" {plural(still_open, 'other is', 'others are')} still open."

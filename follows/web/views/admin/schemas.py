@@ -82,7 +82,7 @@ class ProfileAsItWas(Struct):
 
 class Report(Struct):
     id: int
-    reporter_id: int
+    reporter_id: Annotated[int | None, Meta(description="Null in a report about the caller.")]
     user_id: int
     category: reports.Category
     comment: str
