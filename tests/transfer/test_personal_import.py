@@ -1,17 +1,21 @@
 import io
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from follows.graph import batches
+from follows.transfer.personal import finding
 from tests.support.clients import HTML, HTMX
 
 
 def preview(person, text):
-    return person.post(f"{person.url}/follow/import/preview", {"list": text})
+    return person.post(f"{person.url}/import/preview?kind=following", {"list": text})
 
 
 def follow_all(person, **body):
-    return person.post(f"{person.url}/follow/import", body)
+    return person.post(f"{person.url}/import?kind=following", body)
 
 
 def outcomes(reply):
@@ -49,14 +53,14 @@ def test_a_guess_is_followed_only_when_it_is_chosen(alice, bob, carol):
     text = "bob\ncarol@town.example\nzed"
 
     assert outcomes(follow_all(alice, list=text)) == ["followed", "not-chosen", "stranger"]
-    again = follow_all(alice, token=preview(alice, text).json["token"], follow=[carol.id])
+    again = follow_all(alice, token=preview(alice, text).json["token"], rows=[1])
 
     assert outcomes(again) == ["already-following", "followed", "stranger"]
     assert alice.list("following") == [carol.id, bob.id]
 
 
 def test_only_people_on_the_list_can_be_chosen(alice, bob, carol):
-    assert outcomes(follow_all(alice, list="bob", follow=[carol.id])) == ["not-chosen"]
+    assert outcomes(follow_all(alice, list="bob", rows=[1])) == ["not-chosen"]
     assert alice.counts() == (0, 0)
 
 
@@ -90,7 +94,7 @@ def test_a_following_download_is_taken_in_its_order_and_a_blocks_download_is_not
 
     following, blocks, followers = (
         bob.post(
-            f"{bob.url}/follow/import",
+            f"{bob.url}/import?kind=following",
             data={"file": (io.BytesIO(alice.get(f"{alice.url}/{name}.csv").data), "list.csv")},
         )
         for name in ("following", "blocks", "followers")
@@ -98,11 +102,11 @@ def test_a_following_download_is_taken_in_its_order_and_a_blocks_download_is_not
 
     assert (following.json["counts"], following.json["warnings"]) == ({"followed": 2}, [])
     assert (blocks.status_code, blocks.json["errors"][0]["code"]) == (422, "block-list")
-    assert followers.json["warnings"][0]["code"] == "followers"
+    assert followers.json["errors"][0]["code"] == "other-kind"
     assert bob.list("following") == [*alice.list("following"), alice.id]
 
 
-@pytest.mark.parametrize("path", ["follow/import", "follow/import/preview", "import"])
+@pytest.mark.parametrize("path", ["import", "import/preview"])
 def test_importing_is_for_the_user_and_services(site, alice, bob, path):
     callers = (alice, site.service, bob, site.visitor)
 
@@ -137,7 +141,7 @@ def test_the_form_leads_through_a_preview_to_a_result(alice, bob, headers):
 
 def test_a_form_with_nobody_ticked_follows_nobody(alice):
     browser = alice.browser()
-    shown = browser.post(f"{alice.url}/follow/import/preview", list="bob").page
+    shown = browser.post(f"{alice.url}/import/preview", kind="following", list="bob").page
 
     reply = browser.submit(shown.select_one("form#import"), rows="")
 
@@ -145,7 +149,26 @@ def test_a_form_with_nobody_ticked_follows_nobody(alice):
 
 
 def test_a_refused_list_stays_in_the_form_with_the_reason(alice):
-    reply = alice.browser().post(f"{alice.url}/follow/import/preview", list="a,b\nc,d")
+    reply = alice.browser().post(f"{alice.url}/import/preview", kind="following", list="a,b\nc,d")
 
     assert (reply.status_code, reply.page.select_one("#list").text) == (422, "a,b\nc,d")
     assert "Line 1 has several columns" in reply.page.select_one(".error").text
+
+
+@pytest.mark.parametrize(("send", "most"), [(preview, 1), (lambda p, t: follow_all(p, list=t), 2)])
+def test_lists_that_are_sent_at_once_take_turns(site, alice, monkeypatch, send, most):
+    find, working, at_once = finding.find, set(), []
+
+    def slowly(*arguments):
+        working.add(threading.get_ident())
+        time.sleep(0.03)
+        at_once.append(len(working))
+        working.remove(threading.get_ident())
+        return find(*arguments)
+
+    monkeypatch.setattr(finding, "find", slowly)
+    people = [site.person(f"Sam {n}") for n in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        statuses = list(pool.map(lambda person: send(person, "alice").status_code, people))
+
+    assert (statuses, max(at_once) <= most) == ([200] * 4, True)

@@ -52,12 +52,18 @@ def test_another_sites_download_gives_only_guesses(alice, row, expected):
     assert found(alice, f"id,handle,name,followed_at,kind,proof\n{row}\n") == [expected]
 
 
-@pytest.mark.parametrize(
-    ("row", "expected"),
-    [("2,bob,Bob,", ("match", 2)), ("2,carol,Bob,", ("guess", 2)), ("9,bob,Bob,", ("guess", 2))],
-)
-def test_a_download_without_proofs_matches_where_all_agrees(alice, row, expected):
-    assert found(alice, f"id,handle,name,followed_at\n{row}\n") == [expected]
+@pytest.mark.parametrize("row", ["2,bob,Bob,", "9,bob,Bob,"])
+def test_a_download_without_proofs_gives_only_guesses(alice, row):
+    assert found(alice, f"id,handle,name,followed_at\n{row}\n") == [("guess", 2)]
+
+
+def test_mastodons_notify_on_new_posts_rings_the_bell(alice, bob, carol):
+    text = "Account address,Notify on new posts\nbob,TRUE\ncarol,false\n"
+
+    send(alice, "", token=send(alice, text, path="import/preview").json["token"])
+
+    assert alice.list("following") == [carol.id, bob.id]
+    assert alice.read(f"{alice.url}/following/ids?notify=true")["ids"] == [bob.id]
 
 
 def test_under_a_path_an_id_of_the_hosts_own_pages_is_not_ours():
@@ -104,7 +110,7 @@ def test_a_list_is_taken_for_another_kind_only_when_that_is_said(alice, bob):
         send(alice, MASTODON_MUTES, "following"),
         send(alice, MASTODON_MUTES, "blocks"),
         send(alice, "", "blocks", token=token),
-        alice.post(f"{alice.url}/follow/import", {"token": token}),
+        send(alice, "", "following", token=token),
     ]
 
     codes = [reply.json["errors"][0]["code"] for reply in refusals]

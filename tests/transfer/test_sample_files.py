@@ -55,7 +55,7 @@ def test_mastodon_lists_give_guesses(site, alice, samples, name, warnings):
     site.person("Brook")
 
     reply = alice.post(
-        f"{alice.url}/follow/import/preview",
+        f"{alice.url}/import/preview?kind=following",
         data=(samples / name).read_bytes(),
         content_type="text/csv",
     )

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+LONGEST = 400
+
 _USER = r"(?P<user>\w[\w.-]*)"
 _HOST = r"[\w.-]+(?::\d+)?"
 # A site may live under a path.
@@ -26,6 +28,9 @@ class Address(NamedTuple):
 
 def parse(entry: str, own_site: str = "") -> Address | None:
     """`own_site` is a host and any path. There, /users/ is followed by an id, and not a name."""
+    # Normalising a long run of accents takes quadratic time.
+    if len(entry) > LONGEST:
+        return None
     seen = (c for c in unicodedata.normalize("NFKC", entry) if unicodedata.category(c) != "Cf")
     plain = "".join(seen).strip().lower()
     for form in _FORMS:

@@ -31,10 +31,11 @@ class Found(NamedTuple):
     entry: str
     finding: Finding
     user_id: int | None = None
+    notify: bool = False
 
 
 def find(listed: Sequence[Listed], own_site: str, secret: str) -> list[Found]:
-    """The same handle on another site, or at another time, may be somebody else: a guess."""
+    """A handle from another site or an old download is only a guess, as it may be another's."""
     parsed = [addresses.parse(row.entry, own_site) if row.is_address else None for row in listed]
     named = {address.user for address in parsed if address}
     ids: dict[str | int, int] = {user: user for user in named if isinstance(user, int)}
@@ -55,7 +56,7 @@ def find(listed: Sequence[Listed], own_site: str, secret: str) -> list[Found]:
         elif same in seen:
             finding, user = "duplicate", None
         seen.add(same)
-        found.append(Found(row.line, row.entry, finding, user.id if user else None))
+        found.append(Found(row.line, row.entry, finding, user.id if user else None, row.notify))
     return found
 
 
@@ -69,12 +70,8 @@ def _judged(
 ) -> tuple[Finding, Card | None]:
     if by_id and row.proof == downloads.proof(by_id, secret):
         return ("match", by_id) if by_id.active else ("unavailable", None)
-    if by_id and by_id.active and as_text(by_id.name) == row.name:
-        # A download of version 1.0 has no proofs, so there the id, name and handle must all agree.
-        if by_address is by_id:
-            return "match" if row.proof is None else "guess", by_id
-        if row.proof is None or not by_address:
-            return "guess", by_id
+    if by_id and by_id.active and as_text(by_id.name) == row.name and not by_address:
+        return "guess", by_id
     if by_address and by_address.active:
         return "match" if row.id is None and not row.is_doubtful else "guess", by_address
     return "stranger", None

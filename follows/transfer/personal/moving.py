@@ -1,6 +1,6 @@
 """What following, blocking or muting the accounts on a personal list comes to."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from more_itertools import chunked
@@ -18,11 +18,6 @@ Kind = Literal["following", "blocks", "mutes"]
 Settled = Literal["self", "already-following", "already-requested", "blocking", "muting"]
 Finding = Literal[finding.Finding, Settled]
 
-_VERBS: dict[Kind, Callable[[Actor, int], str]] = {
-    "following": following.follow,
-    "blocks": lambda actor, other_id: "blocked" if blocks.block(actor, other_id) else "blocking",
-    "mutes": lambda actor, other_id: "muted" if mutes.mute(actor, other_id) else "muting",
-}
 # The ties that leave nothing to do. Being blocked is none of them, as a block is never told.
 _SETTLED_BY: dict[Kind, dict[str, Settled]] = {
     "following": {
@@ -41,6 +36,7 @@ class Row(NamedTuple):
     finding: Finding
     user: Card | None = None
     ties: Ties | None = None
+    notify: bool = False
 
     @property
     def can_be_chosen(self) -> bool:
@@ -60,14 +56,14 @@ def preview(actor: Actor, kind: Kind, found: Sequence[Found]) -> list[Row]:
     for some in chunked((user.id for user in users.values()), finding.AT_A_TIME):
         standing |= ties.with_each(actor.id, some)
 
-    def row(line: int, entry: str, was_found: Finding, user_id: int | None) -> Row:
+    def row(line: int, entry: str, was_found: Finding, user_id: int | None, notify: bool) -> Row:
         user = users.get(user_id)
         if not (user and user.active):
             return Row(line, entry, was_found if user_id is None else "unavailable")
         between = standing[user.id]
         settled = (word for tie, word in _SETTLED_BY[kind].items() if getattr(between, tie))
         now: Finding = "self" if user.id == actor.id else next(settled, was_found)
-        return Row(line, entry, now, user, between)
+        return Row(line, entry, now, user, between, notify)
 
     return [row(*one) for one in found]
 
@@ -88,9 +84,17 @@ def apply(actor: Actor, kind: Kind, rows: Sequence[Row], chosen: Collection[int]
         else:
             tried.add(row.user.id)
             try:
-                results.append(Result(row, _VERBS[kind](actor, row.user.id)))
+                results.append(Result(row, _act(actor, kind, row.user.id, row.notify)))
             except Problem as refusal:
                 results.append(Result(row, refusal.code, refusal.message))
                 # Each further row would wait for the database in turn.
                 outage = isinstance(refusal, Unavailable)
     return results
+
+
+def _act(actor: Actor, kind: Kind, other_id: int, notify: bool) -> str:
+    if kind == "blocks":
+        return "blocked" if blocks.block(actor, other_id) else "blocking"
+    if kind == "mutes":
+        return "muted" if mutes.mute(actor, other_id) else "muting"
+    return following.follow(actor, other_id, notify or None)

@@ -64,10 +64,12 @@ class Listed(NamedTuple):
     is_address: bool = True
     # It may be a header or a name, and no handle.
     is_doubtful: bool = False
-    # What a download adds.
+    # These three come from a download.
     id: int | None = None
     name: str = ""
-    proof: str | None = None
+    proof: str = ""
+    # Mastodon's "Notify on new posts", which is the bell here.
+    notify: bool = False
 
 
 class Upload(NamedTuple):
@@ -80,7 +82,7 @@ class Upload(NamedTuple):
 
 
 def read(data: bytes, field: str, file_name: str = "") -> Upload:
-    """A refusal is about `field`."""
+    """`field` is the field of the form that a refusal is shown beside."""
     if len(data) > MOST_BYTES:
         raise TooLarge("too-large", _("A list can be at most {most} MB.", most=MOST_BYTES >> 20))
     # Handles are ASCII, so a wrong guess at the encoding spoils only names.
@@ -146,12 +148,12 @@ def _under_header(
         if is_download and row["id"]:
             # An id that a spreadsheet has spoiled is nobody's.
             user_id = int(row["id"]) if re.fullmatch("[0-9]{1,19}", row["id"]) else -1
-            proof = row["proof"].lower() if "proof" in row else None
+            proof = row.get("proof", "").lower()
             yield Listed(
                 line, handle or name or row["id"], bool(handle), False, user_id, name, proof
             )
         else:
-            yield Listed(line, handle)
+            yield Listed(line, handle, notify=row.get("notifyonnewposts", "").lower() in YES)
     yield from (Listed(line, _clean(lines.get(line, ""))) for line in misfits)
 
 
