@@ -117,8 +117,6 @@ ROWS = [
     Row("GET /users/1/mutes.csv", SELF),
     Row("POST /users/1/import/preview", SELF, 200, {"list": "stranger", "kind": "blocks"}),
     Row("POST /users/1/import", SELF, 200, {"list": "stranger", "kind": "mutes"}),
-    Row("POST /users/1/follow/import/preview", SELF, 200, {"list": "stranger"}),
-    Row("POST /users/1/follow/import", SELF, 200, {"list": "stranger"}),
     Row("GET /reports/new?user_id=9", USERS),
     Row("POST /reports", USERS, 201, {"user_id": 9, "category": "spam"}, {"service": 422}),
     Row("POST /reports", SELF, 201, {"user_id": 9, "category": "spam", "reporter_id": 1}),

@@ -29,10 +29,15 @@ REQUESTS = {
     "privacy form": ("POST", "/users/1", FORM, b"_method=PATCH&bio=Hi&private=false&private=true"),
     "JSON": ("POST", "/users/1/follow", JSON, b'{"followee_id": 3}\n\n'),
     "JSON from curl": ("POST", "/users/1/blocks", FORM, b'{"user_id": 4}\n\n'),
-    "CSV": ("POST", "/users/1/follow/import", "text/csv", b"handle\nuser5\nuser6\nuser17\n"),
+    "CSV": (
+        "POST",
+        "/users/1/import?kind=following",
+        "text/csv",
+        b"handle\nuser5\nuser6\nuser17\n",
+    ),
     "list in a form": (
         "POST",
-        "/users/1/follow/import",
+        "/users/1/import?kind=following",
         *multipart(file=("list.csv", b"handle\nuser7\nuser18\n")),
     ),
     "picture": ("PUT", "/users/1/portrait", "image/png", picture()),

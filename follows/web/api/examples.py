@@ -16,8 +16,6 @@ BODIES: dict[str, Json] = {
     "users.edit": {"bio": "Birds and bicycles."},
     "upserts.put": {"name": "Ivy Lane", "handle": "ivy"},
     "delegation.sign_in_link": {"next": "/settings"},
-    "transfer.preview": {"list": "bob\ncarol"},
-    "transfer.follow_all": {"list": "bob\ncarol"},
     "transfer.preview_list": {"kind": "mutes", "list": "bob\ncarol"},
     "transfer.import_list": {"kind": "mutes", "list": "bob\ncarol"},
     "reports.create": {"user_id": 2, "category": "spam", "reporter_id": 1},
