@@ -1,4 +1,4 @@
-from sqlalchemy import Index, true
+from sqlalchemy import Index, String, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from follows.db.models.base import Base, Count, Digest, Flag, GivenKey, Key, Word, table
@@ -11,7 +11,11 @@ class Site(Base):
     __table_args__ = table(numbered=False)
 
     id: Mapped[GivenKey]
+    # Random, and the same in every backup and copy of the site.
     cache_id: Mapped[Word]
+    # The prefix of the keys in Redis, and where it may be used. See cache/namespace.py.
+    cache_namespace: Mapped[Word | None]
+    cache_locations: Mapped[str | None] = mapped_column(String(500))
     secret_key: Mapped[Digest]
     sign_ups_open: Mapped[bool] = mapped_column(server_default=true())
     # Raised as a lock, by what has no user's row to lock: throttles, and who is an admin.

@@ -1,7 +1,7 @@
 from sqlalchemy import String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from follows.db.models.base import Base, Count, Digest, Key, table
+from follows.db.models.base import Base, Count, Digest, Key, Word, table
 
 
 class Webhook(Base):
@@ -17,6 +17,9 @@ class Webhook(Base):
     types: Mapped[str] = mapped_column(String(1000))
     position: Mapped[int]
     created_at: Mapped[int]
+    paused_because: Mapped[Word | None]
+    # The public address of the site that sends. A copy under another address must not.
+    sent_from: Mapped[str | None] = mapped_column(String(2000))
 
     # Stored before it is first sent, so that every try is the same, whichever process makes it.
     delivery_id: Mapped[Digest] = mapped_column(server_default="")
