@@ -57,13 +57,14 @@ def test_a_download_without_proofs_gives_only_guesses(alice, row):
     assert found(alice, f"id,handle,name,followed_at\n{row}\n") == [("guess", 2)]
 
 
-def test_mastodons_notify_on_new_posts_rings_the_bell(alice, bob, carol):
+def test_mastodons_notify_on_new_posts_rings_the_bell(site, alice, bob, carol):
     text = "Account address,Notify on new posts\nbob,TRUE\ncarol,false\n"
 
     send(alice, "", token=send(alice, text, path="import/preview").json["token"])
 
     assert alice.list("following") == [carol.id, bob.id]
-    assert alice.read(f"{alice.url}/following/ids?notify=true")["ids"] == [bob.id]
+    rung = [site.service.read(f"{one.url}/followers/ids?notify=true") for one in (bob, carol)]
+    assert [page["ids"] for page in rung] == [[alice.id], []]
 
 
 def test_under_a_path_an_id_of_the_hosts_own_pages_is_not_ours():
