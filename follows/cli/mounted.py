@@ -1,11 +1,11 @@
 """`flask follows ...`: the commands, on a site that is mounted in a Flask app."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from follows.cli.context import MOUNTED_SETTINGS
 from follows.cli.failures import explained
 from follows.cli.main import LazyGroup
 from follows.settings import Settings
@@ -28,11 +28,14 @@ class _Commands(LazyGroup):
             raise click.ClickException(explained(error)) from error
 
 
-def commands(settings: Settings) -> click.Group:
+def commands(settings: Callable[[], Settings]) -> click.Group:
     @click.group(cls=_Commands)
     @click.pass_context
     def group(context: click.Context) -> None:
         """Manage the follow system."""
-        context.meta[MOUNTED_SETTINGS] = settings
+        # It loads the whole site, which the host's other commands should not wait for.
+        from follows.cli.context import MOUNTED_SETTINGS
+
+        context.meta[MOUNTED_SETTINGS] = settings()
 
     return group

@@ -9,7 +9,7 @@ class Host:
 
     def __init__(self, folder, config, **options):
         self.app = app = Flask("host", instance_path=str(folder))
-        app.config.update(SECRET_KEY="for tests", TESTING=True, **config)
+        app.config.update({"SECRET_KEY": "for tests", "PROPAGATE_EXCEPTIONS": True, **config})
         self.people = {"7": Person("7", "Ivy", handle="ivy"), "8": Person("8", "Otto")}
         options = {"sign_in_url": "/login?next={next}", **options}
         self.social = Follows(app, identify=self.identify, **options)

@@ -114,7 +114,8 @@ def test_someone_suspended_reads_as_a_visitor_and_is_not_sent_round_in_circles(h
     assert "This account is suspended" in page.text
 
 
-def test_a_follow_pressed_as_a_visitor_is_made_after_the_hosts_sign_in(host):
+def test_a_follow_pressed_as_a_visitor_is_made_after_the_hosts_sign_in(make_host):
+    host = make_host({"FOLLOWS_MEMBERS_ONLY": False})
     host.social.put(host.people["7"])
     browser = host.browser()
     form = BeautifulSoup(browser.get("/social/@ivy", headers=HTML).text, "html.parser").select_one(

@@ -1,0 +1,116 @@
+"""A site that lives in another program's process. It knows nothing of that program's framework.
+
+Nothing is read, imported or opened until the site is first used, so the imports that need the
+database or the web layer stand inside the functions.
+"""
+
+import os
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from flask import Flask
+
+from follows.errors import Unavailable
+from follows.hosting.records import Person
+from follows.settings import Settings
+
+if TYPE_CHECKING:
+    from follows.i18n.language import Language
+    from follows.web.auth.host import Visit
+
+# Who the host says is signed in, and in which language it speaks to them.
+AskTheHost = Callable[[], tuple[Person | None, str | None]]
+
+
+class Site:
+    def __init__(self, read_settings: Callable[[], dict[str, Any]]) -> None:
+        """`read_settings` gives fields of `Settings`. Without `data_dir`, the site is temporary."""
+        self._read_settings = read_settings
+        self._settings: Settings | None = None
+        self._app: Flask | None = None
+        self._remove_folder: Callable[[], object] = lambda: None
+        self._locks: dict[int, threading.RLock] = {}
+
+    def settings(self) -> Settings:
+        with self._alone():
+            if self._settings is None:
+                chosen = self._read_settings()
+                if "data_dir" not in chosen:
+                    chosen["data_dir"] = folder = Path(tempfile.mkdtemp(prefix="follows-"))
+                    self._remove_folder = weakref.finalize(self, shutil.rmtree, folder, True)
+                self._settings = Settings(**chosen)
+            return self._settings
+
+    def open(self, wait_seconds: float = -1) -> Flask:
+        """`wait_seconds` limits the wait for another thread that is opening the site."""
+        if app := self._app:
+            return app
+        with self._alone(wait_seconds):
+            from follows.factory import create_app
+
+            self._app = self._app or create_app(self.settings())
+            return self._app
+
+    @contextmanager
+    def inside(self, *, serving: bool) -> Iterator[None]:
+        """A process that is `serving` only the host's pages must still run jobs and webhooks."""
+        app = self.open()
+        if serving:
+            app.extensions["follows.worker"].start()
+        with app.app_context():
+            yield
+
+    def serve(
+        self, environ: WSGIEnvironment, start_response: StartResponse, ask: AskTheHost
+    ) -> Iterable[bytes]:
+        """`SCRIPT_NAME` must end in the prefix. The host is asked once, and only if need be."""
+        app = self.open()
+        from follows.web.auth.host import IDENTIFY
+
+        return app(environ | {IDENTIFY: cache(lambda: _visit(*ask()))}, start_response)
+
+    def language(self, wanted: str | None) -> "Language":
+        languages = self.open().extensions["follows.languages"]
+        best: Language = languages.best([wanted or ""]) or languages.default
+        return best
+
+    def close(self) -> None:
+        """The next use reads the settings and opens the site again."""
+        with self._alone():
+            if self._app:
+                from follows.operations import closing
+
+                closing.close(self._app)
+            self._remove_folder()
+            self._app = self._settings = None
+
+    @contextmanager
+    def _alone(self, wait_seconds: float = -1) -> Iterator[None]:
+        # A lock from before a fork may be held for good, and would not be one that gevent knows.
+        lock = self._locks.setdefault(os.getpid(), threading.RLock())
+        if not lock.acquire(timeout=wait_seconds):
+            raise Unavailable("busy", "The site is still being opened.")
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _visit(person: Person | None, language: str | None) -> "Visit":
+    from follows.hosting import people
+    from follows.web.auth.host import Visit
+
+    if person is None:
+        return Visit(None, language)
+    if not isinstance(person, Person):
+        raise TypeError(f"identify must return a Person or None, not {type(person).__name__}.")
+    return Visit(people.put(replace(person, role=person.role or "user")), language)
