@@ -68,7 +68,12 @@ def main(engines: tuple[str, ...]) -> None:
                 load_graph((TARGETS + 1 + n, 1 + i) for n in range(BOTS) for i in range(TARGETS))
                 user_id = users.find_or_create(users.NewUser("Mo", role="moderator"))[0].id
                 key = keys.create_personal(user_id, "benchmark")[1]
-            with sites.served(url, with_redis=True, FOLLOWS_DAILY_FOLLOW_LIMIT="100000") as site:
+            with sites.served(
+                url,
+                with_redis=True,
+                FOLLOWS_DAILY_FOLLOW_LIMIT="100000",
+                FOLLOWS_WRITE_LIMIT="100000",
+            ) as site:
                 moderator, began = Moderator(site.url, key, user_id), time.perf_counter()
                 signal = moderator.call("POST", "/admin/signals/scan")["items"][0]["id"]
                 whom = {"action": "suspend", "scope": "matching", "signal": signal}

@@ -32,6 +32,7 @@ class Settings:
     following_limit: int = 7500
     following_ratio: float = 1.1
     hourly_sign_up_limit: int = 20
+    write_limit: int = 300
     open_api: bool = False
     access_log: bool = False
     demo: bool = False
@@ -224,6 +225,7 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "FOLLOWS_FOLLOWING_LIMIT": ("following_limit", _whole_number),
     "FOLLOWS_FOLLOWING_RATIO": ("following_ratio", _ratio),
     "FOLLOWS_HOURLY_SIGN_UP_LIMIT": ("hourly_sign_up_limit", _whole_number),
+    "FOLLOWS_WRITE_LIMIT": ("write_limit", _whole_number),
     "FOLLOWS_OPEN_API": ("open_api", _switch),
     "FOLLOWS_ACCESS_LOG": ("access_log", _switch),
     "FOLLOWS_ALLOWED_HOSTS": ("allowed_hosts", _host_names),

@@ -77,12 +77,12 @@ class Actor(NamedTuple):
     limited: bool = True
 
 
-def acting_as(caller: Caller, user_id: int, *, open_api: bool = False) -> Actor:
+def acting_as(caller: Caller, user_id: int, *, without_key: bool = False) -> Actor:
     """Checks credentials, then that the user exists, then permission."""
     if caller.user_id == user_id:
         return Actor(user_id)
     anonymous = caller.user is None and not caller.service
-    if anonymous and not open_api:
+    if anonymous and not without_key:
         raise sign_in_needed()
     user = reads.active_profile(user_id)
     if anonymous and (user.has_password or user.role != "user"):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from follows.accounts import handles, links, passwords, roles, sessions, throttle, users
+from follows.accounts import handles, links, passwords, roles, sessions, throttle, users, write_rate
 from follows.accounts.throttle import Limit
 from follows.common import clock
 from follows.db import site
@@ -61,6 +61,7 @@ def with_password(handle: str, password: str, address: str, known: str = "") -> 
     with _guess("password", handle, user_id, address, known) as attempts:
         if not passwords.matches(stored, password) or user_id is None:
             raise _wrong_password()
+    write_rate.count(user_id, "sign-in")
     return _admit(user_id, stored, attempts)
 
 
@@ -85,6 +86,7 @@ def with_recovery_code(
         if _recovery_digest(sql, user_id) != passwords.recovery_digest(code) or user_id is None:
             raise _wrong_code()
         new_hash = passwords.hashed(new_password)
+    write_rate.count(user_id, "sign-in")
     return _recover(user_id, code, new_hash, attempts)
 
 
@@ -170,6 +172,9 @@ def _reset(tx: Transaction, user: Profile, password_hash: str) -> SignedIn:
 def _guess(
     secret: str, handle: str, user_id: int | None, address: str, known: str
 ) -> AbstractContextManager[list[int]]:
+    if user_id is not None:
+        # Checked first, or the refused sign-ins would be hashed, and would count as wrong guesses.
+        write_rate.require_room(user_id, "sign-in")
     # Guesses count against one password, so a new password starts with none.
     target = f"{secret} of {handles.normalised(handle)} {_password_hash(sql, user_id)}"
     mark = _mark(user_id)

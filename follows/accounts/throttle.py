@@ -29,11 +29,12 @@ class Limit(NamedTuple):
     code: str
     most: int
     seconds: int
-    # Not yet translated. It may name {most}.
+    # It is translated when it is shown, and may name {most}.
     message: str
 
 
 def require_room(reader: Reader, limit: Limit, subject: object) -> None:
+    """Raises `TooMany` if the subject, such as a user or an address, has used the limit up."""
     wait = limit.seconds
     if limit.most:
         now, name = clock.now(), _bucket(limit, subject)
@@ -56,7 +57,7 @@ def spend(connection: Connection, limit: Limit, subject: object) -> int:
 
 @contextmanager
 def guess(*uses: tuple[Limit, object]) -> Iterator[list[int]]:
-    """Paid before the guess is checked. The caller refunds a right one."""
+    """Counts a guess at a secret before it is checked. The caller refunds a right one."""
 
     def work(connection: Connection) -> list[int]:
         site.take_turn(connection)

@@ -1,7 +1,6 @@
 """Copies a source into the workspace: its follows as `source_rows`, its users as `members`."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -199,7 +198,7 @@ def _texts(cells: Sequence[Any]) -> list[str]:
 def _keys(cells: Sequence[Any]) -> list[str]:
     """Full-width letters, or an accent stored apart from its letter, do not make another user."""
     keys = _texts(cells)
-    return keys if "".join(keys).isascii() else [unicodedata.normalize("NFKC", k) for k in keys]
+    return keys if "".join(keys).isascii() else [text.normalised(k) for k in keys]
 
 
 def _visible(typed: str) -> str:

@@ -1,7 +1,8 @@
 """The request, with who sent it and which of the three answers it wants."""
 
+import re
 from functools import cached_property, lru_cache
-from ipaddress import ip_address, ip_network
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Literal, cast
 
 import flask
@@ -51,10 +52,11 @@ class Request(flask.Request):
     @property
     def address(self) -> str:
         """The address that throttles count by. In IPv6 it is the /64, which is one subscriber."""
-        try:
-            address = ip_address(self.remote_addr or "")
-        except ValueError:
-            return self.remote_addr or ""
+        given = self.remote_addr or ""
+        without_port = re.sub(r":[0-9]+$", "", given).strip("[]")
+        # Some proxies add the client's port, which is another one for each connection.
+        if not (address := _ip_address(given) or _ip_address(without_port)):
+            return without_port
         if address.version == 4:
             return str(address)
         return str(address.ipv4_mapped or ip_network((address.packed, 64), strict=False))
@@ -62,6 +64,13 @@ class Request(flask.Request):
 
 # This is `flask.request` itself. The cast tells the type checker of the attributes above.
 request = cast(Request, flask.request)
+
+
+def _ip_address(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(text)
+    except ValueError:
+        return None
 
 
 @lru_cache(256)

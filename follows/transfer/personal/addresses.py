@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from follows.common import text
+
 LONGEST = 400
 
 _USER = r"(?P<user>\w[\w.-]*)"
@@ -31,7 +33,9 @@ def parse(entry: str, own_site: str = "") -> Address | None:
     # Normalising a long run of accents takes quadratic time.
     if len(entry) > LONGEST:
         return None
-    seen = (c for c in unicodedata.normalize("NFKC", entry) if unicodedata.category(c) != "Cf")
+    if len(entry) > text.LONGEST_NORMALISED:
+        return None
+    seen = (c for c in text.normalised(entry) if unicodedata.category(c) != "Cf")
     plain = "".join(seen).strip().lower()
     for form in _FORMS:
         if match := form.fullmatch(plain):

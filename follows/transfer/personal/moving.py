@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from more_itertools import chunked
 
+from follows.accounts import write_rate
 from follows.accounts.callers import Actor
 from follows.db.records import Card
 from follows.errors import Problem, Unavailable
@@ -71,6 +72,8 @@ def preview(actor: Actor, kind: Kind, found: Sequence[Found]) -> list[Row]:
 @telling_redis_once()
 def apply(actor: Actor, kind: Kind, rows: Sequence[Row], chosen: Collection[int]) -> list[Result]:
     """`chosen` are places in `rows`. Each is its own transaction, so a refusal stops no other."""
+    if actor.limited:
+        write_rate.count(actor.id, "import")
     results, tried, outage = [], set[int](), False
     for place, row in enumerate(rows):
         if not (row.user and row.can_be_chosen):

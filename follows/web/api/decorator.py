@@ -2,14 +2,14 @@
 
 The declaration is enforced before the view is entered, and /openapi.json is made from it.
 
-    @bp.post("/users/<user:user_id>/blocks")
-    @api("user", replies={201: Blocked, 200: Blocked})
-    def block(actor: Actor, body: NewBlock) -> Response:
+    @bp.post("/users/<user:user_id>/follow")
+    @api("user", replies={201: Followed, 200: Followed})
+    def follow(actor: Actor, body: NewFollow) -> Response:
         '''A summary. Further paragraphs are the description.'''
 
 A view is given the parameters that it names: those of its path, the `caller`, `me` (the caller's
 profile), the `actor` (the user in the path, under the access "user"), and a `body` or a `query`,
-parsed into their types.
+parsed into their types. A user's write also counts towards their rate.
 """
 
 from collections.abc import Callable, Mapping
@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, get_type_hints
 from flask import Response
 from msgspec import Struct
 
+from follows.accounts import write_rate
 from follows.accounts.scopes import Need
 from follows.errors import Problem
 from follows.web import parsing
@@ -27,7 +28,7 @@ from follows.web.pages import forms
 from follows.web.request import request
 
 View = Callable[..., Response]
-# A struct, the media type of anything that is not JSON, or None for no body.
+# A reply holds a struct, something else than JSON under its media type, or nothing.
 Content = type[Struct] | str | None
 
 
@@ -48,12 +49,14 @@ def api(
     scope: Need | None = None,
     uploads: tuple[str, ...] = (),
     form: str = "",
-    open_api: bool = False,
+    keyless_in_open_mode: bool = False,
 ) -> Callable[[View], View]:
-    """`scope` is what a service key needs, if not what the access usually does.
+    """Declares a view. `access` says who may call it, and `replies` what each status holds.
 
-    `uploads` are media types of bodies that the view reads itself. `form` is the view whose page
-    shows a browser's refused form again. With `open_api`, that mode lifts the need for a key.
+    `scope` is what a service key needs, if not the usual one for the access. `uploads` are the
+    media types of bodies that the view reads itself. `form` is the view whose page shows a
+    browser's refused form again. `keyless_in_open_mode` lifts the need for a key while
+    FOLLOWS_OPEN_API is on.
     """
 
     def decorate(view: View) -> View:
@@ -64,9 +67,9 @@ def api(
         @wraps(view)
         def guarded(**path: Any) -> Response:
             try:
-                given = dict(path, actor=admit(access, scope, path.get("user_id"), open_api))
-                if "caller" in types or "me" in types:
-                    given.update(caller=request.caller, me=request.caller.user)
+                actor = admit(access, scope, path.get("user_id"), keyless_in_open_mode)
+                _count_if_a_write(access)
+                given = dict(path, actor=actor, caller=request.caller, me=request.caller.user)
                 if query:
                     given["query"] = parsing.read_query(query)
                 if body:
@@ -82,3 +85,14 @@ def api(
         return guarded
 
     return decorate
+
+
+def _count_if_a_write(access: Access) -> None:
+    caller = request.caller
+    # With a problem, this view is only drawing the form that another one has refused.
+    if caller.user is None or request.method in ("GET", "HEAD") or request.problem:
+        return
+    # Signing out is never refused, and signing in is counted once it is known who does it.
+    if access not in ("anyone", "browser"):
+        guards_account = request.blueprint == "credentials" and caller.may_set_credentials
+        write_rate.count(caller.user.id, "credentials" if guards_account else "change")

@@ -27,9 +27,11 @@ class Rule(NamedTuple):
     writing: Need = "own"
 
 
-def admit(access: Access, scope: Need | None, user_id: int | None, open_api: bool) -> Actor | None:
+def admit(
+    access: Access, scope: Need | None, user_id: int | None, keyless_in_open_mode: bool
+) -> Actor | None:
     """Returns whom the caller acts for, if the access is to the user in the path."""
-    caller, is_open = request.caller, open_api and _is_open_call()
+    caller, is_open = request.caller, keyless_in_open_mode and _is_open_call()
     if not is_open:
         RULES[access].check(caller)
     need = scope or scope_of(access, request.method)
@@ -40,7 +42,7 @@ def admit(access: Access, scope: Need | None, user_id: int | None, open_api: boo
     if user_id is not None and access == "owner":
         _require_control(caller, user_id)
     if user_id is not None and access == "user":
-        return callers.acting_as(caller, user_id, open_api=is_open)
+        return callers.acting_as(caller, user_id, without_key=is_open)
     return None
 
 

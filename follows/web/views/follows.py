@@ -56,7 +56,7 @@ class Followed(Struct):
 
 
 @bp.post("/users/<user:user_id>/follow")
-@api("user", replies={201: Followed, 200: Followed, 202: Followed}, open_api=True)
+@api("user", replies={201: Followed, 200: Followed, 202: Followed}, keyless_in_open_mode=True)
 def follow(actor: Actor, body: NewFollow) -> Response:
     """Follow someone.
 
@@ -86,7 +86,7 @@ def set_bell(actor: Actor, followee_id: int, body: BellSwitch) -> Response:
 
 
 @bp.delete("/users/<user:user_id>/follow/<user:followee_id>")
-@api("user", replies={204: None}, open_api=True)
+@api("user", replies={204: None}, keyless_in_open_mode=True)
 def unfollow(actor: Actor, followee_id: int, query: UnfollowQuery) -> Response:
     """Unfollow, or withdraw a request.
 

@@ -73,7 +73,7 @@ def given_fields(body: Struct) -> dict[str, Any]:
 
 
 @bp.post("/users")
-@api("admin-or-service", replies={201: schemas.User, 200: schemas.User}, open_api=True)
+@api("admin-or-service", replies={201: schemas.User, 200: schemas.User}, keyless_in_open_mode=True)
 def create(caller: Caller, body: NewUser) -> Response:
     """Create a user, or with a `kind` a thing.
 
