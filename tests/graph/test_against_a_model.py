@@ -208,7 +208,7 @@ class Graph(RuleBasedStateMachine):
 )
 def test_the_site_behaves_as_the_model_does(make_site, engine, cache):
     # A seed for each combination, so that together they cover more ground.
-    machine = seed(f"{engine} {cache}")(lambda: Graph(make_site()))
+    machine = seed(f"{engine} {cache}")(lambda: Graph(make_site(write_limit=10_000)))
     run_state_machine_as_test(
         machine,
         settings=settings(
