@@ -153,7 +153,7 @@
 
   async function arrive() {
     const how = performance.getEntriesByType("navigation")[0]?.type;
-    const onward = document.querySelector("input[name=next]:not(.follow *)")?.value
+    const onward = document.querySelector("input[name=next]")?.value
       ?? document.querySelector("[data-way-back]")?.getAttribute("href");
     let visit, withInput;
     updateVisits((visits) => {

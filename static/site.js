@@ -22,7 +22,7 @@ document.addEventListener("htmx:before:response", (event) => {
 
 document.addEventListener("htmx:error", () => announce("unreachable", "failure"));
 
-// When the button that was pressed is gone, its form names where the focus goes.
+// When the button that was pressed is gone, `data-then-focus` names where the focus goes.
 document.addEventListener("htmx:before:request", (event) => {
   event.detail.ctx.thenFocus = event.target.dataset?.thenFocus;
 });
@@ -37,8 +37,9 @@ document.addEventListener("htmx:after:swap", (event) => {
 
 // The second half of a double-click would land on the button that undoes the first.
 document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest(".follow button, .answers button, .bell button")) {
+  if (event.detail > 1 && event.target.closest("button[form=press], .follow button")) {
     event.preventDefault();
+    event.stopPropagation();
   }
 }, true);
 

@@ -194,7 +194,7 @@ def _to_sign_in(problem: Problem) -> Response:
     followee = request.form.get("followee_id", "")
     if request.endpoint == "follows.follow" and followee.isdecimal():
         intent.remember(user_ids.resolve(followee))
-        back = local_path(request.form.get("next", ""), back)
+        back = local_path(request.values.get("next", ""), back)
     elif request.method not in ("GET", "HEAD"):
         message = _("Your session has ended, so nothing was changed. Sign in, and try again.")
     return redirect_to(url_for("sessions.sign_in_form", next=back), message)

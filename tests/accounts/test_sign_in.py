@@ -152,10 +152,10 @@ def test_a_write_needs_the_sessions_own_csrf_token(site, alice, bob):
 
 def test_an_expired_session_sends_htmx_to_sign_in_and_back(site, alice, bob, pass_time):
     browser = alice.browser()
-    form = browser.page("/@bob").select_one("form.follow")
+    button = browser.page("/@bob").select_one(".follow button")
     pass_time(31 * clock.DAY)
 
-    reply = browser.submit(form, {**HTMX, "HX-Current-URL": "http://localhost/@bob"})
+    reply = browser.press(button, {**HTMX, "HX-Current-URL": "http://localhost/@bob"})
 
     assert reply.headers["HX-Redirect"] == "/sign-in?next=/@bob"
 

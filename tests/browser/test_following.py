@@ -97,12 +97,12 @@ def test_a_server_that_has_gone_away_is_told_and_the_button_works_later(
     alice, open_tab, console_errors, fault, news
 ):
     page = open_tab("/@bob", alice)
-    page.route("**/follow", fault)
+    page.route("**/follow?*", fault)
 
     page.locator(BUTTON).click()
     expect(page.get_by_role("status")).to_contain_text(news)
     expect(page.locator(BUTTON)).to_have_text("Follow")
-    page.unroute("**/follow")
+    page.unroute("**/follow?*")
     page.locator(BUTTON).click()
 
     expect(page.locator(BUTTON)).to_have_text("Following")

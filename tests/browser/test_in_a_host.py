@@ -92,7 +92,7 @@ def test_in_the_blog_a_tag_fills_the_feed_and_the_bell_brings_word(host, open_ta
     button(otto, "Follow Ivy").click()
     expect(otto.get_by_text("1 follower", exact=True)).to_have_count(2)
     otto.get_by_role("link", name="Ivy").click()
-    otto.locator(".bell button").click()
+    otto.locator("#bell").click()
     expect(otto.locator("#status")).to_contain_text("Ivy")
     ivy.goto(f"{host.url}/write")
     ivy.get_by_label("Title").fill("Owls")

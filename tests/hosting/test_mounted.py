@@ -118,12 +118,14 @@ def test_a_follow_pressed_as_a_visitor_is_made_after_the_hosts_sign_in(make_host
     host = make_host({"FOLLOWS_MEMBERS_ONLY": False})
     host.social.put(host.people["7"])
     browser = host.browser()
-    form = BeautifulSoup(browser.get("/social/@ivy", headers=HTML).text, "html.parser").select_one(
-        "form.follow"
-    )
-    fields = {field["name"]: field["value"] for field in form("input")}
+    page = BeautifulSoup(browser.get("/social/@ivy", headers=HTML).text, "html.parser")
+    fields = {
+        field["name"]: field["value"] for field in page.select("#press input, .follow button")
+    }
 
-    pressed = browser.client.post(form["action"], data=fields, headers=HTML, buffered=True)
+    pressed = browser.client.post(
+        page.select_one(".follow button")["formaction"], data=fields, headers=HTML, buffered=True
+    )
     assert browser.get(pressed.location, headers=HTML).location == "/login?next=/social/%40ivy"
     browser.get("/as/8")
     page = browser.get("/social/@ivy", headers=HTML, follow_redirects=True)

@@ -41,15 +41,15 @@ def test_the_button_says_what_it_will_do(site, alice, bob):
 @pytest.mark.every_cache
 def test_htmx_gets_the_button_counts_and_list_even_if_another_tab_was_first(alice, bob):
     browser = alice.browser()
-    follow = browser.page("/@bob").select_one("form.follow")
+    follow = button(browser.page("/@bob"))
 
     for _ in range(2):
-        followed = browser.submit(follow, HTMX)
+        followed = browser.press(follow, HTMX)
         assert (followed.status_code, button(followed.page).text.strip()) == (200, "Following")
         assert followed.page.select_one("[data-count=followers-2]").text == "1 follower"
         assert names(followed.page) == ["Alice"]
     for _ in range(2):
-        undone = browser.submit(followed.page.select_one("form.follow"), HTMX)
+        undone = browser.press(button(followed.page), HTMX)
         assert (undone.status_code, button(undone.page).text.strip()) == (200, "Follow")
         assert undone.page.select_one("[data-count=followers-2]").text == "0 followers"
 

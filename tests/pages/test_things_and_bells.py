@@ -51,5 +51,5 @@ def test_the_bell_is_offered_only_where_a_host_can_act_on_it(site, alice, bob):
     assert not browser.page("/@bob").select("#bell")
     site.run(endpoints.add, "http://127.0.0.1/never-sent-to")
     assert not browser.page("/@carol").select("#bell")
-    browser.submit(browser.page("/@bob").select_one("form.bell"))
+    browser.press(browser.page("/@bob").select_one("#bell"))
     assert alice.read("/users/1/relationships/2")["notify"]

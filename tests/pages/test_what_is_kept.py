@@ -27,7 +27,7 @@ def enter(browser, handle="pat", password=PASSWORD, **fields):
 
 def test_a_visitor_who_pressed_follow_comes_back_following_once(site, bob, pat):
     browser = site.browser()
-    form = browser.submit(browser.page("/@bob").select_one("form.follow")).page.select_one(
+    form = browser.press(browser.page("/@bob").select_one(".follow button")).page.select_one(
         "main form"
     )
 
@@ -76,10 +76,10 @@ def test_a_request_that_was_declined_is_not_said_to_be_withdrawn(alice, bob):
     bob.edit(private=True)
     alice.follow(bob)
     browser = alice.browser()
-    button = browser.page("/@bob").select_one("form.follow")
+    button = browser.page("/@bob").select_one(".follow button")
     bob.decline(alice)
 
-    assert status(browser.submit(button)) == "Your request to Bob was no longer waiting."
+    assert status(browser.press(button)) == "Your request to Bob was no longer waiting."
 
 
 def test_someone_who_asks_again_shows_in_the_header_with_the_new_time(alice, bob, pass_time):
@@ -111,9 +111,9 @@ def test_notices_on_a_later_page_are_still_marked_new(site, alice):
 def test_a_dismissal_is_undone_and_someone_unfollowed_is_not_suggested(site, alice, bob, carol):
     site.connect([(alice, bob), (bob, carol)])
     browser = alice.browser()
-    dismissal = browser.page("/").select_one("#dismiss-3").parent
+    dismissal = browser.page("/").select_one("#dismiss-3")
 
-    browser.submit(browser.submit(dismissal).page.select_one("#status form"))
+    browser.press(browser.press(dismissal).page.select_one("#status button"))
 
     assert alice.list("suggestions") == [carol.id]
     alice.follow(carol)

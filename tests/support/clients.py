@@ -174,3 +174,12 @@ class Browser:
                 value = field.text if field.name == "textarea" else field.get("value", "")
                 data.setdefault(field["name"], []).append(value)
         return self.open("POST", form["action"], headers, data=data | fields, follow_redirects=True)
+
+    def press(self, button, headers=HTML):
+        """Presses a button that sends the page's one form. A partial lacks it, so it is fetched."""
+        page = list(button.parents)[-1]
+        form = page.find("form", id=button["form"]) or self.page("/recover").find(id=button["form"])
+        data = {
+            field["name"]: field["value"] for field in [*form("input"), button] if field.get("name")
+        }
+        return self.open("POST", button["formaction"], headers, data=data, follow_redirects=True)

@@ -25,7 +25,7 @@ def respond_with(result: object, status: int, other_id: int, outcome: str) -> Re
     other = users[other_id]
     message = news.of(outcome, other)
     back = way_back(url_for("users.show", user_id=other_id) if other.active else None)
-    tab = next((side for side in SIDES if side == request.form.get("tab")), None)
+    tab = next((side for side in SIDES if side == request.values.get("tab")), None)
     if tab and other.active:
         return respond(
             result,
@@ -37,7 +37,7 @@ def respond_with(result: object, status: int, other_id: int, outcome: str) -> Re
     if tab:
         # The profile on the page has gone since it was opened.
         return respond(result, redirect=url_for("home.index"), message=message)
-    place = next((p for p in (*PLACES, "mute") if p == request.form.get("place")), "profile")
+    place = next((p for p in (*PLACES, "mute") if p == request.values.get("place")), "profile")
     row = context.rows([other])[0]
     values = {"row": row, "place": place, "places": PLACES, "users": users.values()}
     return respond(

@@ -1,7 +1,7 @@
 """What pages show beyond their JSON twins: how the viewer stands to each person on them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from flask import url_for
 from msgspec import Struct
@@ -15,21 +15,38 @@ from follows.web.api import paging
 from follows.web.request import request
 
 Context = dict[str, Any]
+# Whether the reader is signed out, is the person in a row, or is anyone else.
+Viewer = Literal["visitor", "self", "other"]
 
 _NO_TIES = Ties()
 
 
 class Row(Struct, gc=False):
+    """A person in a list, and how the reader stands to them. It does not say who the reader is."""
+
     card: Card
     ties: Ties
+    viewer: Viewer
+
+
+class ProfileList(Struct):
+    """The list that is open on a profile. `page` is None if the viewer may not see it."""
+
+    side: Side
+    page: Page | None
+    rows: list[Row]
+    more: str
+    only: lists.Filter | None
 
 
 def rows(cards: Sequence[Card]) -> list[Row]:
     viewer = request.caller.user
     if viewer is None:
-        return [Row(card, _NO_TIES) for card in cards]
+        return [Row(card, _NO_TIES, "visitor") for card in cards]
     standing = ties.of_viewer(viewer, [card.id for card in cards])
-    return [Row(card, standing[card.id]) for card in cards]
+    return [
+        Row(card, standing[card.id], "self" if card.id == viewer.id else "other") for card in cards
+    ]
 
 
 def listing(page: Page) -> Context:
@@ -40,23 +57,18 @@ def suggested(found: Sequence[Suggestion]) -> list[tuple[Row, Suggestion]]:
     return list(zip(rows([suggestion.user for suggestion in found]), found, strict=True))
 
 
-def profile(owner: Profile, side: Side, read: Page, path: str = "") -> Context:
-    """A profile with one of its lists, which becomes None if the viewer may not see it."""
-    own_row, *listed = rows([owner, *(entry.card for entry in read.entries)])
-    viewer = request.caller.user
-    page = read if visibility.may_see_lists(request.caller, owner, own_row.ties) else None
-    known = None
-    if page and viewer and viewer.id != owner.id:
+def profile(
+    owner: Profile, side: Side, page: Page, path: str = "", only: lists.Filter | None = None
+) -> Context:
+    """A profile with a page of one of its lists. `path` is the list's, if it is not this page's."""
+    row, *listed = rows([owner, *(entry.card for entry in page.entries)])
+    if not visibility.may_see_lists(request.caller, owner, row.ties):
+        return {"row": row, "known": None, "listed": ProfileList(side, None, [], "", only)}
+    viewer, known = request.caller.user, None
+    if viewer and viewer.id != owner.id:
         known = lists.known_followers(viewer, owner, Window(limit=2))
-    return {
-        "owner": owner,
-        "ties": own_row.ties,
-        "side": side,
-        "page": page,
-        "rows": listed if page else [],
-        "more": paging.next_url(page.next_cursor, path) if page else "",
-        "known": known,
-    }
+    more = paging.next_url(page.next_cursor, path)
+    return {"row": row, "known": known, "listed": ProfileList(side, page, listed, more, only)}
 
 
 def profile_from_the_top(user_id: int, side: Side) -> Context:

@@ -1,22 +1,8 @@
-"""The site's header, and its counts."""
-
-from flask import render_template
-from markupsafe import Markup
+"""The counts in the site's header."""
 
 from follows.accounts import sessions
-from follows.db.records import Card
 from follows.graph import requests
-from follows.web.pages.stencils import Stencils
 from follows.web.request import request
-
-
-def signed_in(me: Card) -> Markup:
-    place = (request.endpoint, request.caller.is_moderator)
-    return Markup(Stencils().draw(_drawn, me, unread(), waiting(), place))
-
-
-def _drawn(me: Card, _id: int, _token: str, unread: int, asking: int, _place: object) -> str:
-    return render_template("_header.html", me=me, counts={"unread": unread, "asking": asking})
 
 
 def unread() -> int:

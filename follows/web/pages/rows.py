@@ -1,42 +1,45 @@
-"""The plain rows of a list of people, and the top of a profile."""
+"""The plain rows of a list of people. They would be most of a page's work, so they are cached."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from typing import Any
 
-from flask import get_template_attribute, render_template
+from flask import get_template_attribute
 from markupsafe import Markup
 from msgspec.structs import astuple
 
-from follows.db.records import Card, Side
+from follows import i18n
+from follows.db.records import Card
 from follows.graph.ties import Ties
-from follows.web.pages.context import Row
-from follows.web.pages.stencils import Stencils
+from follows.settings import current_settings
+from follows.web.pages.context import Row, Viewer
 from follows.web.request import request
 
+Macro = Callable[[Row], str]
 
-def people(rows: Sequence[Row], macro: str = "person") -> Markup:
-    """`macro` names one in macros/people.html that takes a row, the viewer and a token."""
-    draw = Stencils().draw
-    return Markup("".join([draw(_row, row.card, astuple(row.ties), macro) for row in rows]))
-
-
-def profile_top(owner: Card, ties: Ties, side: Side, with_bell: bool) -> Markup:
-    moderates = request.caller.is_moderator
-    return Markup(Stencils().draw(_top, owner, astuple(ties), side, bool(with_bell), moderates))
+# A row and its key take about 2 kB.
+_MOST_CACHED = 10_000
+_CARD_FIELDS = len(Card.__struct_fields__)
 
 
-def _row(card: Card, me: int | None, token: str, ties: tuple[bool, ...], macro: str) -> str:
-    draw = get_template_attribute("macros/people.html", macro)
-    return str(draw(Row(card, Ties(*ties)), me, token))
+def plain_rows(rows: Sequence[Row], macro_name: str = "person") -> Markup:
+    """Draws each row with that macro of macros/people.html."""
+    macro = get_template_attribute("macros/people.html", macro_name)
+    hosts_templates = current_settings().templates_dir
+    if hosts_templates and (hosts_templates / "macros").exists():
+        # A host's own macros may ask who is reading.
+        return Markup().join(map(macro, rows))
+    site = (i18n.current(), request.site_origin, request.script_root)
+    drawn = (
+        _drawn(macro, site, astuple(row.card)[:_CARD_FIELDS], astuple(row.ties), row.viewer)
+        for row in rows
+    )
+    return Markup("".join(drawn))
 
 
-def _top(
-    owner: Card,
-    me: int | None,
-    _token: str,
-    ties: tuple[bool, ...],
-    side: Side,
-    with_bell: bool,
-    _moderates: bool,
+@lru_cache(_MOST_CACHED)
+def _drawn(
+    macro: Macro, _site: Hashable, card: tuple[Any, ...], ties: tuple[bool, ...], viewer: Viewer
 ) -> str:
-    values = {"owner": owner, "me": me, "ties": Ties(*ties), "side": side, "with_bell": with_bell}
-    return render_template("profiles/_top.html", **values)
+    """A row depends on these arguments alone, so a changed user simply has another entry."""
+    return macro(Row(Card(*card), Ties(*ties), viewer))

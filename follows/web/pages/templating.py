@@ -1,7 +1,6 @@
 """Gives templates their filters and functions."""
 
 import hashlib
-from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
 
@@ -57,7 +56,6 @@ def install(app: Flask, own_folder: Path | None) -> None:
         language=i18n.current,
         language_names=lambda: language.of_the_site().names(),
         asset=asset,
-        remembered=remembered,
         stylesheets=stylesheets,
         csrf_token=csrf.token,
         take_flash=flash.take,
@@ -77,9 +75,7 @@ def install(app: Flask, own_folder: Path | None) -> None:
         page_at_the_host=urls.at_the_host,
         settings=current_settings,
         chart=charts.chart,
-        plain_rows=rows.people,
-        profile_top=rows.profile_top,
-        own_header=header.signed_in,
+        plain_rows=rows.plain_rows,
         zip=zip,
         MOST_PICTURE_BYTES=pictures.MOST_BYTES,
         RANK=RANK,
@@ -88,19 +84,9 @@ def install(app: Flask, own_folder: Path | None) -> None:
 
 
 def offers_bell() -> bool:
-    """Only where some host can act on it."""
+    """Follows sends no alerts itself, so the bell is offered only where a host can act on it."""
     settings = current_settings()
     return bool(settings.demo or settings.sign_in_url or endpoints.any_exist())
-
-
-def remembered(macro: Callable[..., str], *values: Hashable) -> str:
-    """For a macro that depends on nothing but these values and the language."""
-    return _remembered(request.script_root, i18n.current(), macro, *values)
-
-
-@lru_cache(20_000, typed=True)
-def _remembered(_root: str, _language: object, macro: Callable[..., str], *values: Hashable) -> str:
-    return macro(*values)
 
 
 def asset(path: str) -> str:

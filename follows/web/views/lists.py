@@ -82,7 +82,7 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
         None if page.entries else schemas.user_list(page),
         page="profiles/profile.html",
         partial="profiles/_rows.html" if query.cursor else "profiles/_list.html",
-        context=context.profile(owner, side, page) | {"only": only},
+        context=context.profile(owner, side, page, only=only),
     )
 
 
