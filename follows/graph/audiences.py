@@ -21,10 +21,13 @@ from follows.store.list_queries import IdPage, Query
 
 
 class Audience(NamedTuple):
-    # Of followers: only those whose bell is on, and who do not mute the owner.
+    """How a list of ids is narrowed."""
+
+    # Keeps the followers whose bell is on, and who do not mute the list's owner.
     notify: bool = False
-    # Of those one follows.
+    # Keeps the followees of this kind.
     kind: str | None = None
+    # False leaves out those whom the owner mutes.
     muted: bool = True
 
 
@@ -40,7 +43,7 @@ def ids(
     *,
     counted: bool = True,
 ) -> IdPage:
-    """Counting reads the whole narrowed list, which a walk through all of it can do without."""
+    """Returns a page of ids. Counting reads the whole list, so a walk passes `counted=False`."""
     if not only.muted:
         callers.acting_as(viewer, user_id)
     owner = reads.active_profile(user_id)
@@ -71,7 +74,7 @@ def _queries(side: Side, only: Audience, oldest_first: bool, external: bool) -> 
     key, member = Follow.id, list_queries.member_column(side)
     conditions = [list_queries.in_list(side)]
     if only.notify:
-        # From the bells, as they may be a thousand among a million followers.
+        # It reads the bells, as there may be a thousand of them among a million followers.
         key, member = Bell.id, Bell.follower_id
         # A bell's follow is live or archived, and the archive is far the smaller table.
         live = ~planner.found(select(ArchivedFollow.id).where(ArchivedFollow.id == Bell.id))

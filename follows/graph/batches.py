@@ -28,7 +28,7 @@ _ACTIONS: dict[Action, Callable[[Actor, int], Outcome]] = {
 
 @telling_redis_once()
 def apply(actor: Actor, steps: Sequence[Step]) -> list[Outcome | Problem]:
-    """What became of each step, in order."""
+    """Returns what became of each step, in order."""
     results: list[Outcome | Problem] = []
     for action, user_id in steps:
         try:

@@ -17,7 +17,7 @@ _AMONG = select(Bell.follower_id, Bell.followee_id).where(Bell.id.in_(IDS)).orde
 
 
 def switch(tx: Transaction, follow_id: int, follower_id: int, followee_id: int, on: bool) -> None:
-    """For a bell that is the other way now."""
+    """Turns a bell on or off. The caller has checked that this changes it."""
     if on:
         tx.run(_INSERT, id=follow_id, follower_id=follower_id, followee_id=followee_id)
     else:
@@ -30,6 +30,6 @@ def end_with(tx: Transaction, follow_ids: Sequence[int]) -> None:
 
 
 def announce(tx: Transaction, follow_ids: Sequence[int]) -> None:
-    """Of follows that have come back, which a reader of the events takes for new ones."""
+    """Logs the bells of restored follows, which a reader of the events takes for new follows."""
     for follower_id, followee_id in tx.rows(_AMONG, ids=follow_ids):
         tx.record("follow.updated", follower_id, followee_id, "bell-on")

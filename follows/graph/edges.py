@@ -39,7 +39,7 @@ _INSERT = insert(Follow)
 _DELETE = delete(Follow).where(Follow.id.in_(IDS))
 _SET_STATE = update(Follow).where(_IS_PAIR).values(state=number("new_state"))
 _Reverse = aliased(Follow, name="reverse_follow")
-_RETURNED = (
+_FOLLOWED_BACK = (
     select(Follow.follower_id, Follow.followee_id)
     .join(
         _Reverse,
@@ -68,7 +68,7 @@ def create(
         created_at=tx.now,
         state=MUTUAL if mutual else ONE_WAY,
     )
-    _count(tx, follower_id, followee_id, 1, reason)
+    _count_and_log(tx, follower_id, followee_id, 1, reason)
     tx.list_edits[follower_id].append(
         changes.added("following", followee_id, follow_id, tx.now, mutual)
     )
@@ -99,7 +99,7 @@ def remove(tx: Transaction, edges: Sequence[Edge], reason: Reason) -> None:
     if reason != "suspension":
         bells.end_with(tx, ids)
     for _, follower_id, followee_id, _, _ in edges:
-        _count(tx, follower_id, followee_id, -1, reason)
+        _count_and_log(tx, follower_id, followee_id, -1, reason)
         tx.list_edits[follower_id].append(changes.removed("following", followee_id))
         tx.list_edits[followee_id].append(changes.removed("followers", follower_id))
     mutual = {edge.pair for edge in edges if edge.state == MUTUAL}
@@ -121,14 +121,14 @@ def restore(tx: Transaction, archived: Sequence[Edge]) -> None:
     ids = [edge.id for edge in archived]
     tx.run(_DELETE_ARCHIVED, ids=ids)
     tx.run_many(_INSERT, [edge._asdict() for edge in archived])
-    count_in(tx, archived, {(a, b) for a, b in tx.rows(_RETURNED, ids=ids)}, "restoration")
+    count_in(tx, archived, {(a, b) for a, b in tx.rows(_FOLLOWED_BACK, ids=ids)}, "restoration")
     bells.announce(tx, ids)
 
 
 def count_in(tx: Transaction, added: Sequence[Edge], mutual: set[Pair], reason: Reason) -> None:
-    """For rows that were just inserted as one-way. `mutual` are those of them that are returned."""
+    """Counts rows that were just inserted as one-way. `mutual` are the ones followed back."""
     for edge in added:
-        _count(tx, *edge.pair, 1, reason)
+        _count_and_log(tx, *edge.pair, 1, reason)
     _set_mutual(tx, sorted(mutual | {(b, a) for a, b in mutual}), True)
     _count_mutuals(tx, mutual, 1)
     _drop_users_from_cache(tx, added)
@@ -152,7 +152,7 @@ def discard_archived(tx: Transaction, archived: Sequence[Edge], reason: Reason) 
         tx.record("archived_follow.deleted", *edge.pair, reason)
 
 
-def _count(
+def _count_and_log(
     tx: Transaction, follower_id: int, followee_id: int, change: int, reason: Reason
 ) -> None:
     tx.users[follower_id].following_count += change

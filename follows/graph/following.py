@@ -13,7 +13,7 @@ Outcome = Literal["followed", "already-following", "requested", "already-request
 
 
 def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None = None) -> Outcome:
-    """`notify` sets the bell, on a repeat too. None leaves it as it is."""
+    """Follows, or asks to. `notify` sets the bell, even on a repeat, and None leaves it alone."""
     tx.lock(actor.id, followee_id)
     follower, followee = tx.active_user(actor.id), tx.active_user(followee_id)
     standing = ties.between(actor.id, followee_id, tx)
@@ -84,7 +84,7 @@ def unfollow(tx: Transaction, actor: Actor, followee_id: int) -> Literal["unfoll
 
 @transactional
 def withdraw(tx: Transaction, actor: Actor, followee_id: int) -> Literal["withdrawn"]:
-    """Leaves the follow, if the request has been accepted meanwhile."""
+    """Withdraws a request. If it has been accepted meanwhile, the follow stays."""
     tx.lock(actor.id, followee_id)
     tx.active_user(actor.id)
     tx.user(followee_id)
@@ -110,7 +110,7 @@ def remove_follower(tx: Transaction, actor: Actor, follower_id: int) -> Literal[
 def take_away(
     tx: Transaction, follower_id: int, followee_id: int, reason: Reason = "removed"
 ) -> None:
-    """For the followee or a moderator. The caller has locked both users."""
+    """Ends a follow for its followee or for a moderator. The caller has locked both users."""
     tx.user(follower_id)
     if not edges.end(tx, follower_id, followee_id, reason):
         raise _not_following()

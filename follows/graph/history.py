@@ -1,3 +1,5 @@
+"""A user's number of followers over the last days."""
+
 from sqlalchemy import select
 
 from follows.common import clock
@@ -14,7 +16,7 @@ _CHANGES = select(UserDay.day, UserDay.followers_change).where(
 
 
 def followers_by_day(user: Profile) -> list[tuple[int, int]]:
-    """The start of each UTC day and the count at its end, worked back from today's count."""
+    """Returns the start of each UTC day with the count at its end, oldest first."""
     today = clock.now() // clock.DAY
     changes = sql.mapping(_CHANGES, user=user.id, since=today - DAYS)
     days, count = [], user.followers_count

@@ -1,3 +1,5 @@
+"""How many accounts a user may follow, in all and in a day."""
+
 from sqlalchemy import func, select
 
 from follows.accounts import throttle

@@ -56,7 +56,7 @@ def ids(
 
 
 def known_followers(user: Profile, other: Profile, window: Window) -> Page:
-    """The followers of `other` whom `user` follows. The shorter of the two lists is walked."""
+    """Lists the followers of `other` whom `user` follows, by walking the shorter list."""
     if not (user.following_count and other.followers_count):
         return Page([], 0, None)
     shorter = user.following_count < other.followers_count
@@ -66,13 +66,13 @@ def known_followers(user: Profile, other: Profile, window: Window) -> Page:
 
 
 def _follow_id(follower: Any, followee: Any) -> ScalarSelect[int]:
-    """A scalar subquery, which every planner runs as one look-up for each outer row."""
+    """It is a scalar subquery, so that every planner does one look-up for each outer row."""
     probed = aliased(Follow)
     pair = (probed.follower_id == follower) & (probed.followee_id == followee)
     return select(probed.id).where(pair).scalar_subquery()
 
 
-# Gives nulls too, as a condition on the subquery would run it twice.
+# This one gives nulls too, as a condition on the subquery would run it twice.
 _KNOWN_BY_FOLLOWING = select(_follow_id(Follow.followee_id, number("other"))).where(
     Follow.follower_id == number("user")
 )
@@ -92,7 +92,7 @@ def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
         query = (
             select(Follow.id)
             .where(in_list(side), search.matches(member_column(side), only.query), *conditions)
-            # Or a planner would walk a huge list for the sake of its order.
+            # Otherwise a planner would walk a huge list, just to get it in order.
             .order_by(planner.unindexed(Follow.id).desc())
             .limit(MOST_MATCHES)
         )
@@ -110,7 +110,7 @@ def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
 
 
 def _page_of(follow_ids: list[int], side: Side, window: Window) -> Page:
-    """From the whole of a short list."""
+    """Cuts a page from a short list, all of whose ids are at hand."""
     keys = sorted(follow_ids, reverse=not window.oldest_first)
     if (cursor := window.cursor) is not None:
         keys = [key for key in keys if (key > cursor if window.oldest_first else key < cursor)]

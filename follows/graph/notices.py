@@ -17,7 +17,7 @@ Kind = Literal["follow", "request", "accepted"]
 
 _OF_PAIR = (Notice.actor_id == number("actor")) & (Notice.user_id == number("user"))
 _MUTED = MUTE.row(number("user"), number("actor")).exists()
-# No row if the actor is muted, and one of nulls if there is no earlier notice.
+# This gives no row if the actor is muted, and a row of nulls if there is no earlier notice.
 _EARLIER = (
     select(Notice.id, Notice.kind, Notice.hidden, Notice.created_at)
     .select_from(User)
@@ -47,7 +47,10 @@ _MARK_SEEN_UP_TO = (
 
 
 def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
-    """For the event that was last recorded. A repeat within a week only brings the earlier back."""
+    """Tells the user of the event that was recorded last.
+
+    A repeat within a week only shows the earlier notice again.
+    """
     if not tx.users[user_id].is_person:
         return
     if not (earlier := tx.rows(_EARLIER, user=user_id, actor=actor_id)):
@@ -76,7 +79,7 @@ def mark_answered(tx: Transaction, user_id: int, follower_id: int) -> None:
 
 
 def hide(connection: Connection, followee_id: int, follower_id: int) -> None:
-    """Takes back the news of a follow or a request."""
+    """Hides the notice of a follow or a request."""
     connection.run(_HIDE, user=followee_id, actor=follower_id)
 
 
@@ -85,7 +88,7 @@ def hide_all(connection: Connection, user_id: int, actor_id: int) -> None:
 
 
 def mark_seen(user_id: int, up_to: int | None = None) -> None:
-    """A page names the newest that it showed, as another may have come since."""
+    """Marks notices as read. A page passes its newest as `up_to`, since more may have come."""
     if up_to is None:
         write(lambda connection: connection.run(_MARK_SEEN, user=user_id))
     else:

@@ -1,5 +1,6 @@
-"""The lists that only their owner sees: requests, blocks and activity. They are not cached."""
+"""The lists that only their owner sees: requests, blocks, mutes and activity. None is cached."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -8,18 +9,20 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.accounts.callers import Actor
 from follows.db import planner
-from follows.db.connection import snapshot, sql
+from follows.db.connection import Reader, Row, snapshot, sql
 from follows.db.models import ArchivedFollow, Follow, FollowRequest, Notice, User
 from follows.db.parameters import IDS, number
 from follows.db.records import CARD_COLUMNS, Page, Window
 from follows.graph.notices import Kind
-from follows.graph.relations import BLOCK, REQUEST, Relation
+from follows.graph.relations import REQUEST, Relation
 from follows.store import list_queries
 
 Direction = Literal["received", "sent"]
 
 
-class _Listing:
+class Listing:
+    """A list of users: the `member` of each row of `model` that has a given `owner`."""
+
     def __init__(
         self,
         model: Any,
@@ -33,26 +36,29 @@ class _Listing:
             .where(owner == number("owner"), *conditions)
         )
         self._count = rows.with_only_columns(func.count())
-        self.pages = {way: list_queries.windowed(rows, model.id, way) for way in (False, True)}
+        self._pages = {way: list_queries.windowed(rows, model.id, way) for way in (False, True)}
 
-    def page(self, actor: Actor, window: Window) -> Page:
-        query, bounds = self.pages[window.oldest_first], list_queries.bounds(window)
+    def rows(self, reader: Reader, owner_id: int, window: Window) -> Sequence[Row]:
+        query = self._pages[window.oldest_first]
+        return reader.rows(query, owner=owner_id, **list_queries.bounds(window))
+
+    def page(self, owner_id: int, window: Window) -> Page:
         with snapshot() as reader:
-            rows = reader.rows(query, owner=actor.id, **bounds)
-            count = reader.scalar(self._count, owner=actor.id)
+            rows = self.rows(reader, owner_id, window)
+            count = reader.scalar(self._count, owner=owner_id)
         return Page.cut(list_queries.entries(rows), count, window)
 
 
 @cache
-def _listing(relation: Relation, direction: Direction) -> _Listing:
+def _listing(relation: Relation, direction: Direction) -> Listing:
     ends = (relation.source, relation.target)
     # A request cannot be answered while its other user is suspended. The rest can be undone.
     shown = planner.is_active() if relation is REQUEST else User.status != "deleted"
     owner, member = ends if direction == "sent" else ends[::-1]
-    return _Listing(relation.model, owner, member, shown)
+    return Listing(relation.model, owner, member, shown)
 
 
-_ACTIVITY = _Listing(Notice, Notice.user_id, Notice.actor_id, ~Notice.hidden, planner.is_active())
+_ACTIVITY = Listing(Notice, Notice.user_id, Notice.actor_id, ~Notice.hidden, planner.is_active())
 _NOTICES = (
     select(Notice.id, Notice.kind, Notice.answered, FollowRequest.created_at)
     .outerjoin(
@@ -64,42 +70,32 @@ _NOTICES = (
 
 class Activity(NamedTuple):
     page: Page
-    # By each entry's key.
+    # The kind of each notice, by its entry's key.
     kinds: dict[int, Kind]
     last_seen: int
     unread: set[int]
 
 
 def of(relation: Relation, actor: Actor, window: Window, direction: Direction = "sent") -> Page:
-    return _listing(relation, direction).page(actor, window)
-
-
-def requests(actor: Actor, direction: Direction, window: Window) -> Page:
-    return of(REQUEST, actor, window, direction)
-
-
-def blocks(actor: Actor, window: Window) -> Page:
-    return of(BLOCK, actor, window)
+    return _listing(relation, direction).page(actor.id, window)
 
 
 def with_set_aside(user_id: int, side: Literal["followers", "following"], window: Window) -> Page:
-    """A suspended user's list, which is partly or wholly archived. Its count is not read."""
+    """Lists a suspended user's follows, both live and archived. The count is left at 0."""
     rows: list[Any] = []
     with snapshot() as reader:
         for model in (Follow, ArchivedFollow):
             ends = (model.follower_id, model.followee_id)
             owner, member = ends if side == "following" else ends[::-1]
-            query = _Listing(model, owner, member, User.status != "deleted").pages[
-                window.oldest_first
-            ]
-            rows += reader.rows(query, owner=user_id, **list_queries.bounds(window))
+            listing = Listing(model, owner, member, User.status != "deleted")
+            rows += listing.rows(reader, user_id, window)
     rows.sort(key=lambda row: row[0], reverse=not window.oldest_first)
     return Page.cut(list_queries.entries(rows), 0, window)
 
 
 def activity(actor: Actor, window: Window, last_seen: int | None = None) -> Activity:
-    """`last_seen` is what it was when the first page was read."""
-    page = _ACTIVITY.page(actor, window)
+    """Lists notices. Later pages pass the `last_seen` of the first, which marked them all read."""
+    page = _ACTIVITY.page(actor.id, window)
     entries = {entry.key: entry for entry in page.entries}
     if last_seen is None:
         last_seen = sql.scalar(select(User.last_seen_notice_id).where(User.id == actor.id))

@@ -31,11 +31,12 @@ def between(viewer: Caller, user_id: int, other_id: int) -> Relationship:
         return Relationship(reads.active_profile(other_id), ties.between(user_id, other_id))
     # Others learn of follows only, and Redis knows those.
     _, other, following = is_following(viewer, user_id, other_id)
-    return Relationship(other, Ties(following, reads.pair(other_id, user_id)[2]))
+    _, _, followed_by = reads.pair(other_id, user_id)
+    return Relationship(other, Ties(following=following, followed_by=followed_by))
 
 
 def with_each(viewer: Caller, user_id: int, other_ids: Sequence[int]) -> dict[int, Relationship]:
-    """In a fixed number of queries. Leaves out who is not there, or may not be told of."""
+    """Leaves out users who are not there, and those of whom the viewer may not be told."""
     user = reads.active_profile(user_id)
     others = [other for other in reads.profiles(other_ids).values() if other.active]
     if not visibility.may_see_lists(viewer, user):

@@ -67,17 +67,17 @@ def decline(tx: Transaction, actor: Actor, follower_id: int) -> None:
 
 
 def count_acceptable(user_id: int) -> int:
-    """How many of the requests that this account sees would be accepted if it went public."""
+    """Counts the requests on the account's page that would be accepted if it went public."""
     return int(sql.scalar(_COUNT_SHOWN, user=user_id))
 
 
 def count_waiting(user_id: int, most: int) -> int:
-    """Of those who may draw the user's attention: not the restricted, and not the muted."""
+    """Counts up to `most` requests, but not those of restricted or muted users."""
     return len(sql.column(_WAITING, user=user_id, most=most))
 
 
 def start_accepting(tx: Transaction, user_id: int) -> jobs.Progress | None:
-    """For an account that has gone public."""
+    """Starts the job that accepts the requests to an account which has gone public."""
     waiting = tx.scalar(_COUNT_ACCEPTABLE, user=user_id)
     return jobs.start(tx, ACCEPT_ALL, user_id, waiting) if waiting else None
 

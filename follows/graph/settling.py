@@ -25,7 +25,10 @@ BATCH = 500
 
 
 def _from_both_ends(one: Any, other: Any, *, other_active: bool = False) -> list[Query]:
-    """A batch of the rows that name the users in `ids`, as the row's id and its two users."""
+    """Builds a query for each column, for a batch of the rows that have one of `ids` in it.
+
+    A result has the row's id and its two users.
+    """
     queries = []
     for own, far in ((one, other), (other, one)):
         query = select(one.class_.id, one, other).where(own.in_(IDS)).order_by(own).limit(BATCH)
@@ -57,12 +60,12 @@ def settle(tx: Transaction, user_ids: list[int]) -> int | None:
     active = [user.id for user in users if user.active]
     gone = [user.id for user in users if not user.active]
     deleted = [user.id for user in users if user.status == "deleted"]
-    if rows := _locked(tx, _LIVE, gone):
-        _take_out(tx, _as_they_are_now(tx, _LIVE_BY_ID, rows))
-    elif rows := _locked(tx, _RESTORABLE, active):
+    if rows := _find_and_lock(tx, _LIVE, gone):
+        _remove_or_archive(tx, _as_they_are_now(tx, _LIVE_BY_ID, rows))
+    elif rows := _find_and_lock(tx, _RESTORABLE, active):
         archived = _as_they_are_now(tx, _ARCHIVED_BY_ID, rows)
         edges.restore(tx, [edge for edge in archived if _statuses(tx, edge) == {"active"}])
-    elif rows := _locked(tx, _ARCHIVED, deleted):
+    elif rows := _find_and_lock(tx, _ARCHIVED, deleted):
         edges.discard_archived(tx, _as_they_are_now(tx, _ARCHIVED_BY_ID, rows), "deletion")
     else:
         return _drop_the_rest(tx, deleted) if deleted else None
@@ -73,7 +76,7 @@ SETTLE = jobs.Kind("settle", lambda tx, user_id: settle(tx, [user_id]))
 
 
 def start(tx: Transaction, user: Profile) -> jobs.Progress:
-    """After a change of the user's status. Pass the result to `finish`, once that is committed."""
+    """Starts the job after a change of status. Pass it to `finish` once that is committed."""
     total = 0 if user.active else user.followers_count + user.following_count
     counted: list[Any] = []
     if user.status != "suspended":
@@ -85,7 +88,7 @@ def start(tx: Transaction, user: Profile) -> jobs.Progress:
 
 
 def finish(job: jobs.Progress | None) -> jobs.Progress | None:
-    """Returns the job if it is large, and so left to the worker."""
+    """Runs a small job to its end. A large one is returned, and left to the worker."""
     return jobs.finish_if_small(SETTLE, job)
 
 
@@ -96,7 +99,7 @@ def _first_found(tx: Transaction, queries: list[Query], user_ids: list[int]) -> 
     return ()
 
 
-def _locked(tx: Transaction, queries: list[Query], user_ids: list[int]) -> Sequence[Row]:
+def _find_and_lock(tx: Transaction, queries: list[Query], user_ids: list[int]) -> Sequence[Row]:
     rows = _first_found(tx, queries, user_ids)
     tx.lock(*(user_id for row in rows for user_id in row[1:]))
     return rows
@@ -111,7 +114,7 @@ def _statuses(tx: Transaction, edge: Edge) -> set[str]:
     return {tx.users[user_id].status for user_id in edge.pair}
 
 
-def _take_out(tx: Transaction, live: list[Edge]) -> None:
+def _remove_or_archive(tx: Transaction, live: list[Edge]) -> None:
     # Both directions of a pair have the same statuses, so they fall in the same group.
     edges.remove(tx, [edge for edge in live if "deleted" in _statuses(tx, edge)], "deletion")
     suspended = ({"suspended"}, {"suspended", "active"})
@@ -119,9 +122,9 @@ def _take_out(tx: Transaction, live: list[Edge]) -> None:
 
 
 def _drop_the_rest(tx: Transaction, user_ids: list[int]) -> int | None:
-    """A batch of all else that names deleted users. Only relations count towards the total."""
+    """Deletes a batch of the other rows about deleted users. Only relations count as progress."""
     for relation, queries in _UNCOUNTED.items():
-        if rows := _locked(tx, queries, user_ids):
+        if rows := _find_and_lock(tx, queries, user_ids):
             for _, source_id, target_id in rows:
                 relation.drop(tx, source_id, target_id, "deletion")
             return len(rows)

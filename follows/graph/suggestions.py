@@ -19,29 +19,29 @@ from follows.store import list_queries, reads
 from follows.store.transaction import Transaction, transactional
 
 MOST = 50
-# The work is bounded by these, however many one follows.
-RECENT = 300
-EDGE_BUDGET = 8000
+# These bound the work, however many accounts a user follows.
+RECENT_FOLLOWS = 300
+MOST_FOLLOWS_READ = 8000
 CANDIDATES_AT_ONCE = 128
 MOST_CANDIDATES = 4 * CANDIDATES_AT_ONCE
 # Following someone back is likelier than following any one friend's friend.
 FOLLOWER_SCORE = 1.0
-# And likelier still if one's friends follow them too.
+# It is likelier still if one's friends follow them too.
 FOLLOWER_FACTOR = 4
 
 Reason = Literal["followed-by", "follows-you", "popular"]
 
-_SOURCES = (
+_RECENT_FOLLOWEES = (
     select(User.id, User.following_count, User.hide_lists, User.status)
     .join(Follow, Follow.followee_id == User.id)
     .where(Follow.follower_id == number("user"))
     .order_by(Follow.id.desc())
-    .limit(RECENT)
+    .limit(RECENT_FOLLOWS)
 )
 _THEIR_FOLLOWS = (
     select(Follow.follower_id, Follow.followee_id)
     .where(Follow.follower_id.in_(IDS))
-    .limit(2 * EDGE_BUDGET)
+    .limit(2 * MOST_FOLLOWS_READ)
 )
 _POPULAR = (
     select(User.id)
@@ -62,10 +62,10 @@ class Suggestion(NamedTuple):
 def for_user(
     actor: Actor, limit: int = MOST, kind: str = PERSON, among: list[int] | None = None
 ) -> list[Suggestion]:
-    """`among` are earlier suggestions. Those that still hold are given, in that order."""
+    """Suggests users, best first. Of the earlier suggestions in `among`, it keeps the valid."""
     scores: dict[int, float] = defaultdict(float)
     via: dict[int, list[int]] = defaultdict(list)
-    followees = sql.rows(_SOURCES, user=actor.id)
+    followees = sql.rows(_RECENT_FOLLOWEES, user=actor.id)
     weights = _weights(
         [(i, count) for i, count, hidden, status in followees if status == "active" and not hidden]
     )
@@ -76,7 +76,7 @@ def for_user(
         scores[candidate_id] += weights[source_id]
         via[candidate_id].append(source_id)
     followers = list_queries.members_query("followers")
-    for _, _, mutual, follower_id, _ in sql.rows(followers, owner=actor.id, limit=RECENT):
+    for _, _, mutual, follower_id, _ in sql.rows(followers, owner=actor.id, limit=RECENT_FOLLOWS):
         if not mutual and kind == PERSON:
             scores[follower_id] = FOLLOWER_SCORE + FOLLOWER_FACTOR * scores[follower_id]
 
@@ -109,7 +109,7 @@ def dismiss(tx: Transaction, actor: Actor, suggested_id: int) -> None:
 
 def _weights(sources: list[tuple[int, int]]) -> dict[int, float]:
     """Someone who follows few says more by each follow, and costs less to read."""
-    weights, budget = {}, EDGE_BUDGET
+    weights, budget = {}, MOST_FOLLOWS_READ
     for user_id, following_count in sorted(sources, key=lambda source: source[1]):
         if 0 < following_count <= budget:
             weights[user_id] = following_count**-0.5
@@ -125,7 +125,7 @@ def _batches(ranked: list[int], known: set[int], kind: str) -> Iterator[list[int
 
 
 def _suitable(user_id: int, candidate_ids: list[int], kind: str) -> list[tuple[Profile, bool]]:
-    """Each with whether they follow the user."""
+    """Returns the candidates who may be suggested, each with whether they follow the user."""
     if not candidate_ids:
         return []
     dismissed = dismissals.among(user_id, candidate_ids)

@@ -16,7 +16,8 @@ from follows.graph import relations
 
 State = Literal["none", "following", "followed_by", "mutual"]
 
-_WALKED_FOR_EACH = 10
+# Walking this many entries of an index costs about as much as one look-up.
+_ENTRIES_PER_LOOK_UP = 10
 
 
 class Ties(Struct, gc=False):
@@ -70,8 +71,11 @@ def with_each(user_id: int, other_ids: Sequence[int], reader: Reader = sql) -> d
 
 
 def of_viewer(viewer: Profile, other_ids: Sequence[int]) -> dict[int, Ties]:
-    """The same. A few followers lie on one page of an index, and each other's follow on its own."""
-    is_short_walk = viewer.followers_count <= _WALKED_FOR_EACH * len(other_ids)
+    """Does what `with_each` does, but more cheaply for a viewer with few followers.
+
+    Those followers lie together in an index, so one walk beats a look-up for each other user.
+    """
+    is_short_walk = viewer.followers_count <= _ENTRIES_PER_LOOK_UP * len(other_ids)
     return _read(sql, _WITH_FEW_FOLLOWERS if is_short_walk else TIES, viewer.id, other_ids)
 
 

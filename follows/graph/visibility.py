@@ -9,7 +9,7 @@ from follows.i18n import _
 
 
 def may_see_lists(viewer: Caller, owner: Profile, standing: Ties | None = None) -> bool:
-    """`standing` is the viewer's with the owner. It is read here if it matters and is not given."""
+    """`standing` holds the viewer's ties with the owner. If it is missing, it is read if needed."""
     if viewer.user is None:
         return viewer.service or not (owner.private or owner.hide_lists)
     if viewer.user.id == owner.id or viewer.is_moderator:
@@ -22,19 +22,19 @@ def may_see_lists(viewer: Caller, owner: Profile, standing: Ties | None = None) 
 
 def require_lists(viewer: Caller, owner: Profile) -> None:
     if not may_see_lists(viewer, owner):
-        raise lists_hidden()
+        raise _lists_hidden()
 
 
 def require_pair(viewer: Caller, one: Profile, other: Profile) -> None:
-    """For whether either of the two follows the other."""
+    """Refuses a viewer who may not know whether either of the two follows the other."""
     if viewer.user_id in (one.id, other.id):
         return
     if not (may_see_lists(viewer, one) or may_see_lists(viewer, other)):
-        raise lists_hidden()
+        raise _lists_hidden()
 
 
-def lists_hidden() -> Forbidden:
-    # The same words whatever the cause, so that a block is not given away.
+def _lists_hidden() -> Forbidden:
+    # The words are the same whatever the cause, so that a block is not given away.
     return Forbidden(
         "lists-hidden", _("You cannot see who follows this account, or whom it follows.")
     )

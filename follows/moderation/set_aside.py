@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import false, func, select
+from sqlalchemy import func, select
 
 from follows.accounts import search
 from follows.db.connection import sql
-from follows.db.models import ArchivedFollow, User
-from follows.db.records import CARD_COLUMNS, Page, Side, Window
-from follows.store import list_queries
+from follows.db.models import ArchivedFollow
+from follows.db.records import Page, Side, Window
+from follows.graph.private_lists import Listing
 
 # The owner's end of a follow in each list, and the member's.
 _ENDS = {
@@ -29,13 +29,5 @@ def counts(user_id: int) -> Counts:
 
 def page(user_id: int, side: Side, window: Window, words: str) -> Page:
     own, member = _ENDS[side]
-    conditions = [own == user_id, *([search.matches(member, words)] if words else [])]
-    query = (
-        select(ArchivedFollow.id, ArchivedFollow.created_at, false(), *CARD_COLUMNS)
-        .join_from(ArchivedFollow, User, User.id == member)
-        .where(*conditions)
-    )
-    windowed = list_queries.windowed(query, ArchivedFollow.id, window.oldest_first)
-    rows = sql.rows(windowed, **list_queries.bounds(window))
-    count = sql.scalar(select(func.count()).select_from(ArchivedFollow).where(*conditions))
-    return Page.cut(list_queries.entries(rows), count, window)
+    matching = [search.matches(member, words)] if words else []
+    return Listing(ArchivedFollow, own, member, *matching).page(user_id, window)

@@ -14,8 +14,10 @@ from follows.errors import NotFound, Unavailable
 from follows.i18n import _
 from follows.store.transaction import Transaction, telling_redis_once, transactional
 
+# A job of up to this many rows is small, and the request that starts it also finishes it.
 FINISHED_BEFORE_REPLY = 1000
-# If the worker took a batch of a small job, the reply could come before that had reached Redis.
+# The worker leaves a small job alone for this long. If it did one of the batches, the reply could
+# be sent before that batch had reached Redis.
 LEFT_TO_THE_REQUEST_SECONDS = 3
 
 
@@ -49,7 +51,7 @@ def start(tx: Transaction, kind: Kind, subject_id: int, total: int) -> Progress:
 
 
 def finish_if_small(kind: Kind, job: Progress | None) -> Progress | None:
-    """Returns the job if it is left to the worker."""
+    """Runs a small job to its end. Any other is returned, and left to the worker."""
     if job is None or job.total > FINISHED_BEFORE_REPLY:
         return job
     try:

@@ -15,7 +15,7 @@ from follows.db.records import CARD_COLUMNS, LARGEST_ID, Card, Entry, Page, Prof
 
 Query = Select[*tuple[Any, ...]]
 
-# A literal, or the planner could not tell that the partial index applies.
+# The value is written out, or the planner could not tell that the partial index applies.
 IS_MUTUAL = Follow.state == literal_column(str(MUTUAL))
 
 
@@ -24,7 +24,7 @@ def member_column(side: Side) -> InstrumentedAttribute[int]:
 
 
 def in_list(side: Side) -> ColumnElement[bool]:
-    """The rows of the list that belongs to the parameter `owner`."""
+    """Selects the follows in the list of the user whose id is the parameter `owner`."""
     if side == "followers":
         return Follow.followee_id == number("owner")
     following = Follow.follower_id == number("owner")
@@ -32,7 +32,7 @@ def in_list(side: Side) -> ColumnElement[bool]:
 
 
 def windowed(query: Query, key: InstrumentedAttribute[int], oldest_first: bool) -> Query:
-    """Takes the parameters that `bounds` gives."""
+    """Limits a query to one page. Run the result with the parameters that `bounds` gives."""
     after_cursor = key > number("cursor") if oldest_first else key < number("cursor")
     return (
         query.where(after_cursor)
@@ -51,7 +51,7 @@ def bounds(window: Window) -> dict[str, int]:
 @cache
 def page_query(side: Side, oldest_first: bool) -> Query:
     """Each row ends with the list's length, so that the two come from one statement."""
-    query = _entries_query(side).add_columns(_of_owner(f"{side}_count")).where(in_list(side))
+    query = _entries_query(side).add_columns(_owners_column(f"{side}_count")).where(in_list(side))
     return _on_its_index(windowed(query, Follow.id, oldest_first), side)
 
 
@@ -68,7 +68,7 @@ _END_OF_CARD = 3 + len(CARD_COLUMNS)
 
 
 def entries_with_keys(keys: list[int], side: Side) -> list[Entry]:
-    """In the order given, without those that have gone meanwhile."""
+    """Returns these follows in the order given, without those that have ended meanwhile."""
     found = {e.key: e for e in entries(sql.rows(_by_keys_query(side), ids=keys))} if keys else {}
     return [found[key] for key in keys if key in found]
 
@@ -88,7 +88,7 @@ def ids_query(side: Side, oldest_first: bool, with_external: bool) -> Query:
     member = member_column(side)
     external = select(User.external_id).where(User.id == member).scalar_subquery()
     columns = (member, external) if with_external else (member,)
-    query = select(Follow.id, *columns, _of_owner(f"{side}_count")).where(in_list(side))
+    query = select(Follow.id, *columns, _owners_column(f"{side}_count")).where(in_list(side))
     return _on_its_index(windowed(query, Follow.id, oldest_first), side)
 
 
@@ -118,7 +118,13 @@ def as_id_page(rows: Sequence[Row], length: int, window: Window, with_external: 
 
 @cache
 def members_query(side: Side) -> Query:
-    columns = (Follow.id, Follow.created_at, IS_MUTUAL, member_column(side), _of_owner("version"))
+    columns = (
+        Follow.id,
+        Follow.created_at,
+        IS_MUTUAL,
+        member_column(side),
+        _owners_column("version"),
+    )
     query = select(*columns).where(in_list(side)).order_by(Follow.id.desc()).limit(number("limit"))
     return _on_its_index(query, side)
 
@@ -126,7 +132,7 @@ def members_query(side: Side) -> Query:
 def newest_members(
     owner: Profile, side: Side, limit: int, reader: Reader = sql
 ) -> list[Member] | None:
-    """None if the list has changed since `owner` was read."""
+    """Reads the start of a list for the cache, or returns None if it has changed since `owner`."""
     rows = reader.rows(members_query(side), owner=owner.id, limit=limit)
     unchanged = rows[0][-1] == owner.version if rows else owner.count(side) == 0
     return [Member(*row[:-1]) for row in rows] if unchanged else None
@@ -138,8 +144,8 @@ def _length(rows: Sequence[Row], owner: Profile, side: Side, window: Window) -> 
     return owner.count(side) if window.cursor is not None or window.offset else 0
 
 
-def _of_owner(column: str) -> ColumnElement[int]:
-    # Not shared: of two threads that first use one alias together, one can get the plain column.
+def _owners_column(column: str) -> ColumnElement[int]:
+    # Each call makes its own alias, because the first use of a shared one is not thread-safe.
     owner = aliased(User, name="owner")
     return select(getattr(owner, column)).where(owner.id == number("owner")).scalar_subquery()
 

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 from decimal import Decimal
-from functools import cache, lru_cache
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct, inspect
@@ -18,9 +18,8 @@ from follows.web.request import request
 S = TypeVar("S", bound=Struct)
 
 DEEPEST = 10
-# Stands in for any larger number, all of which get the same answer.
+# This stands in for any larger number, so that 1e999999 is never worked out.
 _HUGE = 10**30
-_LONGEST_REMEMBERED = 64
 
 
 def read_body(shape: type[S]) -> S:
@@ -30,29 +29,19 @@ def read_body(shape: type[S]) -> S:
     result = _convert(shape, body, strict=True)
     known = shape.__struct_encode_fields__
     if body and body.keys().isdisjoint(known):
-        # Most likely a misspelling, which would otherwise pass for a success.
+        # It is most likely a misspelling, which would otherwise pass for a success.
         message = f"The body has none of this call's fields, which are: {', '.join(known)}."
         raise Invalid("body", "unknown-fields", message)
     return result
 
 
 def read_item(shape: type[S], item: Mapping[str, Any]) -> S:
-    """For a batch, in which a faulty item must not stop the rest."""
+    """Reads one item of a batch, so that a faulty item need not stop the rest."""
     return _convert(shape, item, strict=True)
 
 
 def read_query(shape: type[S]) -> S:
-    """Short ones, such as limit=20, recur. Requests share the result, so it must not be changed."""
-    query = request.query_string
-    read = _remembered_query if len(query) <= _LONGEST_REMEMBERED else _read_query
-    return cast(S, read(shape, query))
-
-
-def _read_query(shape: type[Struct], _query: bytes) -> Struct:
     return _from_strings(shape, request.args)
-
-
-_remembered_query = lru_cache(1024)(_read_query)
 
 
 def json_body() -> dict[str, Any]:
@@ -60,7 +49,9 @@ def json_body() -> dict[str, Any]:
     if not data.strip():
         return {}
     try:
-        body = json.loads(data, parse_int=_number, parse_float=_number, parse_constant=_refuse)
+        body = json.loads(
+            data, parse_int=_number, parse_float=_number, parse_constant=_refuse_constant
+        )
     except RecursionError:
         raise _too_deep() from None
     except (ValueError, ArithmeticError) as error:
@@ -130,14 +121,14 @@ def _fields(shape: type[Struct]) -> list[tuple[msgspec.structs.FieldInfo, inspec
 
 
 def _number(text: str) -> int | float:
-    """2.0 is a whole number too. Decimal keeps 64-bit ids exact."""
+    """Reads a JSON number. 2.0 is a whole number too, and Decimal keeps 64-bit ids exact."""
     number = Decimal(text)
     if number and number.adjusted() >= 30:
         return _HUGE if number > 0 else -_HUGE
     return int(number) if number == number.to_integral_value() else float(number)
 
 
-def _refuse(constant: str) -> None:
+def _refuse_constant(constant: str) -> None:
     raise ValueError(constant)
 
 
@@ -158,7 +149,7 @@ def _too_deep() -> Malformed:
 
 
 def _in_words(info: inspect.Type) -> str:
-    """What a field's type asks for."""
+    """Says in English what a field's type asks for."""
     match info:
         case inspect.Metadata(extra={"expected": str(words)}):
             return words
@@ -189,7 +180,7 @@ def _is_list(info: inspect.Type) -> bool:
 
 
 def _is_free_text(info: inspect.Type) -> bool:
-    """Any other field that a form leaves empty counts as not given."""
+    """Only free text can be empty. Any other field that a form leaves empty counts as not given."""
     while isinstance(info, inspect.Metadata):
         info = info.type
     return isinstance(info, inspect.StrType) and info.pattern is None

@@ -47,11 +47,13 @@ _TIMES = {"date-time": "2026-01-31T09:30:00Z", "date": "2026-01-31"}
 
 
 class Schemas:
+    """The named schemas of an OpenAPI document, from which it makes sample values."""
+
     def __init__(self, named: Json) -> None:
         self._named = named
 
     def plain(self, schema: Json) -> Json:
-        """With references followed, and the first of any alternatives chosen."""
+        """Follows references, and chooses the first of any alternatives."""
         if "$ref" in schema:
             return self.plain(self._named[schema["$ref"].rpartition("/")[2]])
         if "anyOf" in schema:
@@ -106,6 +108,6 @@ def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json)
 
 
 def _quoted(text: str) -> str:
-    """For the shell, which is left to fill in `$NAME`."""
+    """Quotes text for the shell, but leaves each `$NAME` for the shell to fill in."""
     pieces = enumerate(re.split(r"(\$[A-Z]+)", text))
     return "".join(f'"{piece}"' if n % 2 else shlex.quote(piece) for n, piece in pieces if piece)

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from follows.accounts.callers import Actor, Caller
 from follows.common.clock import as_datetime
 from follows.graph import blocks, private_lists
+from follows.graph.relations import BLOCK
 from follows.web.api import paging, schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
@@ -41,7 +42,7 @@ class Blocks(Struct):
 @api("user", replies={200: Blocks})
 def index(caller: Caller, actor: Actor, query: ListQuery) -> Response:
     """Whom this user blocks."""
-    page = private_lists.blocks(actor, query.window())
+    page = private_lists.of(BLOCK, actor, query.window())
     items = [
         schemas.person(
             BlockedUser, entry.card, caller.sees_external_ids, blocked_at=as_datetime(entry.at)

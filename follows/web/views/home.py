@@ -11,6 +11,7 @@ from follows.accounts.callers import Actor, Caller
 from follows.common.clock import as_datetime
 from follows.db.records import LARGEST_ID, PERSON, Profile, Window
 from follows.graph import history, notices, private_lists, suggestions
+from follows.graph.relations import REQUEST
 from follows.i18n import _
 from follows.store import reads
 from follows.web.api import paging, schemas
@@ -143,7 +144,7 @@ def _home(user: Profile) -> context.Context:
     recent = private_lists.activity(actor, GLIMPSE)
     return context.listing(recent.page) | {
         "activity": recent,
-        "requests": context.listing(private_lists.requests(actor, "received", Window(limit=3))),
+        "requests": context.listing(private_lists.of(REQUEST, actor, Window(limit=3), "received")),
         "suggestions": context.suggested(suggestions.for_user(actor, 5)),
         "things": {
             kind: context.suggested(found)

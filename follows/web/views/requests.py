@@ -7,6 +7,7 @@ from follows.accounts.callers import Actor, Caller
 from follows.common.clock import as_datetime
 from follows.db.records import Window
 from follows.graph import private_lists, requests
+from follows.graph.relations import REQUEST
 from follows.store import reads
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
@@ -38,7 +39,7 @@ class Requests(Struct):
 @api("user", replies={200: Requests})
 def index(caller: Caller, actor: Actor, query: RequestsQuery) -> Response:
     """Requests that wait for this user's answer, or that this user has sent."""
-    page = private_lists.requests(actor, query.direction, query.window())
+    page = private_lists.of(REQUEST, actor, query.window(), query.direction)
     service = caller.sees_external_ids
     items = [
         schemas.person(Requester, e.card, service, requested_at=as_datetime(e.at))
@@ -81,7 +82,7 @@ def _answered(
     row = context.rows([users[follower_id]])[0]
     if outcome == "no-request" and row.ties.followed_by:
         outcome = "already-accepted"
-    waiting = private_lists.requests(actor, "received", Window(limit=1)).count
+    waiting = private_lists.of(REQUEST, actor, Window(limit=1), "received").count
     return respond(
         result,
         redirect=way_back(url_for("requests.index", user_id=actor.id)),
