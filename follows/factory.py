@@ -6,8 +6,7 @@ from flask import Flask
 from flask_migrate import Migrate
 
 from follows.accounts import keys
-from follows.cache import private_server
-from follows.cache.client import Client
+from follows.cache import namespace, private_server
 from follows.cache.helper import Cache
 from follows.common import clock, logs
 from follows.common.paths import bundled
@@ -45,14 +44,14 @@ def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Fla
     app = create_bare_app(settings)
     with app.app_context():
         schema.ensure_current(migrate=migrate)
-        identity = site.identity()
+        secret_key = site.secret_key()
+        cache = _cache(settings.redis_url) if settings.redis_url else None
         # A server may fork after this, and its children must not share connections.
         db.engine.dispose()
 
-    cache = Cache(Client(settings.redis_url, identity.cache_id)) if settings.redis_url else None
     app.extensions["follows.cache"] = cache
     app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES, [Dispatcher(app)])
-    web.install(app, settings, identity.secret_key)
+    web.install(app, settings, secret_key)
     return app
 
 
@@ -78,6 +77,15 @@ def create_bare_app(settings: Settings) -> Flask:
     with app.app_context():
         app.extensions["follows.database"] = Database(db.engine)
     return app
+
+
+def _cache(url: str) -> Cache:
+    # Imported here, so that a site without Redis does not load its library.
+    from follows.cache.client import Client
+
+    client = Client(url)
+    namespace.join(client)
+    return Cache(client)
 
 
 def _with_redis_decided(settings: Settings) -> Settings:

@@ -190,7 +190,7 @@ def _guess(
 def _mark(user_id: int | None) -> str:
     """Proves that a browser has signed in as this user since the last reset. It opens nothing."""
     signed = f"known {user_id} {_recovery_digest(sql, user_id)}"
-    return hmac.digest(site.identity().secret_key.encode(), signed.encode(), "sha256").hex()[:32]
+    return hmac.digest(site.secret_key().encode(), signed.encode(), "sha256").hex()[:32]
 
 
 def _sign_up_limit() -> Limit:

@@ -17,7 +17,7 @@ class ListEdit(Struct, omit_defaults=True):
 
 
 class Change(Struct, omit_defaults=True):
-    """With no profile, it drops an entry that is behind `version`."""
+    """A change to one user's entry. One with no profile drops an entry older than `version`."""
 
     id: str
     version: str

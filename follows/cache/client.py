@@ -1,10 +1,13 @@
-"""The one place that runs scripts on Redis, and that turns its faults into "ask SQL"."""
+"""The one place that runs scripts on Redis. A fault gives no answer, so the caller asks SQL.
+
+Users are divided into *parts*, each of which lives on one server. Only a cluster has several.
+"""
 
 import hashlib
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 from flask import g
 from redis import ResponseError
@@ -23,8 +26,6 @@ REFRESH_SECONDS = 0.5
 # An outage is over after this long without a fault, so that a flickering one is logged once.
 QUIET_SECONDS = 1.5
 
-FAILED: Final = object()
-
 
 class _Script:
     def __init__(self, path: Path) -> None:
@@ -38,23 +39,26 @@ _SCRIPTS = {path.stem: _Script(path) for path in Path(__file__).with_name("scrip
 
 
 class Client:
-    def __init__(self, url: str, site_id: str) -> None:
+    def __init__(self, url: str) -> None:
         self._topology = topology.from_url(url)
         self.parts = len(self._topology.nodes)
-        self._markers = [f"follows:{site_id}:{{{part}}}:marker" for part in range(self.parts)]
+        # The arguments for a script that takes none, and runs on all parts.
+        self.every_part: dict[int, Command] = dict.fromkeys(range(self.parts), ())
+        # Set by cache/namespace.py. While there is none, Redis is not used.
+        self.namespace: str | None = None
         self.outage = Outage("Redis")
         self._resting_until = [0.0] * self.parts
         self._slow_calls = 0
         self._slow_until = 0.0
         self._refresh_at = 0.0
-        self.look_around()
+        self.find_servers()
 
     def read(self, script: str, part: int, *args: str | int | bytes) -> Any:
-        """Returns None on a fault."""
+        """Like `read_each`, for one part. Returns None on a fault."""
         return self.read_each(script, {part: args}).get(part)
 
     def read_each(self, script: str, args: Mapping[int, Command]) -> dict[int, Any]:
-        """For what SQL can stand in for. Skipped while Redis is slow, so waits cannot add up."""
+        """Runs a script that SQL can stand in for, unless Redis is slow and waits would add up."""
         started, kept = time.monotonic(), vars(g)
         waited = kept.get("waited_for_redis", 0)
         if waited > READING_SECONDS or started < self._slow_until:
@@ -68,11 +72,16 @@ class Client:
         return answers
 
     def call(self, script: str, part: int, *args: str | int | bytes) -> Any:
-        """Returns FAILED on a fault."""
-        return self.call_each(script, {part: args}).get(part, FAILED)
+        """Like `call_each`, for one part. Returns None on a fault."""
+        return self.call_each(script, {part: args}).get(part)
 
-    def call_each(self, script: str, args: Mapping[int, Command]) -> dict[int, Any]:
-        """Runs it on several parts at once. Leaves out those that fail, or have just failed."""
+    def call_each(
+        self, script: str, args: Mapping[int, Command], namespace: str | None = None
+    ) -> dict[int, Any]:
+        """Runs a script on several parts at once. Leaves out those that fail, or just failed."""
+        if not (namespace := namespace or self.namespace):
+            return {}
+        args = {part: (f"follows:{namespace}:{{{part}}}:marker", *args[part]) for part in args}
         now, known = time.monotonic(), _SCRIPTS[script]
         parts = [part for part in args if now >= self._resting_until[part]]
         answers = self._exchange(known.by_name, parts, args, nodes.TIMEOUT_SECONDS)
@@ -83,7 +92,7 @@ class Client:
             answers |= self._exchange(known.in_full, unknown, args, left)
         return answers
 
-    def look_around(self) -> None:
+    def find_servers(self) -> None:
         """Follows a fail-over. It can wait for several servers, so requests do not call it."""
         if self.outage.ongoing or time.monotonic() >= self._refresh_at:
             self._refresh_at = time.monotonic() + REFRESH_SECONDS
@@ -115,7 +124,7 @@ class Client:
                 # These nodes have done nothing wrong, so they get no rest.
                 self._fail((), TimeoutError("Timeout connecting to the nodes of the cluster"))
                 break
-            commands = [(*start, self._markers[part], *args[part]) for part in its_parts]
+            commands = [(*start, *args[part]) for part in its_parts]
             try:
                 sent.append((node, node.send(commands)))
             except FAULTS as error:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import msgspec
 from more_itertools import chunked
 
-from follows.cache.client import FAILED
 from follows.cache.helper import Cache, Member
 from follows.db.records import Profile, Side
 from follows.errors import Unavailable
@@ -30,7 +29,7 @@ def believed(cache: Cache, user_ids: Sequence[int]) -> Iterator[CachedUser]:
     for part, ids in cache.by_part(user_ids).items():
         for some in chunked(ids, _AT_ONCE):
             answer = cache.client.call("inspect", part, *some)
-            if answer is FAILED:
+            if answer is None:
                 raise Unavailable("redis-unavailable", "Redis does not answer.")
             for profile, *lists in filter(None, answer):
                 yield CachedUser(

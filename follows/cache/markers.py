@@ -2,10 +2,10 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from follows.cache.client import FAILED, Client
-from follows.cache.nodes import Command
+if TYPE_CHECKING:
+    from follows.cache.client import Client
 
 
 class Marker(NamedTuple):
@@ -27,26 +27,26 @@ class Advance(NamedTuple):
     versions: dict[int, int]
 
 
-def read(client: Client, part: int) -> Marker | None:
-    """None if Redis does not answer, or refuses writes. A missing marker has no epoch."""
+def read(client: "Client", part: int) -> Marker | None:
+    """Returns None if Redis does not answer, or refuses writes. A missing marker has no epoch."""
     answer = client.call("read_marker", part)
-    return None if answer is FAILED else _marker(part, answer)
+    return None if answer is None else _marker(part, answer)
 
 
-def read_all(client: Client) -> list[Marker]:
-    """Of the parts that answer."""
-    answers = client.call_each("read_marker", dict.fromkeys(range(client.parts), ()))
+def read_all(client: "Client", namespace: str | None = None) -> list[Marker]:
+    """Returns the markers of the parts that answer."""
+    answers = client.call_each("read_marker", client.every_part, namespace)
     if len(answers) == client.parts:
         client.note_all_parts_answered()
     return [_marker(part, answer) for part, answer in answers.items()]
 
 
-def advance(client: Client, advances: Sequence[Advance]) -> int:
+def advance(client: "Client", advances: Sequence[Advance]) -> int:
     """Drops the entries behind `versions` and moves each marker, unless it has changed since.
 
     Returns how many parts answered.
     """
-    args: dict[int, Command] = {}
+    args = {}
     for seen, epoch, position, stamp, versions in advances:
         pairs = [number for pair in versions.items() for number in pair]
         marker = (secrets.token_hex(8), epoch, position, stamp, seen.read_at)

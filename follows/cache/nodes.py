@@ -1,18 +1,27 @@
 """One Redis server. Sending and receiving are apart, so that several can be asked at once."""
 
-import os
+import inspect
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from hiredis import pack_command
 from redis import Connection, RedisError, ResponseError
 from redis.backoff import NoBackoff
+from redis.connection import AbstractConnection
 from redis.retry import Retry
+
+from follows.common.forks import per_process
 
 TIMEOUT_SECONDS = 0.1
 FAULTS = (RedisError, OSError)
+
+# Naming the library would add a round trip to every new connection. The option has been renamed.
+_UNNAMED: dict[str, Any] = (
+    {"driver_info": None}
+    if "driver_info" in inspect.signature(AbstractConnection.__init__).parameters
+    else {"lib_name": None, "lib_version": None}
+)
 
 Command = Sequence[str | int | bytes]
 
@@ -30,33 +39,35 @@ class Node:
             "socket_connect_timeout": TIMEOUT_SECONDS,
             "retry": Retry(NoBackoff(), 0),
             "decode_responses": False,
-            # Each of these would add a round trip to every new connection.
+            # Protocol 3 would add a round trip too.
             "protocol": 2,
-            "driver_info": None,
+            **_UNNAMED,
         }
         self._kind = self._options.pop("connection_class", Connection)
-        self._idle: list[Any] = []
         # Connects to nothing, but refuses an unknown option now instead of in a request.
         self._kind(**self._options)
+
+    @per_process
+    def _idle(self) -> list[Any]:
+        return []
 
     def send(self, commands: Sequence[Command]) -> Any:
         """Returns the connection to pass to `receive`. redis-py closes one that fails."""
         connection = self._idle_connection() or self._kind(**self._options)
-        # redis-py's own packing takes as long as the sending.
-        packed = (pack_command(tuple(command)) for command in commands)  # type: ignore[arg-type]
-        connection.send_packed_command([b"".join(packed)])
+        connection.send_packed_command(connection.pack_commands(commands))
         return connection
 
     def receive(self, connection: Any, count: int, deadline: float) -> list[Any]:
-        """A refusal is returned in the place of its reply."""
+        """Returns `count` replies. An error of Redis is returned in the place of its reply."""
         replies = []
         for _ in range(count):
             try:
                 # Never 0: a reply that came in time must be read, however late we are.
                 left = max(deadline - time.monotonic(), 0.005)
-                # To change the socket's own limit, and back, takes two system calls.
-                limit = {} if left > TIMEOUT_SECONDS - 0.002 else {"timeout": left}
-                replies.append(connection.read_response(**limit))
+                # While nearly all the time is left, the socket's own timeout is enough.
+                if left < TIMEOUT_SECONDS - 0.002 and not connection.can_read(left):
+                    raise TimeoutError("Timeout reading from Redis")
+                replies.append(connection.read_response())
             except ResponseError as refusal:
                 replies.append(refusal)
             except BaseException:
@@ -81,8 +92,8 @@ class Node:
                 connection = self._idle.pop()
             except IndexError:
                 return None
-            # Not one from before a fork, nor one that the server has closed meanwhile.
+            # One that can be read from has been closed by the server meanwhile.
             with suppress(*FAULTS):
-                if connection.pid == os.getpid() and not connection.can_read():
+                if not connection.can_read():
                     return connection
             connection.disconnect()

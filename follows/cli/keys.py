@@ -30,7 +30,7 @@ def create(name: str, handle: str | None, scopes: tuple[Scope, ...]) -> None:
     """Print a new service key. It is shown only this once."""
     if scopes and handle is not None:
         raise click.UsageError("A personal key has no scopes. Give --scope or --user, not both.")
-    with opened_site():
+    with opened_site("create" if handle is None else "refuse"):
         if handle is None:
             _, secret = keys.create_service(audit.COMMAND_LINE, name, limited_to=scopes)
         else:

@@ -121,7 +121,8 @@ def import_command(
         raise click.UsageError("Use --merge or --renumber, not both.")
     if diff and report:
         raise click.UsageError("--diff lists on standard output, and takes no --report.")
-    with _interruptible(_INTERRUPTED), opened_site(), ExitStack() as stack:
+    site = opened_site("refuse" if diff else "pretend" if dry_run else "create")
+    with _interruptible(_INTERRUPTED), site, ExitStack() as stack:
         # Rows come and go in batches of thousands, and none is garbage that needs looking for.
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(100_000)

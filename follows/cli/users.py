@@ -32,7 +32,7 @@ def create(handle: str, name: str | None, role: Role | None, password_stdin: boo
         role=role or "user",
         password_hash=passwords.hashed(_read_password()) if password_stdin else None,
     )
-    with opened_site():
+    with opened_site("create"):
         click.echo(operator.create_user(new).id)
 
 
@@ -63,7 +63,7 @@ def change_role(handle: str, role: Role) -> None:
 @user_commands.command("first-admin")
 def first_admin() -> None:
     """Print a one-time link that makes the first admin, good for an hour."""
-    with opened_site():
+    with opened_site("create"):
         if current_settings().sign_in_url:
             raise SetupError(_HOST_SIGNS_IN)
         _print(operator.first_admin_link())

@@ -27,7 +27,7 @@ def webhook_commands() -> None:
 def add(url: str, types: tuple[events.Type, ...]) -> None:
     """Send events to URL from now on, and print the secret that signs them, only this once."""
     url = addresses.checked(url)
-    with opened_site():
+    with opened_site("create"):
         twins = endpoints.with_url(url)
         webhook_id, secret = endpoints.add(url, types)
     click.echo(secret)

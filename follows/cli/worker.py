@@ -19,7 +19,7 @@ def worker_command() -> None:
 
     Every server process has one too, and only one of them works at a time.
     """
-    with opened_site():
+    with opened_site("create"):
         log.setLevel(logging.INFO)
         worker = current_worker()
         with _noted_stops() as stops:

@@ -1,7 +1,5 @@
 """The one row that belongs to the site as a whole."""
 
-from typing import NamedTuple
-
 from sqlalchemy import select, update
 
 from follows.db.connection import Connection, Reader, sql
@@ -10,13 +8,8 @@ from follows.db.models import Site
 _TAKE_TURN = update(Site).values(turns=Site.turns + 1)
 
 
-class Identity(NamedTuple):
-    cache_id: str
-    secret_key: str
-
-
-def identity() -> Identity:
-    return Identity(*sql.rows(select(Site.cache_id, Site.secret_key))[0])
+def secret_key() -> str:
+    return str(sql.scalar(select(Site.secret_key)))
 
 
 def sign_ups_open(reader: Reader = sql) -> bool:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from sqlalchemy import select
 
-from follows.cache.helper import LIST_CAPACITY, Cache, Lease, current_cache
+from follows.cache.helper import LIST_CAPACITY, Cache, FillPermit, current_cache
 from follows.common import metrics
 from follows.db.connection import Reader, sql
 from follows.db.models import Follow, User
@@ -40,13 +40,13 @@ def profiles(user_ids: Iterable[int]) -> dict[int, Profile]:
     cache = current_cache()
     if cache is None or not wanted:
         return stored_profiles(wanted)
-    found, lease = cache.profiles(wanted)
+    found, permit = cache.profiles(wanted)
     if len(found) == len(wanted):
         metrics.CACHE_HITS.inc()
         return found
     metrics.CACHE_MISSES.inc()
     loaded = stored_profiles([user_id for user_id in wanted if user_id not in found])
-    cache.fill_profiles(lease, loaded)
+    cache.fill_profiles(permit, loaded)
     return found | loaded
 
 
@@ -97,22 +97,24 @@ def _from_membership(
     return _active(user), _active(other) if other else active_profile(other_id), present
 
 
-def _from_list(user_id: int, side: Side, read: Callable[[Cache], T | Lease | None]) -> T | None:
+def _from_list(
+    user_id: int, side: Side, read: Callable[[Cache], T | FillPermit | None]
+) -> T | None:
     """Reads from a cached list, filling it first if that falls to this caller."""
     cache = current_cache()
     if cache is None or not _possible(user_id):
         return None
     answer = read(cache)
-    hit = answer is not None and not isinstance(answer, Lease)
+    hit = answer is not None and not isinstance(answer, FillPermit)
     (metrics.CACHE_HITS if hit else metrics.CACHE_MISSES).inc()
-    if isinstance(answer, Lease):
+    if isinstance(answer, FillPermit):
         owner = _active(stored_profile(user_id))
         members = list_queries.newest_members(owner, side, LIST_CAPACITY)
         if members is None:
             return None
         cache.fill_list(answer, owner, side, members)
         answer = read(cache)
-    return None if isinstance(answer, Lease) else answer
+    return None if isinstance(answer, FillPermit) else answer
 
 
 def _add_missing_cards(entries: list[Entry]) -> None:

@@ -25,7 +25,7 @@ class Dispatcher:
         self._senders: dict[int, _Sender] = {}
         self._stopping = threading.Event()
 
-    def look(self) -> None:
+    def poll(self) -> None:
         if not current_worker().holds_lease:
             return
         # Before the read: one that ends after it may have set a time for its retry.

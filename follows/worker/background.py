@@ -13,9 +13,10 @@ from typing import NamedTuple, Protocol
 
 from flask import Flask, current_app
 
+from follows.cache import namespace
 from follows.cache.helper import Cache
 from follows.common.logs import log
-from follows.db import events
+from follows.db import events, going_back
 from follows.db.connection import current_database, sql
 from follows.errors import Unavailable
 from follows.store import jobs
@@ -35,10 +36,10 @@ class Chore(NamedTuple):
     in_every_process: bool = False
 
 
-class Companion(Protocol):
-    """Work that waits on other servers, and so gets a thread of its own."""
+class Poller(Protocol):
+    """Work that waits on other servers. A thread of its own calls `poll` five times a second."""
 
-    def look(self) -> None: ...
+    def poll(self) -> None: ...
 
     def close(self) -> None: ...
 
@@ -50,19 +51,21 @@ class Worker:
         cache: Cache | None,
         kinds: Sequence[jobs.Kind],
         chores: Sequence[Chore],
-        companions: Sequence[Companion] = (),
+        pollers: Sequence[Poller] = (),
     ) -> None:
         self._app = app
         self._repairer = Repairer(cache) if cache else None
         self._kinds = {kind.name: kind for kind in kinds}
         self._chores = chores
-        self._companions = companions
+        self._pollers = pollers
         self._not_before: dict[object, float] = {}
         self._holder = lease.new_holder()
         self._leading = False
         self._lease_sure_until = 0.0
         self._last_pass_at = 0.0
         self._reaches_redis = False
+        # The position and stamp of the newest event that this process has seen.
+        self._newest_event = (0, 0)
         self._started_in: int | None = None
         self._starting = threading.Lock()
         self._stopping = threading.Event()
@@ -89,8 +92,8 @@ class Worker:
                 self._last_pass_at = time.monotonic()
                 self._started_in = os.getpid()
                 self._holder = lease.new_holder()
-                looks = [companion.look for companion in self._companions]
-                for task in (self.keep_up, self._do_own_share, _watch_database, *looks):
+                polls = [poller.poll for poller in self._pollers]
+                for task in (self.keep_up, self._do_own_share, _watch_database, *polls):
                     self._threads.append(
                         threading.Thread(target=self._repeat, args=[task], daemon=True)
                     )
@@ -101,14 +104,17 @@ class Worker:
         for thread in self._threads:
             thread.join()
         self._leading = False
-        for companion in self._companions:
-            companion.close()
+        for poller in self._pollers:
+            poller.close()
 
     def keep_up(self) -> None:
         """One pass: hold the lease, number new events and repair Redis."""
         repairer = self._repairer
         try:
             current_database().check_server(sql)
+            self._newest_event = going_back.check(*self._newest_event)
+            if repairer:
+                namespace.refresh(repairer.cache.client)
             if repairer and not self._leading:
                 self._reaches_redis = repairer.reaches_redis()
             asked_at = time.monotonic()

@@ -1,4 +1,7 @@
-"""Which process runs the background work. Two at once would only waste effort: all of it locks."""
+"""Decides which process runs the background work.
+
+All of that work takes locks, so two processes that ran it at once would only waste effort.
+"""
 
 import os
 import secrets
@@ -31,6 +34,8 @@ _TAKE = (
 
 
 class Lease(NamedTuple):
+    """The right to run the background work, as the database last showed it."""
+
     holder: str
     expires_at: int
     reaches_redis: bool

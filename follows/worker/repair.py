@@ -3,10 +3,10 @@
 from more_itertools import chunked
 from sqlalchemy import select
 
-from follows.cache import markers
+from follows.cache import markers, namespace
 from follows.cache.helper import Cache
 from follows.cache.markers import Advance, Marker
-from follows.db import events
+from follows.db import events, going_back
 from follows.db.connection import Reader, current_database, snapshot
 from follows.db.models import User
 from follows.db.parameters import IDS
@@ -21,12 +21,12 @@ _VERSIONS = select(User.id, User.version).where(User.id.in_(IDS))
 class Repairer:
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
-        # By part, and by its clock: since when this process has not lost sight of the database.
+        # For each part, the time on its Redis since which this process has watched the database.
         self._watching_since: dict[int, int] = {}
         self._changes_of_server = 0
 
     def start_afresh(self) -> None:
-        """For when the database may be another copy now, so that older markers say nothing.
+        """Stops trusting older markers, because the database may be another copy now.
 
         The log alone cannot show that: the copy may end just at the marker's position, while
         Redis holds later writes that were never given one.
@@ -39,6 +39,7 @@ class Repairer:
 
     def run_pass(self) -> bool:
         """Returns whether every part answered."""
+        client = self.cache.client
         # The time is read first: all that was committed by then is numbered next.
         seen = self._read_markers()
         events.number_committed()
@@ -47,11 +48,16 @@ class Repairer:
         with snapshot() as reader:
             oldest, head = events.bounds(reader)
             stamp = _stamp_at(reader, head)
-            places = {(marker.position, marker.stamp) for marker in seen}
-            replays = {place: _versions_since(reader, *place, oldest, head) for place in places}
-            # Over this connection, as another may lead to another server.
+            starts = {(marker.position, marker.stamp) for marker in seen}
+            replays = {start: _versions_since(reader, *start, oldest, head) for start in starts}
+            # These ask over the same connection, as another may lead to another server.
             current_database().check_server(reader)
+            if namespace.stored(reader) != client.namespace:
+                return True
         self._notice_another_server()
+        for start in starts:
+            if replays[start] is None:
+                going_back.check(*start)
 
         advances = []
         for marker in seen:
@@ -61,11 +67,11 @@ class Repairer:
             else:
                 own = {i: v for i, v in versions.items() if self.cache.part_of(i) == marker.part}
                 advances.append(Advance(marker, marker.epoch, head, stamp, own))
-        return markers.advance(self.cache.client, advances) == self.cache.client.parts
+        return markers.advance(client, advances) == client.parts
 
     def _read_markers(self) -> list[Marker]:
         self._notice_another_server()
-        self.cache.client.look_around()
+        self.cache.client.find_servers()
         seen = markers.read_all(self.cache.client)
         for marker in seen:
             since = self._watching_since.get(marker.part, marker.read_at)

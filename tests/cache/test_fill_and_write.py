@@ -34,7 +34,7 @@ def test_a_write_cancels_the_fill_that_read_before_it(rig):
     assert rig.followers(1) == [2]
 
 
-def test_a_cancelled_fill_cannot_use_the_lease_of_a_later_one(rig):
+def test_a_cancelled_fill_cannot_use_the_permit_of_a_later_one(rig):
     store_old = rig.begin_fill(1)
     rig.follow(2, 1)
     rig.begin_fill(1)
@@ -44,11 +44,11 @@ def test_a_cancelled_fill_cannot_use_the_lease_of_a_later_one(rig):
     assert rig.followers(1) == [2]
 
 
-def test_a_reader_that_died_with_the_lease_holds_nobody_up_for_good(rig, redis):
+def test_a_reader_that_died_with_the_permit_holds_nobody_up_for_good(rig, redis):
     rig.begin_fill(1)
     assert 0 < redis.call("PTTL", PREFIX + "user:1") <= 2000
 
-    redis.call("HINCRBY", PREFIX + "user:1", "lease_ends", -2000)
+    redis.call("HINCRBY", PREFIX + "user:1", "permit_ends", -2000)
 
     rig.warm(1)
 

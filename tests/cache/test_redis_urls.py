@@ -28,7 +28,7 @@ from tests.support.rig import be_patient, rigged
 )
 def test_a_wrong_url_is_named_without_its_password(url):
     with pytest.raises(SetupError, match="REDIS_URL") as caught:
-        Client(url, "test")
+        Client(url)
 
     assert "secret" not in caught.value.message
 

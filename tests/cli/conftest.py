@@ -44,4 +44,5 @@ def command(monkeypatch, capsys, tmp_path):
 def follows(command, site, monkeypatch):
     """On the `site` fixture."""
     monkeypatch.setattr(context, "create_app", lambda _: site.app)
+    monkeypatch.setattr(context, "has_site", lambda _: True)
     return command

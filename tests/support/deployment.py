@@ -142,7 +142,7 @@ class Deployment:
         self._disconnect()
         with self.app.app_context():
             if cache := self.app.extensions["follows.cache"]:
-                cache.client.look_around()
+                cache.client.find_servers()
             stored = [d for ids in check.user_id_batches() for d in check.stored_differences(ids)]
             return stored + check.cache_differences()
 

@@ -3,9 +3,13 @@
 from contextlib import contextmanager
 from unittest import mock
 
+from sqlalchemy import update
+
 from follows.accounts.callers import Actor
-from follows.cache import client, inspection, markers, nodes
-from follows.cache.helper import LIST_CAPACITY, Cache, Lease
+from follows.cache import client, inspection, markers, namespace, nodes
+from follows.cache.helper import LIST_CAPACITY, Cache, FillPermit
+from follows.db import models
+from follows.db.connection import write
 from follows.db.records import Window
 from follows.graph import following
 from follows.store import list_queries, reads
@@ -19,9 +23,13 @@ def be_patient(monkeypatch):
 
 
 @contextmanager
-def rigged(app, url, site_id="test"):
+def rigged(app, url):
     """`app` must have no Redis. Users 1 to 4 exist, and the worker has made a pass."""
-    cache = Cache(client.Client(url, site_id))
+    cache = Cache(client.Client(url))
+    with app.app_context():
+        namespace.join(cache.client)
+        write(lambda connection: connection.run(update(models.Site).values(cache_namespace="test")))
+    cache.client.namespace = "test"
     try:
         with mock.patch.dict(app.extensions, {"follows.cache": cache}):
             yield Rig(Site(app), cache)
@@ -70,11 +78,11 @@ class Rig:
 
     def begin_fill(self, user_id):
         """Misses, and reads SQL. Returns the function that stores what was read."""
-        lease = self.run(self.cache.page, user_id, "followers", Window())
-        assert isinstance(lease, Lease)
+        permit = self.run(self.cache.page, user_id, "followers", Window())
+        assert isinstance(permit, FillPermit)
         owner = self.run(reads.stored_profile, user_id)
         members = self.run(list_queries.newest_members, owner, "followers", LIST_CAPACITY)
-        return lambda: self.run(self.cache.fill_list, lease, owner, "followers", members)
+        return lambda: self.run(self.cache.fill_list, permit, owner, "followers", members)
 
     def marker(self):
         return markers.read(self.client, 0)

@@ -1,10 +1,10 @@
--- ARGV: lease token, JSON list of {id, version, profile, and for a list: side, whole, scored, details}.
--- Stores what was read from SQL, unless a write or a repair has cancelled the lease meanwhile.
+-- ARGV: permit token, JSON list of {id, version, profile, and for a list: side, whole, scored, details}.
+-- Stores what was read from SQL, unless a write or a repair has cancelled the permit meanwhile.
 local token = ARGV[1]
 
 for _, fill in ipairs(cjson.decode(ARGV[2])) do
   local key = user_key(fill.id)
-  local found = redis.call('HMGET', key, 'lease', 'epoch', 'version')
+  local found = redis.call('HMGET', key, 'permit', 'epoch', 'version')
   if found[1] == token then
     if found[3] ~= fill.version then
       -- Sets stored at another version would disagree with these counts.
@@ -12,7 +12,7 @@ for _, fill in ipairs(cjson.decode(ARGV[2])) do
     end
     redis.call('HSET', key, 'epoch', found[2], 'version', fill.version, card_field(found[2]), fill.profile)
     redis.call('PEXPIRE', key, KEPT_MS)
-    redis.call('HDEL', key, 'lease', 'profile')
+    redis.call('HDEL', key, 'permit')
 
     if fill.side then
       local set = set_key(fill.side, fill.id)

@@ -4,11 +4,15 @@ local marker = KEYS[1]
 local prefix = marker:sub(1, -1 - #'marker')
 
 local BELIEVED_MS = 1500
-local LEASE_MS = 2000
+local PERMIT_MS = 2000
 local KEPT_MS = 6 * 3600 * 1000
 
 local function now_ms()
-  local time = redis.call('TIME')
+  local time = redis.pcall('TIME')
+  if time.err then
+    -- Redis does not say which command it refused, and this one is in neither @read nor @write.
+    error({err = 'ERR Follows needs the command TIME, which was refused: ' .. time.err})
+  end
   return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
@@ -34,13 +38,8 @@ local function card_field(epoch)
   return 'card:' .. epoch
 end
 
--- Release 1.0 may share this Redis during an upgrade, and keeps a user in another layout, under
--- `profile`. It moves the counts there alone, so ours count only while no `profile` stands beside
--- them, and whatever stores a card deletes `profile`. For any other change it drops the whole
--- entry, so a list's rows need not look. A change of layout needs a new field again.
 local function cached_profile(id, epoch)
-  local found = redis.call('HMGET', user_key(id), card_field(epoch), 'profile', 'version')
-  return not found[2] and found[3] and found[1]
+  return redis.call('HGET', user_key(id), card_field(epoch))
 end
 
 -- Whether the set is there as it was stored, and whether it holds the whole list.
@@ -51,17 +50,17 @@ local function set_state(side, id)
 end
 
 -- Gives the caller the right to fill this user's entry, unless someone else has it.
-local function take_lease(id, epoch, token)
+local function take_permit(id, epoch, token)
   local key, now = user_key(id), now_ms()
-  local found = redis.call('HMGET', key, 'epoch', 'lease', 'lease_ends')
+  local found = redis.call('HMGET', key, 'epoch', 'permit', 'permit_ends')
   if found[1] ~= epoch then
     redis.call('UNLINK', key)
   elseif found[2] and tonumber(found[3]) > now then
     return false
   end
-  redis.call('HSET', key, 'epoch', epoch, 'lease', token, 'lease_ends', now + LEASE_MS)
-  if redis.call('PTTL', key) < LEASE_MS then
-    redis.call('PEXPIRE', key, LEASE_MS)
+  redis.call('HSET', key, 'epoch', epoch, 'permit', token, 'permit_ends', now + PERMIT_MS)
+  if redis.call('PTTL', key) < PERMIT_MS then
+    redis.call('PEXPIRE', key, PERMIT_MS)
   end
   return true
 end

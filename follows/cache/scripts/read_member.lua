@@ -1,4 +1,4 @@
--- ARGV: lease token, user id, side, the other user's id.
+-- ARGV: permit token, user id, side, the other user's id.
 -- Returns JSON [profile, whether the other is in the list, the other's profile or null],
 -- 1 if the caller may fill the list, or nil if the answer is not known.
 local token, id, side, other = unpack(ARGV)
@@ -11,7 +11,7 @@ end
 local profile = cached_profile(id, epoch)
 local intact, whole = set_state(side, id)
 if not (profile and intact) then
-  return take_lease(id, epoch, token) and 1
+  return take_permit(id, epoch, token) and 1
 end
 
 local present = redis.call('ZSCORE', set_key(side, id), other) ~= false

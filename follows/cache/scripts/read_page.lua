@@ -1,4 +1,4 @@
--- ARGV: lease token, user id, side, cursor or '', offset, entries wanted, 'oldest' or 'newest'.
+-- ARGV: permit token, user id, side, cursor or '', offset, entries wanted, 'oldest' or 'newest'.
 -- Returns JSON [profile, entries], 1 if the caller may fill the list, or nil to read SQL.
 -- A card that is not cached here comes back as its id alone.
 local token, id, side, cursor, offset, wanted, order = unpack(ARGV)
@@ -12,7 +12,7 @@ end
 local profile = cached_profile(id, epoch)
 local intact, whole, size = set_state(side, id)
 if not (profile and intact) or (not whole and size < REFILL_BELOW) then
-  return take_lease(id, epoch, token) and 1
+  return take_permit(id, epoch, token) and 1
 end
 
 local command, from, to = 'ZREVRANGEBYSCORE', '+inf', '-inf'

@@ -7,11 +7,11 @@ end
 
 for i = 7, #ARGV, 2 do
   local key = user_key(ARGV[i])
-  local found = redis.call('HMGET', key, 'version', 'lease')
+  local found = redis.call('HMGET', key, 'version', 'permit')
   if found[1] and tonumber(found[1]) < tonumber(ARGV[i + 1]) then
     redis.call('UNLINK', key)
   elseif found[2] then
-    redis.call('HDEL', key, 'lease')
+    redis.call('HDEL', key, 'permit')
   end
 end
 

@@ -1,5 +1,6 @@
 -- ARGV: the most a set holds, JSON list of {id, version, and for a simple change: profile, edits}.
 -- Safe to repeat, and to receive late or out of order: the version decides.
+-- Returns whether there is a marker.
 local capacity = tonumber(ARGV[1])
 
 local function apply(id, edit)
@@ -32,14 +33,14 @@ end
 
 for _, change in ipairs(cjson.decode(ARGV[2])) do
   local key = user_key(change.id)
-  redis.call('HDEL', key, 'lease')
+  redis.call('HDEL', key, 'permit')
   local found = redis.call('HMGET', key, 'version', 'epoch')
   local cached, version = tonumber(found[1]), tonumber(change.version)
 
   if cached == version - 1 and change.profile then
     -- Without its profile the entry is unknown, as it must stay if a command below fails.
     local card = card_field(found[2])
-    redis.call('HDEL', key, 'version', card, 'profile')
+    redis.call('HDEL', key, 'version', card)
     for _, edit in ipairs(change.edits or {}) do
       apply(change.id, edit)
     end
@@ -48,3 +49,4 @@ for _, change in ipairs(cjson.decode(ARGV[2])) do
     redis.call('UNLINK', key)
   end
 end
+return redis.call('EXISTS', marker)
