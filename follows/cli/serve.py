@@ -8,7 +8,8 @@ from follows.errors import SetupError
 from follows.server import address, metrics_folder
 from follows.settings import Settings
 
-DEFAULT_THREADS = 4
+# Enough that requests which wait for a lock or for heavy work leave threads for the others.
+DEFAULT_THREADS = 24
 MOST_DEFAULT_WORKERS = 4
 
 
@@ -32,7 +33,7 @@ MOST_DEFAULT_WORKERS = 4
     type=click.IntRange(1, 32),
     default=DEFAULT_THREADS,
     show_default=True,
-    help="How many requests each process works on at once, besides any that are stuck.",
+    help="How many requests each process works on at once.",
 )
 @click.option("--demo", is_flag=True, help="Serve a separate, generated community.")
 @click.option("--open-api", is_flag=True, help="Create users, follow and unfollow without a key.")

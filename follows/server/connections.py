@@ -1,169 +1,55 @@
-"""Uvicorn's HTTP connection, with the limits that a server needs when no proxy is in front."""
+"""Decides which clients lose their connection, so that slow ones cannot keep the others out.
 
-import asyncio
-import re
+Left alone, waitress never drops a client that has stopped reading, and when every connection is
+taken, it makes newcomers wait.
+"""
+
 import socket
-import string
 import struct
 import time
-from collections import deque
-from typing import Any, cast
-from urllib.parse import quote
+from contextlib import suppress
 
-import httptools
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+from waitress.channel import HTTPChannel
 
 STALL_SECONDS = 30
 MOST_CONNECTIONS = 1024
-MOST_HEAD_BYTES = 128 * 1024
-MOST_PIPELINED = 100
-# Set in a request's scope when its client stopped sending before the end of the body.
-CUT_SHORT = "follows.cut_short"
-
-# With megabytes waiting in the kernel, a slow reader would look like one that has stopped.
-_MOST_UNSENT_BYTES = 64 * 1024
-_REQUEST_LINE = re.compile(rb"\A[A-Z]+ /\S* HTTP/1")
+# Of all the bodies and replies that one process holds for its clients.
+MOST_WAITING_BYTES = 2 << 30
 
 
-class _HeadWithBody:
-    """Uvicorn sends a reply's head by itself, and each sending costs a tenth of a short request."""
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport = transport
-        self._head: bytes | None = None
-
-    def write(self, data: bytes) -> None:
-        if self._head:
-            self._transport.write(self._head + data)
-            self._head = b""
-        elif self._head is None and not data.startswith(b"HTTP/1.1 100 "):
-            self._head = data
-        else:
-            self._transport.write(data)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
+def drop_stalled(clients: list[HTTPChannel]) -> None:
+    """Drops those who have been silent too long, and more of the most silent if room is short."""
+    spare_connections = MOST_CONNECTIONS - len(clients)
+    spare_bytes = MOST_WAITING_BYTES - sum(map(_bytes_held, clients))
+    cutoff = time.time() - STALL_SECONDS
+    for client in sorted(filter(_is_waited_for, clients), key=lambda one: one.last_activity):
+        held = _bytes_held(client)
+        if client.last_activity < cutoff or spare_connections < 0 or (held and spare_bytes < 0):
+            _drop(client)
+            spare_connections += 1
+            spare_bytes += held
 
 
-class Connection(HttpToolsProtocol):
-    _head_bytes = 0
-    _unsent = 0
-    _answering: RequestResponseCycle | None = None
+def close_idle(clients: list[HTTPChannel]) -> None:
+    for client in clients:
+        if not (client.request or client.requests or client.total_outbufs_len):
+            client.handle_close()
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        self._socket = transport.get_extra_info("socket")
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MOST_UNSENT_BYTES)
-        self._note_progress()
-        self._watch()
-        if len(self.connections) > MOST_CONNECTIONS:
-            # To refuse the newcomer would let clients that trickle keep everyone else out.
-            waiting = (c for c in cast(set[Connection], self.connections) if c._waits_for_client())
-            min(waiting, key=lambda connection: connection._progress_at)._drop()
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._next_look.cancel()
-        # Uvicorn tells only the last of several pipelined requests.
-        if self._answering and not self._answering.response_complete:
-            self._answering.disconnected = True
-            self._answering.message_event.set()
-        super().connection_lost(exc)
+def _is_waited_for(client: HTTPChannel) -> bool:
+    """False while it is the client who waits, for its answer."""
+    return not client.requests or client.total_outbufs_len > 0
 
-    def data_received(self, data: bytes) -> None:
-        self._note_progress()
-        if not (data.isascii() or self._head_bytes or (self.cycle and self.cycle.more_body)):
-            # curl sends ?q=Zürich as it was typed, and the parser takes only ASCII.
-            data = _REQUEST_LINE.sub(lambda line: quote(line[0], string.printable).encode(), data)
-        self._head_bytes += len(data)
-        try:
-            self.parser.feed_data(data)
-        except httptools.HttpParserUpgrade as upgrade:
-            self._decline_upgrade(data[upgrade.args[0] :])
-        except httptools.HttpParserError:
-            self.send_400_response("This is not a valid HTTP request.")
-        else:
-            if self._head_bytes > MOST_HEAD_BYTES:
-                self.send_400_response("The request's headers are too long.")
 
-    def on_headers_complete(self) -> None:
-        if len(self.pipeline) > MOST_PIPELINED:
-            raise OverflowError
-        self._head_bytes = 0
-        if not self.parser.should_upgrade():
-            super().on_headers_complete()
-            # Trailers would be taken for headers, which a proxy has not checked.
-            self.headers = cast(Any, deque(maxlen=0))
+def _bytes_held(client: HTTPChannel) -> int:
+    # `request` is the one that is still arriving, and `requests` are those being answered.
+    requests = filter(None, [client.request, *client.requests])
+    return client.total_outbufs_len + sum(request.body_bytes_received for request in requests)
 
-    def on_body(self, body: bytes) -> None:
-        self._head_bytes = 0
-        super().on_body(body)
 
-    def on_message_complete(self) -> None:
-        if not self.parser.should_upgrade():
-            super().on_message_complete()
-
-    def on_response_complete(self) -> None:
-        if self.pipeline:
-            super().on_response_complete()
-        elif not self.transport.is_closing():
-            # Uvicorn would also set a timer after each reply, for what `_watch` does.
-            self.flow.resume_reading()
-
-    def eof_received(self) -> bool:  # type: ignore[override]
-        """A client that has closed only its own half can still be answered."""
-        cycle = self.cycle
-        if cycle is None or cycle.response_complete:
-            return False
-        if cycle.more_body:
-            cast(dict[str, Any], cycle.scope)[CUT_SHORT] = True
-        cycle.more_body = cycle.keep_alive = False
-        cycle.message_event.set()
-        return True
-
-    def resume_writing(self) -> None:
-        self._note_progress()
-        super().resume_writing()
-
-    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
-        self._answering = cycle
-        if cycle.scope["method"] != "HEAD":
-            cycle.transport = cast(asyncio.Transport, _HeadWithBody(self.transport))
-        super()._start_asgi_task(cycle, app)
-
-    def _decline_upgrade(self, rest: bytes) -> None:
-        """Java's client and `curl --http2` offer HTTP/2, and the parser then skips the body."""
-        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
-        if method == b"CONNECT":
-            self.send_400_response("This is not a proxy.")
-            return
-        head = [b"%b %b HTTP/%b" % (method, self.url, version)]
-        head += [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
-        self.parser = httptools.HttpRequestParser(self)
-        self.data_received(b"\r\n".join([*head, b"", rest]))
-
-    def _watch(self) -> None:
-        unsent = self.transport.get_write_buffer_size()
-        if unsent != self._unsent or not self._waits_for_client():
-            self._note_progress()
-        self._unsent = unsent
-        self._next_look = self.loop.call_later(STALL_SECONDS / 30, self._watch)
-        if time.monotonic() - self._progress_at < STALL_SECONDS:
-            return
-        if self.cycle and self.cycle.response_complete and not unsent:
-            self.transport.close()
-        else:
-            self._drop()
-
-    def _waits_for_client(self) -> bool:
-        cycle = self.cycle
-        being_answered = cycle is not None and not (cycle.more_body or cycle.response_complete)
-        return not being_answered or self.transport.get_write_buffer_size() > 0
-
-    def _note_progress(self) -> None:
-        self._progress_at = time.monotonic()
-
-    def _drop(self) -> None:
-        self.connections.discard(self)
+def _drop(client: HTTPChannel) -> None:
+    if client.total_outbufs_len and client.socket:
         # With a reset, or the kernel would keep the connection for what is still unsent.
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-        self.transport.abort()
+        with suppress(OSError):
+            client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    client.handle_close()

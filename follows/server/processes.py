@@ -1,27 +1,20 @@
-"""The server processes: each runs uvicorn, and is forked from an app that is already built."""
+"""The server processes: each runs waitress, and is forked from an app that is already built."""
 
-import ctypes
 import gc
 import multiprocessing
 import os
-import platform
 import resource
 import signal
 import socket
-import threading
 import time
 from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 
-import uvicorn
 from flask import Flask
 
 from follows.common.logs import log
-from follows.server import address, connections, metrics_folder
-from follows.server.bridge import Bridge
-from follows.server.threads import Threads
+from follows.server import address, connections, http, metrics_folder
 
-STOP_SECONDS = 10
 # So that a process that cannot start is not started again in a tight loop.
 RESTART_SECONDS = 1
 
@@ -34,24 +27,11 @@ class Processes:
         self._listeners = address.shared_out(listener, workers)
         self._parent = os.getpid()
         self._stopping = False
-        self._threads = Threads(threads)
-        self._config = uvicorn.Config(
-            Bridge(app, self._threads).answer,
-            interface="asgi3",
-            http=connections.Connection,
-            ws="none",
-            lifespan="off",
-            proxy_headers=False,
-            server_header=False,
-            access_log=False,
-            log_level="error",
-        )
+        self._threads = threads
 
     def run(self, when_ready: Callable[[], None]) -> None:
         """Returns after SIGTERM or SIGINT."""
-        self._config.load()
         _allow_enough_files()
-        _give_back_large_blocks()
         for stop in _STOPS:
             signal.signal(stop, self._note_stop)
         gc.freeze()
@@ -81,34 +61,30 @@ class Processes:
     def _fork(self, listener: socket.socket) -> BaseProcess:
         """A forked worker starts at once, even while the database is down, and shares memory."""
         worker = multiprocessing.get_context("fork").Process(target=self._serve, args=[listener])
-        # Until the worker has its own handler, the parent's would swallow a stop.
+        # A signal that came in the middle of the fork would be lost.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
         worker.start()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         return worker
 
     def _serve(self, listener: socket.socket) -> None:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         for other in {*self._listeners} - {listener}:
             other.close()
-        server = uvicorn.Server(self._config)
-        signal.signal(signal.SIGTERM, server.handle_exit)
-        # SIGINT stays blocked: Ctrl-C reaches the parent too, which passes it on.
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
-        threading.Thread(target=self._stop_when_orphaned, daemon=True).start()
         self._app.extensions["follows.worker"].start()
-        self._threads.serve(server.serve([listener]))
+        # The signal handlers are inherited, so `_stopping` is set here as it is in the parent.
+        http.serve(self._app, listener, self._threads, lambda: self._stopping or self._is_orphan())
+        if self._is_orphan():
+            metrics_folder.remove()
+        # Python would wait for threads that may be stuck, with no parent left to end them.
+        os._exit(0)
 
-    def _stop_when_orphaned(self) -> None:
-        while os.getppid() == self._parent:
-            time.sleep(0.2)
-        metrics_folder.remove()
-        os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(STOP_SECONDS)
-        os._exit(1)
+    def _is_orphan(self) -> bool:
+        return os.getppid() != self._parent
 
 
 def _stop(workers: list[BaseProcess]) -> None:
-    deadline = time.monotonic() + STOP_SECONDS
+    deadline = time.monotonic() + http.STOP_SECONDS
     for worker in workers:
         worker.terminate()
     for worker in workers:
@@ -122,11 +98,3 @@ def _allow_enough_files() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = max(soft, min(hard, 4 * connections.MOST_CONNECTIONS))
     resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
-def _give_back_large_blocks() -> None:
-    """Left alone, glibc keeps the 19 MB of a password hash for every thread that has made one."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        for option in (trim_threshold, mmap_threshold):
-            ctypes.CDLL(None).mallopt(option, 1 << 20)

@@ -53,6 +53,8 @@ REQUESTS = {
 class Target:
     def __init__(self, served, port, key):
         self.served, self.port, self.key = served, port, key
+        # Waitress shows the app only requests that have arrived whole.
+        self.sees_cut_requests = port != served.port
 
     def encoded(self, name, framing):
         method, path, kind, body = REQUESTS[name]
@@ -120,7 +122,9 @@ def test_a_request_cut_at_any_byte_changes_nothing(target, framing):
             status, body = wire.send_and_hang_up(target.port, whole[:cut])
 
             assert target.data() == before
-            if cut >= body_at:
+            if not target.sees_cut_requests:
+                assert status is None
+            elif cut >= body_at:
                 assert (status, b"incomplete-request" in body) == (400, True)
 
     cut_anywhere()
@@ -135,7 +139,8 @@ def test_a_form_past_the_limits_is_refused(target, framing, body):
 
     whole = framing("POST", "/users/1/follow", headers, b"followee_id=2&" + body)
     with wire.begin(target.port, b"") as client:
-        client.sendall(whole if len(body) < 2**20 or framing is wire.in_chunks else whole[:1000])
+        stops_early = len(body) > 2**20 and framing is wire.with_length and target.sees_cut_requests
+        client.sendall(whole[:1000] if stops_early else whole)
         assert wire.reply_on(client)[0] == 413
 
     assert target.data() == before

@@ -23,8 +23,8 @@ ESTABLISHED = 1
 
 
 def follows_with(**limits):
-    code = f"from follows.cli import connections, main; vars(connections).update({limits})"
-    return (sys.executable, "-c", f"{code}; main.main()")
+    code = f"from follows.server import connections; vars(connections).update({limits})"
+    return (sys.executable, "-c", f"{code}; from follows.cli.main import main; main()")
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,8 @@ def test_others_are_served_while_a_hundred_clients_stall(server, kind):
             stack.enter_context(wire.begin(server.port, server.stalls[kind])) for _ in range(100)
         ]
         if kind == "download":
-            assert {client.recv(12) for client in stalled} == {b"HTTP/1.1 200"}
+            # Downloads are heavy work, so those that find the line full are told to come back.
+            assert {client.recv(12) for client in stalled} == {b"HTTP/1.1 200", b"HTTP/1.1 503"}
 
         assert requests.get(f"{server.url}/healthz", timeout=20).ok
         assert requests.post(f"{server.url}/users", json={"name": "Ada"}, timeout=20).ok
@@ -136,9 +137,37 @@ def test_when_every_connection_is_taken_the_longest_stalled_makes_room(server, i
         assert sum(map(is_dropped, stalled)) >= 11
 
 
+def test_when_stalled_uploads_fill_the_room_the_longest_stalled_gives_way(server):
+    program = follows_with(MOST_WAITING_BYTES=500_000)
+    with ExitStack() as stack:
+        small = stack.enter_context(
+            Served("--no-redis", env=server.env, program=program, workers=1)
+        )
+        idle, *stalled = (
+            stack.enter_context(wire.begin(small.port, sent))
+            for sent in [b"", *[server.stalls["upload"]] * 5]
+        )
+
+        wait_until(lambda: sum(map(is_dropped, stalled)) == 3, 10, "three to be dropped")
+        assert not is_dropped(idle)
+
+
+@pytest.mark.parametrize("start", [b"GET /healthz?", b"GET /healthz HTTP/1.1\r\nX-Long: "])
+def test_the_address_and_headers_are_refused_at_the_stated_limit(server, start):
+    def reply_to_a_head_of(size):
+        end = b" HTTP/1.1" * start.endswith(b"?") + b"\r\nHost: localhost\r\n\r\n"
+        with wire.begin(server.port, start.ljust(size - len(end), b"x") + end) as client:
+            return wire.reply_on(client)
+
+    assert reply_to_a_head_of(131_071)[0] == 200
+    for size in (131_072, 140_000):
+        status, message = reply_to_a_head_of(size)
+        assert (status, b"131072" in message) == (431, True)
+
+
 def test_headers_without_an_end_are_refused(server):
     with wire.begin(server.port, b"GET / HTTP/1.1\r\nX-Long: " + b"x" * 131_072) as client:
-        assert wire.reply_on(client) == (400, b"The request's headers are too long.")
+        assert wire.reply_on(client)[0] == 431
 
 
 def test_a_client_that_offers_http_2_keeps_its_body_and_its_connection(server):
@@ -157,19 +186,19 @@ def test_a_query_may_hold_letters_that_curl_does_not_encode(server):
     assert (status, "Zoë" in body.decode()) == (201, True)
 
 
-def test_requests_sent_in_a_row_are_answered_up_to_a_limit(server):
-    with wire.begin(server.port, wire.head("GET", "/healthz") * 5) as client:
+def test_requests_sent_in_a_row_are_all_answered(server):
+    with wire.begin(server.port, wire.head("GET", "/healthz") * 200) as client:
         client.shutdown(socket.SHUT_WR)
-        assert b"".join(iter(lambda: client.recv(4096), b"")).count(b"200 OK") == 5
+        assert b"".join(iter(lambda: client.recv(4096), b"")).count(b"200 OK") == 200
 
-    assert wire.send_and_hang_up(server.port, wire.head("GET", "/healthz") * 200)[0] == 400
     assert requests.get(f"{server.url}/healthz", timeout=20).ok
     assert "Traceback" not in server.output
 
 
 def test_another_apps_cookie_with_an_accent_does_not_hide_ours(server):
     form = requests.get(f"{server.url}/sign-up")
-    cookie = f"city=Zürich; visitor={form.cookies['visitor']}".encode()
+    ((name, value),) = form.cookies.items()
+    cookie = f"city=Zürich; {name}={value}".encode()
     headers = {"Cookie": cookie, "X-CSRF-Token": form.json()["csrf_token"]}
 
     reply = requests.post(form.url, json={"name": "Urs", "password": PASSWORD}, headers=headers)

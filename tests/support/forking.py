@@ -26,7 +26,7 @@ LIBRARIES = (
     "follows.db.connection", "follows.db.models", "follows.common.text", "msgspec", "psycopg",
     "redis",
     "sqlalchemy.dialects.mysql", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite",
-    "urllib3", "uvicorn",
+    "urllib3", "waitress",
 )  # fmt: skip
 
 _asking = threading.Lock()
