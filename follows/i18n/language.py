@@ -44,12 +44,11 @@ class Language:
 
     def html(self, message: str, /, **values: object) -> Markup:
         """The message and its values are text, except for values that are `Markup`."""
-        escaped = self._escaped(self._messages.gettext(message))
-        return escaped.format_map(self._written(values)) if values else escaped
+        return self._as_html(self._messages.gettext(message), values)
 
     def counted_html(self, singular: str, plural: str, count: int, /, **values: object) -> Markup:
-        escaped = self._escaped(self._messages.ngettext(singular, plural, count))
-        return escaped.format_map(self._written({"count": count, **values}))
+        chosen = self._messages.ngettext(singular, plural, count)
+        return self._as_html(chosen, {"count": count, **values})
 
     def html_in(self, context: str, message: str) -> Markup:
         """For a word that has two meanings."""
@@ -73,6 +72,13 @@ class Language:
 
     def month(self, at: int) -> str:
         return self._date(at // clock.DAY, "yMMMM")
+
+    def _as_html(self, message: str, values: Mapping[str, object]) -> Markup:
+        if not values:
+            return self._escaped(message)
+        # Markup's own `format_map` gives the same, but takes several times as long.
+        escaped = {name: escape(self._write(value)) for name, value in values.items()}
+        return Markup(str.format_map(self._escaped(message), escaped))
 
     def _written_date(self, days: int, skeleton: str) -> str:
         moment = clock.as_datetime(days * clock.DAY)

@@ -13,7 +13,7 @@ from follows.i18n import _
 from follows.store.heavy import HeavyWork
 
 MOST_BODY_BYTES = 1024 * 1024
-# A portrait, and the form around it.
+# This leaves room for the form around a portrait.
 MOST_UPLOAD_BYTES = pictures.MOST_BYTES + 64 * 1024
 MOST_FIELDS = 5000
 # The rest of a body waits in a temporary file.
@@ -52,7 +52,7 @@ def take_in(environ: WSGIEnvironment, until_answered: ExitStack) -> None:
 
 
 def require_whole(environ: WSGIEnvironment) -> None:
-    """Before any view, since one that reads no body would act on half a request too."""
+    """Runs before every view, since even one that reads no body must not act on half a request."""
     if refusal := environ.get(REFUSAL):
         # It was worded before the reader's language was known.
         refusal.message = _(refusal.message)
@@ -73,7 +73,7 @@ def _copy(environ: WSGIEnvironment, body: IO[bytes]) -> None:
     if declared is not None:
         wanted = declared
     elif environ.get("wsgi.input_terminated"):
-        # One byte too many, so that a long chunked body is refused instead of cut short.
+        # Reading one byte too many shows that a chunked body is too long, and does not cut it.
         wanted = limit + 1
     elif "HTTP_TRANSFER_ENCODING" in environ:
         raise Malformed("length-required", "This server needs a Content-Length with a body.")

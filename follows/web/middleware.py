@@ -32,38 +32,38 @@ class Middleware:
         self._app = app
         self._settings = settings
         self._start_worker = start_worker
-        self._always = security.headers(settings)
+        self._security_headers = security.headers(settings)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began = time.perf_counter()
-        # Other servers than ours offer no hook after their fork.
+        # The worker starts with a process's first request, since WSGI has no hook after a fork.
         self._start_worker()
         given = environ.get("HTTP_X_REQUEST_ID")
         request_id = given if given and _GIVEN_ID.fullmatch(given) else os.urandom(8).hex()
         logs.request_id.set(request_id)
 
         def start(status: str, headers: Headers, exc_info: Any = None) -> Any:
-            headers = [*headers, *self._always, ("X-Request-ID", request_id)]
+            headers = [*headers, *self._security_headers, ("X-Request-ID", request_id)]
             if self._settings.cors_origins:
                 headers += self._cors_headers(environ)
-            self._account_for(environ, status[:3], time.perf_counter() - began)
+            self._measure_and_log(environ, status[:3], time.perf_counter() - began)
             return start_response(status, headers, exc_info)
 
         if environ["REQUEST_METHOD"] == "GET":
             return self._app(environ, start)
-        with ExitStack() as until_answered:
-            bodies.take_in(environ, until_answered)
+        with ExitStack() as body_resources:
+            bodies.take_in(environ, body_resources)
             return self._app(environ, start)
 
     def _cors_headers(self, environ: WSGIEnvironment) -> Headers:
-        """Never Access-Control-Allow-Credentials: other origins bring a key, not our cookie."""
+        """Credentials are never allowed, so another origin must send a key and not our cookie."""
         origin = environ.get("HTTP_ORIGIN", "")
         if origin not in self._settings.cors_origins:
             return [("Vary", "Origin")]
         extra = _PREFLIGHT if environ["REQUEST_METHOD"] == "OPTIONS" else [_EXPOSED]
         return [("Vary", "Origin"), ("Access-Control-Allow-Origin", origin), *extra]
 
-    def _account_for(self, environ: WSGIEnvironment, status: str, seconds: float) -> None:
+    def _measure_and_log(self, environ: WSGIEnvironment, status: str, seconds: float) -> None:
         requests, latency = _meters(environ.get(ENDPOINT) or "unknown", status)
         requests.inc()
         latency.observe(seconds)

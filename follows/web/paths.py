@@ -6,7 +6,8 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.routing import Map
 
-# Stands for a slash inside an external id, which can hold no control character.
+# While a path is routed, this takes the place of a slash inside an external id.
+# No id can hold it, since it is a control character.
 SLASH = "\x1f"
 # Probes and scrapers do not come through the proxy.
 _ALSO_AT_THE_ROOT = ("/healthz", "/readyz", "/metrics")
@@ -14,7 +15,7 @@ _NOWHERE = "/outside-the-site"
 
 
 def below(root: str, path: str) -> str | None:
-    """The rest of a path that is under the root."""
+    """Gives the rest of a path that is under the root, and None for any other path."""
     return path[len(root) :] or "/" if f"{path}/".startswith(f"{root}/") else None
 
 
@@ -34,13 +35,13 @@ class Paths:
         return self._app(environ, start_response)
 
     def _with_whole_external_ids(self, environ: WSGIEnvironment) -> str:
-        """WSGI decodes %2F. Not every server also tells how the path was sent."""
+        """WSGI turns %2F into a slash, so the path as it was sent is used if a server gives it."""
         path: str = environ["PATH_INFO"]
         sent = (environ.get("RAW_URI") or environ.get("REQUEST_URI") or "").partition("?")[0]
         exact = unquote(sent.replace("%2f", SLASH).replace("%2F", SLASH), "latin-1")[-len(path) :]
         if exact.replace(SLASH, "/") == path:
             return exact
-        # Then an external id goes on up to the next word of a route.
+        # Otherwise an external id is taken to last until the next word that some route has.
         segments: list[str] = []
         for segment in path.split("/"):
             ends_it = segment and (segment in self._words or segment.startswith("ext:"))

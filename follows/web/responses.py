@@ -1,4 +1,4 @@
-"""One result, three answers: JSON, an htmx partial or a page."""
+"""Turns a view's result into the answer that was asked for: JSON, an htmx partial or a page."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
@@ -33,7 +33,7 @@ def respond(
     undo: str = "",
     headers: Headers = (),
 ) -> Response:
-    """`status` and `headers` are JSON's. Templates get `result`, `message` and the `context`.
+    """`status` and `headers` apply to JSON. Templates get `result`, `message` and the `context`.
 
     A function as `context` spares JSON the reads that only HTML needs. After a form, the browser
     is sent to `redirect`, or back where it came from, and is shown `message` there, with
@@ -44,8 +44,8 @@ def respond(
     if answer == "json":
         link = [("Link", f'<{more}>; rel="next"')] if more else []
         return json_response(result, status, [*headers, *link])
-    if answer == "page" and (start := _start_if_past_the_end(result)):
-        return redirect_to(start)
+    if answer == "page" and (first_page := _first_page_if_past_the_end(result)):
+        return redirect_to(first_page)
     template = partial if partial and answer == "partial" else page
     if redirect and not (partial and answer == "partial"):
         return redirect_to(redirect, message, undo)
@@ -76,7 +76,7 @@ def json_response(
 def html_response(template: str, status: int = 200, /, **context: Any) -> Response:
     """To htmx, a page's template gives its content without the layout around it."""
     body = render_template(template, **context)
-    # Not stored, so that going back never shows an old button, or a private list after sign-out.
+    # A stored page would let Back show an old button, or a private list after signing out.
     fields = [*in_a_language(), ("Cache-Control", "no-store")]
     return Response(body, status, fields)
 
@@ -95,7 +95,7 @@ def redirect_to(path: str, message: str = "", undo: str = "") -> Response:
     return Response(status=303, headers=[_VARY, ("Location", path)])
 
 
-def _start_if_past_the_end(result: object) -> str:
+def _first_page_if_past_the_end(result: object) -> str:
     """A later page whose rows have all gone would look like an empty list."""
     if getattr(result, "items", None) != [] or request.method != "GET":
         return ""

@@ -10,7 +10,7 @@ def headers(settings: Settings) -> list[tuple[str, str]]:
         # The address of a one-time link must not travel to another site.
         ("Referrer-Policy", "same-origin"),
     ]
-    # It binds the whole host name, which under a path is somebody else's.
+    # This header covers the whole host name, which is not ours if the site is under a path.
     if settings.secure and not (settings.public_path or settings.mounted):
         always.append(("Strict-Transport-Security", "max-age=31536000"))
     return always

@@ -17,7 +17,7 @@ PLACES = ("row", "suggestion", "request")
 
 
 def respond_with(result: object, status: int, other_id: int, outcome: str) -> Response:
-    """To htmx: the button as it is now, and all else on the page that depends on it."""
+    """htmx gets the button as it is now, and all else on the page that depends on it."""
     if request.answer == "json":
         return respond(result, status=status)
     viewer_id = request.caller.user_id or 0
@@ -46,7 +46,7 @@ def respond_with(result: object, status: int, other_id: int, outcome: str) -> Re
 
 
 def outcome_of(verb: Callable[[], str | None], done: str = "", *, missing: str) -> str:
-    """What the verb returns, or else `done`. It is `missing` if there was nothing to do it to.
+    """Runs the verb, and gives its outcome, or `done`, or `missing` if it found nothing to change.
 
     In a browser, what another tab or the other person has done already is no error.
     """

@@ -25,7 +25,7 @@ class Chart(NamedTuple):
 
 
 def chart(series: Sequence[tuple[int, int]], bars: bool = False) -> Chart:
-    """From times and values. Bars stand on zero; a line uses the whole height."""
+    """Places pairs of a time and a value. Bars stand on zero, and a line uses the whole height."""
     values = [value for _, value in series]
     lowest, highest = 0 if bars else min(values), max(values)
     step = WIDTH / (len(series) if bars else max(len(series) - 1, 1))

@@ -1,15 +1,25 @@
-"""How templates write names and kinds."""
+"""The filters with which templates write names and kinds."""
 
 import re
 import unicodedata
 
 import msgspec
+from markupsafe import Markup, escape
 
 from follows.i18n import _, translatable
 
 _FIRST_LETTERS = re.compile(r"([^\W_])\S*")
 # A host adds its other kinds to a catalogue of its own.
 _USUAL_KIND = (translatable("Topic"), translatable("Topics"))
+
+
+def bdi(name: str) -> Markup:
+    """Keeps a right-to-left name from reordering the sentence around it."""
+    return Markup(f"<bdi>{escape(name)}</bdi>")
+
+
+def bold(text: str) -> Markup:
+    return Markup(f"<b>{escape(text)}</b>")
 
 
 def initials(name: str) -> str:

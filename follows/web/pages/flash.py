@@ -8,7 +8,7 @@ from follows.web.auth import cookies
 
 class Flash(NamedTuple):
     message: str = ""
-    # Where a PUT takes back what the message tells of.
+    # A PUT to this address undoes what the message reports.
     undo: str = ""
 
 

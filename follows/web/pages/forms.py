@@ -22,18 +22,18 @@ def can_be_put_right(problem: Problem) -> bool:
 
 
 def was_changed(name: str) -> bool:
-    """True of every field that a program sends."""
+    """A program sends no `was.NAME`, so each of its fields counts as changed."""
     given = request.form.getlist(name)
     return not given or given[-1] != request.form.get(f"was.{name}")
 
 
 def changed(fields: dict[str, Any]) -> dict[str, Any]:
-    """So that a tab which has been open for long does not put old values back."""
+    """Leaves out the untouched fields, so that an old tab does not put old values back."""
     return {name: value for name, value in fields.items() if was_changed(name)}
 
 
 def typed(name: str, stored: object) -> object:
-    """What a field shows."""
+    """Gives what was typed in a field if its form was refused, and else the stored value."""
     given = request.form.getlist(name) if request.problem else []
     return given[-1] if given and was_changed(name) else stored
 
@@ -46,7 +46,7 @@ def field_error(name: str) -> str:
 
 
 def unshown_error() -> str:
-    """Asked last: a refusal of a field that the page does not have must still be told."""
+    """Gives an error whose field the page lacks. The layout asks after all fields are drawn."""
     return next((f.message for f in _faults() if f.field not in g.get("fields_shown", ())), "")
 
 

@@ -7,6 +7,7 @@ from follows.web.request import request
 
 def unread() -> int:
     caller = request.caller
+    # The count was read with the session, and this request may have lowered it since.
     may_have_fallen = request.method != "GET" or request.endpoint == "home.activity"
     if caller.user and caller.unread_notices and may_have_fallen:
         return sessions.count_unread(caller.user.id)

@@ -43,8 +43,8 @@ def install(app: Flask, own_folder: Path | None) -> None:
         ago=lambda at: i18n.current().ago(at),
         day=lambda at: i18n.current().day(at),
         month=lambda at: i18n.current().month(at),
-        bdi=Markup("<bdi>{}</bdi>").format,
-        bold=Markup("<b>{}</b>").format,
+        bdi=filters.bdi,
+        bold=filters.bold,
         iso=clock.iso,
         as_json=filters.as_json,
     )

@@ -78,7 +78,7 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
     if request.answer == "json":
         return respond(schemas.user_list(page))
     return respond(
-        # Only to show that a later page is empty.
+        # A page needs the result only when it is empty, to lead back to the first page.
         None if page.entries else schemas.user_list(page),
         page="profiles/profile.html",
         partial="profiles/_rows.html" if query.cursor else "profiles/_list.html",

@@ -95,7 +95,7 @@ def _resumed(ranked: list[Profile], offset: int, *last: int) -> int:
 
 
 def _matches(caller: Caller, query: PeopleQuery) -> search.Matches | None:
-    """None if nothing in particular is asked for."""
+    """Gives None if the query is no search, so that the directory is shown."""
     if (refs := query.refs()) is not None:
         ids = user_ids.resolve_all(refs)
     elif "external_id" in request.args:

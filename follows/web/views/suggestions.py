@@ -95,7 +95,7 @@ def _changed(other_id: int, outcome: str, undo: str = "") -> Response:
 
 
 def _read_cursor(actor: Actor, cursor: str) -> tuple[int, list[int]]:
-    """How many came before, and who is left. Each follow ranks them anew, so no place would do."""
+    """Gives how many were shown, and who is left. A position would shift with each follow."""
     try:
         before, rest = _signer(actor).loads(cursor)
     except BadData:
@@ -104,7 +104,7 @@ def _read_cursor(actor: Actor, cursor: str) -> tuple[int, list[int]]:
 
 
 def _signer(actor: Actor) -> URLSafeSerializer:
-    """Or a caller could ask of anyone whether they are fit to be suggested."""
+    """Cursors are signed, or a forged one would tell whether anyone is fit to be suggested."""
     return cookies.signer(f"suggestions for {actor.id}")
 
 

@@ -31,7 +31,7 @@ class SuspendedDownloads(Struct):
 
 @contextmanager
 def noting_proof() -> Iterator[None]:
-    """Around a sign-in, which is refused as suspended only after the right password or code."""
+    """Wraps a sign-in. A refusal as suspended shows that the password or code was right."""
     try:
         yield
     except Forbidden as refusal:

@@ -17,7 +17,7 @@ from follows.web.views.admin.schemas import USER_PAGE, ActedOn, Reasoned, known,
 bp = Blueprint("actions", __name__, url_prefix="/users/<user:user_id>")
 
 _USER_OR_JOB: dict[int, Content] = {200: ActedOn, 202: Job}
-# What to say if the account changed, and how it was if it did not.
+# Each action has a message for when it changes the account, and one for when it does not.
 _WORDS: dict[Sanction, tuple[str, str]] = {
     "suspend": ("Suspended.", "is suspended already"),
     "lift-suspension": ("The suspension is lifted.", "is not suspended"),

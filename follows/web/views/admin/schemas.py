@@ -103,7 +103,7 @@ def acted_on(user: Profile, changed: bool) -> ActedOn:
 
 
 def known(user_id: int) -> Profile:
-    """Active or suspended."""
+    """Gives a user who is active or suspended, and refuses any other id."""
     user = reads.stored_profile(user_id)
     if user is None or user.status == "deleted":
         raise no_such_user()
