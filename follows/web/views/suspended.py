@@ -15,7 +15,7 @@ from follows.transfer.personal import downloads
 from follows.web.api.decorator import api
 from follows.web.auth import cookies, host
 from follows.web.responses import respond
-from follows.web.views import transfer
+from follows.web.views.transfer.downloads import as_download
 
 bp = Blueprint("suspended", __name__)
 
@@ -57,7 +57,7 @@ def lists() -> Response:
 @api("anyone", replies={200: "text/csv"}, scope="nothing")
 def download(which: downloads.List) -> Response:
     """Download a suspended user's list, with the follows that the suspension set aside."""
-    return transfer.as_download(_proven(), which)
+    return as_download(_proven(), which)
 
 
 def _proven() -> Actor:
