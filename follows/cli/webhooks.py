@@ -3,14 +3,16 @@ from typing import get_args
 import click
 
 from follows.cli.context import opened_site
-from follows.db import events
+from follows.db import audit, events
 from follows.db.records import LARGEST_ID
 from follows.webhooks import addresses, endpoints, standing
+
+_webhook_id = click.argument("webhook_id", metavar="ID", type=click.IntRange(0, LARGEST_ID))
 
 
 @click.group("webhook")
 def webhook_commands() -> None:
-    """Add, list and remove the addresses that events are sent to."""
+    """Add, list, pause and remove the addresses that events are sent to."""
 
 
 @webhook_commands.command()
@@ -42,14 +44,36 @@ def list_webhooks() -> None:
     with opened_site():
         for one in standing.of_all():
             state = f"failing: {one.last_error}" if one.failures else "ok"
+            if one.why_paused:
+                state = f"paused: {one.why_paused}"
             types = ",".join(one.types) or "all"
             click.echo(f"{one.id}\t{one.url}\t{types}\t{one.lag_seconds} s behind\t{state}")
 
 
 @webhook_commands.command()
-@click.argument("webhook_id", metavar="ID", type=click.IntRange(0, LARGEST_ID))
+@_webhook_id
 def remove(webhook_id: int) -> None:
     """Stop sending to a webhook. What it has not accepted yet is not sent."""
     with opened_site():
         endpoints.remove(webhook_id)
     click.echo(f"Removed webhook {webhook_id}.", err=True)
+
+
+@webhook_commands.command()
+@_webhook_id
+def pause(webhook_id: int) -> None:
+    """Send nothing to a webhook until it is resumed. It keeps its position."""
+    with opened_site():
+        changed = endpoints.pause(audit.COMMAND_LINE, webhook_id)
+    click.echo(
+        f"Webhook {webhook_id} {'is paused' if changed else 'was paused already'}.", err=True
+    )
+
+
+@webhook_commands.command()
+@_webhook_id
+def resume(webhook_id: int) -> None:
+    """Send a paused webhook what it has missed, and go on from there."""
+    with opened_site():
+        changed = endpoints.resume(audit.COMMAND_LINE, webhook_id)
+    click.echo(f"Webhook {webhook_id} {'is resumed' if changed else 'was not paused'}.", err=True)

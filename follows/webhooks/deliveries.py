@@ -4,6 +4,7 @@ Each write names the state that it saw, so it does nothing if the webhook has me
 removed, restored from a backup, or moved on by another process.
 """
 
+import random
 import secrets
 import time
 from datetime import datetime
@@ -14,13 +15,19 @@ from msgspec import Struct
 from sqlalchemy import Update, bindparam, select, update
 
 from follows.common import clock
+from follows.common.logs import log
 from follows.db.connection import sql, write
 from follows.db.models import LogState, Webhook
 from follows.db.parameters import number
 from follows.errors import Gone
 from follows.graph import event_feed
+from follows.settings import current_settings
+from follows.webhooks import endpoints
 
 MOST_EVENTS = 100
+# Each wait is longer by up to this share, so that retries do not all arrive together.
+JITTER = 0.2
+LONGEST_WAIT_SECONDS = clock.DAY
 
 
 class DeliveredEvents(Struct):
@@ -52,7 +59,17 @@ class Delivery(NamedTuple):
     end: int | None = None
 
 
-class Place(NamedTuple):
+class Failure(NamedTuple):
+    """Why a delivery was not accepted, and what the receiver asked for."""
+
+    error: str
+    wait_seconds: float = 0
+    gone: bool = False
+
+
+class Pending(NamedTuple):
+    """A webhook as it was last read, with the delivery that it is to be sent next."""
+
     webhook_id: int
     url: str
     secret: str
@@ -62,15 +79,21 @@ class Place(NamedTuple):
     delivery: Delivery
 
 
-_BEHIND = (
-    select(Webhook.id, Webhook.failures, Webhook.retry_at_ms)
-    .where(Webhook.position != select(LogState.head).scalar_subquery())
-    .order_by(Webhook.id)
-)
-_PLACE = select(
+_NOT_PAUSED = select(
+    Webhook.id,
+    Webhook.sent_from,
+    Webhook.position != select(LogState.head).scalar_subquery(),
+    Webhook.retry_at_ms,
+    Webhook.last_error_at,
+).where(Webhook.paused_because.is_(None))
+_PENDING = select(
     *(Webhook.id, Webhook.url, Webhook.secret, Webhook.types, Webhook.position, Webhook.failures),
     *(Webhook.delivery_id, Webhook.delivery_body, Webhook.delivery_end),
-).where(Webhook.id == number("webhook"))
+).where(
+    Webhook.id == number("webhook"),
+    Webhook.paused_because.is_(None),
+    Webhook.sent_from.is_(None) | (Webhook.sent_from == bindparam("address")),
+)
 _IF_UNCHANGED = update(Webhook).where(
     Webhook.id == number("webhook"),
     Webhook.position == number("seen_position"),
@@ -91,52 +114,64 @@ _FAIL = _IF_UNCHANGED.values(
 )
 
 
-def pause_after(failures: int) -> int:
-    """In seconds."""
-    return min(1 << (failures - 1), clock.HOUR) if failures else 0
-
-
 def due() -> list[int]:
-    """The webhooks that are behind, and are not waiting for a retry."""
-    now = _now_ms()
-    # A wait longer than any that is given was set before the clock was put back.
-    return [
-        webhook_id
-        for webhook_id, failures, retry_at in sql.rows(_BEHIND)
-        if not 0 < retry_at - now <= pause_after(failures) * 1000
-    ]
+    """Returns the webhooks that are behind, and are neither paused nor waiting for a retry.
 
-
-def resume(webhook_id: int) -> Place | None:
-    """With the delivery that is to be sent now. None if there is nothing to send."""
-    row = sql.first(_PLACE, webhook=webhook_id)
-    if row is None:
-        return None
-    place = Place._make((*row[:6], Delivery(*row[6:])))
-    if place.delivery.id:
-        return place
-    return _move(place, _MOVE, *_following(place, place.position, fewest=1))
-
-
-def accepted(place: Place) -> Place | None:
-    """The same write stores the next delivery, if it is full.
-
-    One that is not waits for `resume`, so a busy site is not slowed by a write for each event.
+    It pauses those that were sent from another public address, as this site may be a copy.
     """
-    assert place.delivery.end is not None
-    following = _following(place, place.delivery.end, fewest=MOST_EVENTS)
-    return _move(place._replace(failures=0), _MOVE_AFTER_SUCCESS, *following, now=clock.now())
+    now, found = _now_ms(), []
+    for webhook_id, sent_from, behind, retry_at, failed_at in sql.rows(_NOT_PAUSED):
+        if sent_from is None:
+            endpoints.adopt(webhook_id)
+        elif sent_from != current_settings().public_url:
+            endpoints.pause(endpoints.THE_SITE, webhook_id, "copy")
+            continue
+        # A failure that lies in the future shows that the clock has been put back.
+        if behind and not (failed_at or 0) * 1000 <= now < retry_at:
+            found.append(webhook_id)
+    return found
 
 
-def failed(place: Place, error: str) -> None:
-    count = place.failures + 1
-    retry_at = _now_ms() + pause_after(count) * 1000
-    _change(place, _FAIL, count=count, retry_at=retry_at, error=error, now=clock.now())
+def pending(webhook_id: int) -> Pending | None:
+    """Stores the next delivery, unless there is one. Returns None if there is nothing to send."""
+    hook = _read(webhook_id)
+    if hook is None or hook.delivery.id:
+        return hook
+    return _move(hook, _MOVE, *_following(hook, hook.position, fewest=1))
 
 
-def _following(place: Place, position: int, fewest: int) -> tuple[int, Delivery]:
-    """The position, moved past events of unwanted types, and the delivery that starts there."""
-    types = place.types.split(",") if place.types else ()
+def accepted(hook: Pending) -> Pending | None:
+    """Moves the webhook on. The same write stores the next delivery, if that is full.
+
+    One that is not waits for `pending`, so a busy site is not slowed by a write for each event.
+    """
+    assert hook.delivery.end is not None
+    if hook.failures:
+        log.info("Webhook %d is back", hook.webhook_id)
+    following = _following(hook, hook.delivery.end, fewest=MOST_EVENTS)
+    return _move(hook, _MOVE_AFTER_SUCCESS, *following, now=clock.now())
+
+
+def failed(hook: Pending, failure: Failure) -> None:
+    """Sets the time of the next try, or pauses a webhook whose receiver says that it is gone."""
+    if not hook.failures:
+        log.warning("Webhook %d is failing: %s", hook.webhook_id, failure.error)
+    backoff = min(1 << hook.failures, clock.HOUR) * random.uniform(1, 1 + JITTER)
+    wait = max(backoff, min(failure.wait_seconds, LONGEST_WAIT_SECONDS))
+    now = _now_ms()
+    retry = {"count": hook.failures + 1, "retry_at": now + int(wait * 1000), "now": now // 1000}
+    if _change(hook, _FAIL, error=failure.error, **retry) and failure.gone:
+        endpoints.pause(endpoints.THE_SITE, hook.webhook_id, "gone")
+
+
+def _read(webhook_id: int) -> Pending | None:
+    row = sql.first(_PENDING, webhook=webhook_id, address=current_settings().public_url)
+    return Pending._make((*row[:6], Delivery(*row[6:]))) if row else None
+
+
+def _following(hook: Pending, position: int, fewest: int) -> tuple[int, Delivery]:
+    """Returns the position, moved past events of unwanted types, and the next delivery."""
+    types = hook.types.split(",") if hook.types else ()
     now = clock.as_datetime(clock.now())
     try:
         items, end = event_feed.of_types(types, position, MOST_EVENTS)
@@ -154,16 +189,18 @@ def _delivery(body: EventsDelivery | ResetDelivery, end: int) -> Delivery:
 
 
 def _move(
-    place: Place, statement: Update, position: int, delivery: Delivery, **more: int
-) -> Place | None:
+    hook: Pending, statement: Update, position: int, delivery: Delivery, **more: int
+) -> Pending | None:
     values = {"new_id": delivery.id, "body": delivery.body, "end": delivery.end, **more}
-    moved = _change(place, statement, new_position=position, **values)
-    return place._replace(position=position, delivery=delivery) if moved and delivery.id else None
+    moved = _change(hook, statement, new_position=position, **values)
+    # It is read again, as it may have been paused meanwhile.
+    after = _read(hook.webhook_id) if moved and delivery.id else None
+    return after if after and after.delivery.id else None
 
 
-def _change(place: Place, statement: Update, **values: Any) -> bool:
-    seen = {"seen_position": place.position, "seen_delivery": place.delivery.id}
-    return bool(write(lambda db: db.run(statement, webhook=place.webhook_id, **seen, **values)))
+def _change(hook: Pending, statement: Update, **values: Any) -> bool:
+    seen = {"seen_position": hook.position, "seen_delivery": hook.delivery.id}
+    return bool(write(lambda db: db.run(statement, webhook=hook.webhook_id, **seen, **values)))
 
 
 def _now_ms() -> int:

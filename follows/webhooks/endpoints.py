@@ -1,29 +1,40 @@
-"""Adding and removing webhooks. Only the command line does, so no request can name a URL."""
+"""Adding, pausing and removing webhooks. Only the command line adds, so no request names a URL."""
 
 import base64
 import secrets
 import time
 from collections.abc import Collection
+from typing import Literal
 
 from flask import current_app
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Delete, Update, delete, insert, select, update
 
 from follows.common import clock
+from follows.common.logs import log
 from follows.db import audit, events
 from follows.db.connection import Connection, sql, write
 from follows.db.models import Webhook
 from follows.errors import NotFound
+from follows.settings import current_settings
 from follows.store import feed
 from follows.webhooks import addresses
 
 REMEMBERED_SECONDS = 3
+THE_SITE = audit.Author(None, "the site")
+
+PauseCause = Literal["asked", "gone", "copy"]
+PAUSED_BECAUSE: dict[PauseCause, str] = {
+    "asked": "an admin paused it",
+    "gone": "its receiver answered 410 Gone",
+    "copy": "the site was started under another public address, and may be a copy",
+}
 
 _MEMORY = "follows.has_webhook"
 _ANY = select(Webhook.id).limit(1)
 
 
 def add(url: str, types: Collection[events.Type] = ()) -> tuple[int, str]:
-    """Its id and its secret. It gets the events from now on, of all types unless some are named."""
+    """Returns its id and secret. It gets events from now on, of all types unless some are named."""
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     url = addresses.checked(url)
     row = {
@@ -32,11 +43,12 @@ def add(url: str, types: Collection[events.Type] = ()) -> tuple[int, str]:
         "types": ",".join(sorted(set(types))),
         "position": feed.head(),
         "created_at": clock.now(),
+        "sent_from": _own_address(),
     }
 
     def store(connection: Connection) -> int:
         webhook_id = connection.insert(insert(Webhook), **row)
-        _record(connection, "add-webhook", webhook_id, url)
+        _record(connection, audit.COMMAND_LINE, "add-webhook", webhook_id, url)
         return webhook_id
 
     webhook_id = write(store)
@@ -45,14 +57,39 @@ def add(url: str, types: Collection[events.Type] = ()) -> tuple[int, str]:
 
 
 def remove(webhook_id: int) -> None:
-    def drop(connection: Connection) -> None:
-        found = connection.first(select(Webhook.url).filter_by(id=webhook_id))
-        if not (found and connection.run(delete(Webhook).filter_by(id=webhook_id))):
-            raise _no_such_webhook()
-        _record(connection, "remove-webhook", webhook_id, found[0])
-
-    write(drop)
+    statement = delete(Webhook).filter_by(id=webhook_id)
+    _change(audit.COMMAND_LINE, "remove-webhook", webhook_id, statement)
     current_app.extensions.pop(_MEMORY, None)
+
+
+def pause(author: audit.Author, webhook_id: int, cause: PauseCause = "asked") -> bool:
+    """Returns whether it was running. It keeps its position."""
+    running = update(Webhook).filter_by(id=webhook_id, paused_because=None)
+    paused = _change(author, "pause-webhook", webhook_id, running.values(paused_because=cause))
+    if paused and author == THE_SITE:
+        log.warning(
+            "Webhook %d is paused, because %s. To go on, run: follows webhook resume %d",
+            *(webhook_id, PAUSED_BECAUSE[cause], webhook_id),
+        )
+    return paused
+
+
+def resume(author: audit.Author, webhook_id: int) -> bool:
+    """Returns whether it was paused, or would have been as that of a copy."""
+    address = _own_address()
+    stopped = Webhook.paused_because.is_not(None)
+    if address:
+        stopped |= Webhook.sent_from != address
+    statement = update(Webhook).where(Webhook.id == webhook_id, stopped)
+    running = statement.values(paused_because=None, retry_at_ms=0, sent_from=address)
+    return _change(author, "resume-webhook", webhook_id, running)
+
+
+def adopt(webhook_id: int) -> None:
+    """Records this site as the sender of a webhook that has none yet."""
+    unclaimed = update(Webhook).filter_by(id=webhook_id, sent_from=None)
+    adopted = unclaimed.values(sent_from=current_settings().public_url)
+    write(lambda connection: connection.run(adopted))
 
 
 def retry_now(webhook_id: int) -> bool:
@@ -76,9 +113,30 @@ def any_exist() -> bool:
     return bool(found)
 
 
-def _record(connection: Connection, action: audit.Action, webhook_id: int, url: str) -> None:
+def _own_address() -> str | None:
+    """A command is often run without the setting. The first server to send then fills it in."""
+    return current_settings().public_url or None
+
+
+def _change(
+    author: audit.Author, action: audit.Action, webhook_id: int, statement: Update | Delete
+) -> bool:
+    def change(connection: Connection) -> bool:
+        url = connection.scalar(select(Webhook.url).filter_by(id=webhook_id).with_for_update())
+        if url is None:
+            raise _no_such_webhook()
+        if changed := bool(connection.run(statement)):
+            _record(connection, author, action, webhook_id, url)
+        return changed
+
+    return write(change)
+
+
+def _record(
+    connection: Connection, author: audit.Author, action: audit.Action, webhook_id: int, url: str
+) -> None:
     detail = f"{webhook_id}: {addresses.shown(url)}"[:500]
-    audit.append(connection, audit.COMMAND_LINE, action, "", detail=detail)
+    audit.append(connection, author, action, "", detail=detail)
 
 
 def _no_such_webhook() -> NotFound:

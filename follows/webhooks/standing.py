@@ -10,7 +10,7 @@ from follows.common import clock
 from follows.db import events
 from follows.db.connection import Row, sql
 from follows.db.models import Webhook
-from follows.webhooks import addresses
+from follows.webhooks import addresses, endpoints
 
 
 class Standing(NamedTuple):
@@ -26,6 +26,11 @@ class Standing(NamedTuple):
     last_error: str | None
     last_error_at: int | None
     last_delivered_at: int | None
+    paused_because: endpoints.PauseCause | None
+
+    @property
+    def why_paused(self) -> str | None:
+        return self.paused_because and endpoints.PAUSED_BECAUSE[self.paused_because]
 
 
 _ALL = select(
@@ -53,12 +58,14 @@ class Gauges(Collector):
         lag = _gauge("lag_seconds", "How long the oldest undelivered event has waited")
         failures = _gauge("failures", "Tries that have failed since the last success")
         error = _gauge("last_error_timestamp_seconds", "When a try last failed, and why", "error")
+        paused = _gauge("paused", "Whether it is paused")
         for one in of_all():
+            paused.add_metric([str(one.id)], bool(one.paused_because))
             lag.add_metric([str(one.id)], one.lag_seconds)
             failures.add_metric([str(one.id)], one.failures)
             if one.last_error and one.last_error_at:
                 error.add_metric([str(one.id), one.last_error], one.last_error_at)
-        return [lag, failures, error]
+        return [lag, failures, error, paused]
 
 
 def _gauge(name: str, words: str, *labels: str) -> GaugeMetricFamily:

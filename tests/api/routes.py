@@ -180,6 +180,8 @@ ROWS = [
     Row("DELETE /admin/keys/$spare_key", ADMINS, 204, REASON),
     Row("GET /admin/webhooks", ADMINS),
     Row("POST /admin/webhooks/1/retry", ADMINS),
+    Row("PUT /admin/webhooks/1/pause", ADMINS),
+    Row("DELETE /admin/webhooks/1/pause", ADMINS),
     Row("GET /events", SERVICE),
     Row("GET /events/head", SERVICE),
     Row("GET /jobs/$job", ANYONE),

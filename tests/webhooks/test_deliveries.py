@@ -5,10 +5,11 @@ import json
 import pytest
 
 from follows.common import clock
-from follows.db import events
+from follows.db import audit, events
 from follows.db.connection import write
 from follows.operations import backup
-from follows.webhooks import deliveries, endpoints
+from follows.webhooks import deliveries, endpoints, standing
+from follows.webhooks.deliveries import Failure
 from follows.worker import housekeeping
 
 # Never sent to: the worker of a `Site` has no dispatcher.
@@ -24,10 +25,10 @@ def drained(site, webhook_id):
     messages = []
     site.keep_up()
     while webhook_id in site.run(deliveries.due):
-        place = site.run(deliveries.resume, webhook_id)
-        while place:
-            messages.append(json.loads(place.delivery.body))
-            place = site.run(deliveries.accepted, place)
+        pending = site.run(deliveries.pending, webhook_id)
+        while pending:
+            messages.append(json.loads(pending.delivery.body))
+            pending = site.run(deliveries.accepted, pending)
     return messages
 
 
@@ -64,14 +65,14 @@ def test_only_the_types_asked_for_are_sent_however_rare(site, alice, bob, monkey
 def test_a_retry_is_the_same_whatever_has_happened_since(site):
     webhook = add(site)
     site.service.post("/users", {"name": "Ivy", "external_id": "ivy"})
-    first = site.run(deliveries.resume, webhook)
-    site.run(deliveries.failed, first, "HTTP 500")
+    first = site.run(deliveries.pending, webhook)
+    site.run(deliveries.failed, first, Failure("HTTP 500"))
 
     site.service.delete("/users/ext:ivy")
     site.run(write, events.append_reset)
     site.catch_up()
 
-    assert site.run(deliveries.resume, webhook).delivery == first.delivery
+    assert site.run(deliveries.pending, webhook).delivery == first.delivery
     assert site.run(endpoints.retry_now, webhook)
     assert [message["type"] for message in drained(site, webhook)] == ["events", "reset"]
 
@@ -79,9 +80,10 @@ def test_a_retry_is_the_same_whatever_has_happened_since(site):
 def test_retries_come_after_a_second_and_at_last_hourly(site, monkeypatch):
     webhook, now, waits = add(site), 10**12, []
     monkeypatch.setattr(deliveries, "_now_ms", lambda: now)
+    monkeypatch.setattr(deliveries, "JITTER", 0)
     site.crowd(1)
     for _ in range(15):
-        site.run(deliveries.failed, site.run(deliveries.resume, webhook), "HTTP 500")
+        site.run(deliveries.failed, site.run(deliveries.pending, webhook), Failure("HTTP 500"))
         failed_at = now
         now += 1000
         while not site.run(deliveries.due):
@@ -91,10 +93,52 @@ def test_retries_come_after_a_second_and_at_last_hourly(site, monkeypatch):
     assert waits == [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 3600, 3600, 3600]
 
 
+def test_retries_have_jitter(site, monkeypatch):
+    monkeypatch.setattr(deliveries, "_now_ms", lambda: 0)
+    webhook, waits = add(site), set()
+    site.crowd(1)
+    tenth = site.run(deliveries.pending, webhook)._replace(failures=9)
+    for _ in range(10):
+        site.run(deliveries.failed, tenth, Failure("HTTP 500"))
+        waits.add(site.run(standing.of_all)[0].retry_at)
+
+    assert len(waits) > 1
+    assert 512 <= min(waits) <= max(waits) <= 615
+
+
+@pytest.mark.parametrize(("asked", "waited"), [(7200, 7200), (float("inf"), clock.DAY)])
+def test_a_receiver_gets_the_wait_that_it_asks_for_up_to_a_day(site, monkeypatch, asked, waited):
+    webhook, now = add(site), 10**12
+    monkeypatch.setattr(deliveries, "_now_ms", lambda: now)
+    site.crowd(1)
+
+    site.run(deliveries.failed, site.run(deliveries.pending, webhook), Failure("HTTP 429", asked))
+
+    now += waited * 1000 - 1
+    assert site.run(deliveries.due) == []
+    now += 1
+    assert site.run(deliveries.due) == [webhook]
+
+
+@pytest.mark.every_database
+def test_a_pause_ends_a_backlog_after_the_delivery_under_way_and_loses_nothing(site):
+    webhook = add(site)
+    users = site.crowd(250)
+    under_way = site.run(deliveries.pending, webhook)
+
+    site.run(endpoints.pause, audit.COMMAND_LINE, webhook)
+
+    assert site.run(deliveries.accepted, under_way) is None
+    assert drained(site, webhook) == []
+    site.run(endpoints.resume, audit.COMMAND_LINE, webhook)
+    sent = [item for message in drained(site, webhook) for item in message["data"]["items"]]
+    assert [item["user_id"] for item in sent] == users[100:]
+
+
 def test_a_clock_that_is_put_back_delays_no_retry(site, monkeypatch):
     webhook = add(site)
     site.crowd(1)
-    site.run(deliveries.failed, site.run(deliveries.resume, webhook), "HTTP 500")
+    site.run(deliveries.failed, site.run(deliveries.pending, webhook), Failure("HTTP 500"))
 
     monkeypatch.setattr(deliveries, "_now_ms", lambda: (clock.now() - clock.HOUR) * 1000)
 
@@ -129,12 +173,12 @@ def test_a_position_that_is_gone_is_a_reset_even_under_a_filter(site, cause, pas
 def test_a_process_that_has_been_overtaken_changes_nothing(site):
     webhook = add(site)
     site.crowd(1)
-    stale = site.run(deliveries.resume, webhook)
+    stale = site.run(deliveries.pending, webhook)
     drained(site, webhook)
     site.crowd(1)
-    present = site.run(deliveries.resume, webhook)
+    present = site.run(deliveries.pending, webhook)
 
-    site.run(deliveries.failed, stale, "HTTP 500")
+    site.run(deliveries.failed, stale, Failure("HTTP 500"))
     assert site.run(deliveries.accepted, stale) is None
 
-    assert site.run(deliveries.resume, webhook) == present
+    assert site.run(deliveries.pending, webhook) == present

@@ -3,6 +3,7 @@
 import pytest
 
 from follows.webhooks import deliveries, endpoints
+from follows.webhooks.deliveries import Failure
 from tests.cli.conftest import command, follows  # noqa: F401
 from tests.support.clients import refusal
 
@@ -22,7 +23,7 @@ def failing(site, admin, pass_time):
     webhook_id, secret = site.run(endpoints.add, URL)
     site.crowd(1)
     for _ in range(2):
-        site.run(deliveries.failed, site.run(deliveries.resume, webhook_id), "HTTP 502")
+        site.run(deliveries.failed, site.run(deliveries.pending, webhook_id), Failure("HTTP 502"))
     pass_time(300)
     return secret
 
@@ -101,7 +102,7 @@ def test_lag_and_the_last_error_show_and_secrets_do_not(site, admin, failing, we
 def test_an_admin_retries_now(site, admin, failing, monkeypatch):
     now = deliveries._now_ms()
     monkeypatch.setattr(deliveries, "_now_ms", lambda: now)
-    site.run(deliveries.failed, site.run(deliveries.resume, 1), "HTTP 502")
+    site.run(deliveries.failed, site.run(deliveries.pending, 1), Failure("HTTP 502"))
     browser = admin.browser()
     form = browser.page("/admin/webhooks").select_one("form[action$=retry]")
     assert site.run(deliveries.due) == []
@@ -109,6 +110,36 @@ def test_an_admin_retries_now(site, admin, failing, monkeypatch):
     assert "will be tried again now" in browser.submit(form).text
     assert site.run(deliveries.due) == [1]
 
-    site.run(deliveries.accepted, site.run(deliveries.resume, 1))
+    site.run(deliveries.accepted, site.run(deliveries.pending, 1))
     assert "no failed delivery" in browser.submit(form).text
     assert refusal(admin.post("/admin/webhooks/2/retry")) == (404, "webhook-not-found")
+
+
+def test_the_commands_pause_and_resume_and_say_what_they_did(site, admin, failing, webhook):
+    assert webhook("pause", 1).err == "Webhook 1 is paused.\n"
+    assert webhook("pause", 1).err == "Webhook 1 was paused already.\n"
+    assert webhook("list").out.endswith("paused: an admin paused it\n")
+    assert 'follows_webhook_paused{webhook="1"} 1' in site.service.get("/metrics").text
+
+    assert webhook("resume", 1).err == "Webhook 1 is resumed.\n"
+    assert webhook("resume", 1).err == "Webhook 1 was not paused.\n"
+    assert site.run(deliveries.due) == [1]
+    assert webhook("pause", 2) == (1, "", "Error: There is no such webhook.")
+    actions = [entry["action"] for entry in admin.read("/admin/audit")["items"]]
+    assert [one for one in actions if "key" not in one] == [
+        f"{verb}-webhook" for verb in ("resume", "pause", "add")
+    ]
+
+
+def test_an_admin_pauses_and_resumes_on_the_page(site, admin, failing):
+    browser = admin.browser()
+    pause = browser.page("/admin/webhooks").select_one("form[action$=pause]")
+
+    assert "The webhook is paused." in browser.submit(pause).text
+    assert "paused already" in browser.submit(pause).text
+    assert admin.read("/admin/webhooks")["items"][0]["paused_because"] == "asked"
+
+    resume = browser.page("/admin/webhooks").select_one("form[action$=pause]")
+    assert "The webhook is resumed." in browser.submit(resume).text
+    assert site.run(deliveries.due) == [1]
+    assert "Resumed a webhook" in browser.page("/admin/audit").text

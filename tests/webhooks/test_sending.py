@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from follows.db import audit
 from follows.webhooks import endpoints, standing
 from follows.worker import lease
 from tests.support import shown_replies
@@ -38,7 +39,7 @@ def test_a_refused_delivery_is_sent_again_after_a_second(running, receiver, capl
 
 
 def test_an_endpoint_that_hangs_delays_nothing_else_nor_the_stop(running, receiver, monkeypatch):
-    monkeypatch.setattr("follows.webhooks.line.DEADLINE_SECONDS", 600)
+    monkeypatch.setattr("follows.webhooks.posting.DEADLINE_SECONDS", 600)
     with Receiver() as stuck:
         stuck.answer = hang
         running.send_to(stuck)
@@ -61,13 +62,37 @@ def test_a_removed_webhook_is_sent_no_more(running, receiver):
         running.send_to(receiver)
         running.new_users(1)
         removed.wait_for_events(1)
-        wait_until(lambda: not senders())
+        wait_until(lambda: running.run(standing.of_all)[0].last_delivered_at)
 
         running.run(endpoints.remove, webhook)
         running.new_users(1)
 
         receiver.wait_for_events(2)
         assert len(removed.tries) == 1
+
+
+def test_410_pauses_a_webhook_until_it_is_resumed(running, receiver, caplog):
+    webhook = running.send_to(receiver)
+    receiver.script = [status(410)]
+    users = running.new_users(1)
+    wait_until(lambda: "follows webhook resume 1" in caplog.text)
+    users += running.new_users(1)
+    assert (running.run(standing.of_all)[0].paused_because, len(receiver.tries)) == ("gone", 1)
+
+    running.run(endpoints.resume, audit.COMMAND_LINE, webhook)
+
+    assert [event["user_id"] for event in receiver.wait_for_events(2)] == users
+
+
+def test_deliveries_use_the_same_few_threads(running, receiver):
+    running.send_to(receiver)
+    seen = set()
+    for count in range(1, 9):
+        running.new_users(1)
+        receiver.wait_for_events(count)
+        seen |= set(senders())
+
+    assert 1 <= len(seen) <= 2
 
 
 def test_only_the_holder_of_the_lease_sends(running, receiver, monkeypatch):

@@ -3,6 +3,7 @@ from datetime import datetime
 from flask import Blueprint, Response, url_for
 from msgspec import Struct
 
+from follows.accounts.callers import Caller
 from follows.common.clock import as_datetime, now
 from follows.web.api.decorator import api
 from follows.web.responses import respond
@@ -24,6 +25,7 @@ class Webhook(Struct):
     last_delivered_at: datetime | None
     last_error_at: datetime | None
     retry_at: datetime | None
+    paused_because: endpoints.PauseCause | None
 
 
 class Webhooks(Struct):
@@ -34,6 +36,13 @@ class Retry(Struct):
     """`retrying` is false if nothing had failed."""
 
     retrying: bool
+
+
+class WebhookPause(Struct):
+    """`changed` is false if it was so already."""
+
+    paused: bool
+    changed: bool
 
 
 @bp.get("")
@@ -61,6 +70,30 @@ def retry(webhook_id: int) -> Response:
     return respond(Retry(retrying), redirect=url_for("admin.webhooks.index"), message=message)
 
 
+@bp.put("/<id:webhook_id>/pause")
+@api("admin", replies={200: WebhookPause})
+def pause(caller: Caller, webhook_id: int) -> Response:
+    """Send nothing to a webhook until it is resumed. It keeps its position."""
+    changed = endpoints.pause(caller.author, webhook_id)
+    return respond(
+        WebhookPause(paused=True, changed=changed),
+        redirect=url_for("admin.webhooks.index"),
+        message="The webhook is paused." if changed else "This webhook was paused already.",
+    )
+
+
+@bp.delete("/<id:webhook_id>/pause")
+@api("admin", replies={200: WebhookPause})
+def resume(caller: Caller, webhook_id: int) -> Response:
+    """Send a paused webhook what it has missed, and go on from there."""
+    changed = endpoints.resume(caller.author, webhook_id)
+    return respond(
+        WebhookPause(paused=False, changed=changed),
+        redirect=url_for("admin.webhooks.index"),
+        message="The webhook is resumed." if changed else "This webhook was not paused.",
+    )
+
+
 def _shaped(one: standing.Standing) -> Webhook:
     return Webhook(
         *(one.id, one.url, one.types, one.lag_seconds, one.failures, one.last_error),
@@ -68,6 +101,7 @@ def _shaped(one: standing.Standing) -> Webhook:
         last_delivered_at=_time(one.last_delivered_at),
         last_error_at=_time(one.last_error_at),
         retry_at=_time(one.retry_at),
+        paused_because=one.paused_because,
     )
 
 

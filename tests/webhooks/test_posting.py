@@ -4,23 +4,33 @@ import base64
 import ssl
 import subprocess
 import time
+from contextlib import closing
+from email.utils import formatdate
 
 import pytest
 
-from follows.webhooks import line
+from follows.webhooks import addresses, posting
+from follows.webhooks.deliveries import Delivery
 from tests.support import programs
 from tests.support.receiver import Receiver, hang, hang_up, status, trickle
 
 SECRET = "whsec_" + base64.b64encode(b"s" * 32).decode()
 
 
-def post(receiver, url=None, times=1):
+def failure_of(receiver, url=None, times=1):
     receiver.secret = SECRET
-    sender = line.Line(url or receiver.url, SECRET)
-    try:
-        return [sender.post(f"msg_{n}", b'{"data": {}}') for n in range(times)][-1]
-    finally:
-        sender.close()
+    with closing(posting.Poster(url or receiver.url, SECRET)) as poster:
+        return [poster.deliver(Delivery(f"msg_{n}", b'{"data": {}}')) for n in range(times)][-1]
+
+
+def post(*args, **options):
+    failure = failure_of(*args, **options)
+    return failure and failure.error
+
+
+def after_hints(handler):
+    handler.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n" * 2)
+    return status(200)(handler)
 
 
 def garbage(handler):
@@ -32,6 +42,7 @@ def garbage(handler):
     ("answer", "error"),
     [
         (status(200), None),
+        (after_hints, None),
         (status(299), None),
         (status(500), "HTTP 500"),
         (status(307, Location="/moved"), "HTTP 307, and redirects are not followed"),
@@ -44,6 +55,23 @@ def test_only_a_2xx_is_a_success_and_nothing_is_tried_twice(receiver, answer, er
 
     assert post(receiver) == error
     assert len(receiver.tries) == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"), [("120", 120), ("a date", 600), ("soon", 0), ("-5", 0), ("", 0)]
+)
+def test_retry_after_is_read_as_seconds_or_a_date(receiver, header, seconds):
+    if header == "a date":
+        header = formatdate(time.time() + seconds, usegmt=True)
+    receiver.answer = status(429, **{"Retry-After": header})
+
+    assert failure_of(receiver).wait_seconds == pytest.approx(seconds, abs=20)
+
+
+def test_a_url_is_sent_percent_encoded(receiver):
+    post(receiver, addresses.checked(f"{receiver.url}/é x%2F?q=ü#fragment"))
+
+    assert receiver.tries[0].path == "/hook/%C3%A9%20x%2F?q=%C3%BC"
 
 
 def test_a_receiver_that_is_down_is_named_as_such(receiver):
@@ -62,7 +90,7 @@ def test_a_receiver_that_is_down_is_named_as_such(receiver):
     ],
 )
 def test_the_deadline_is_for_the_whole_exchange(receiver, monkeypatch, answer, error):
-    monkeypatch.setattr(line, "DEADLINE_SECONDS", 1)
+    monkeypatch.setattr(posting, "DEADLINE_SECONDS", 1)
     receiver.answer = answer
     began = time.monotonic()
 
@@ -71,7 +99,7 @@ def test_the_deadline_is_for_the_whole_exchange(receiver, monkeypatch, answer, e
 
 
 def test_a_connection_is_used_again_unless_the_receiver_ends_it(receiver):
-    receiver.script = [status(200), status(200), status(200, Connection="close")]
+    receiver.script = [status(200), after_hints, status(200, Connection="close")]
 
     assert post(receiver, times=5) is None
     assert (len(receiver.tries), len(receiver.connections)) == (5, 2)
