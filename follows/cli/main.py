@@ -15,8 +15,8 @@ from follows.common import logs
 # Loaded when used: it is quicker, and `serve` has to act before the metrics are imported.
 COMMANDS = {
     "serve": ("serve:serve_command", "Serve the pages and the API."),
-    "import": ("transfer:import_command", "Load a whole graph."),
-    "export": ("transfer:export_command", "Write every follow as CSV."),
+    "import": ("importing:import_command", "Load a whole graph."),
+    "export": ("exporting:export_command", "Write every follow as CSV."),
     "check": ("check:check_command", "Compare counters, mutual states and Redis with the rows."),
     "key": ("keys:key_commands", "Make, list and revoke API keys."),
     "user": ("users:user_commands", "Make users and sign-in links, and change roles."),

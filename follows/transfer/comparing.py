@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from more_itertools import chunked
 from msgspec import Struct
 
 from follows.transfer import exporting, planning, summary, workspace
@@ -68,7 +69,7 @@ def compared(
         numbers = dict.fromkeys(("place", "follower_id", "followee_id", "time"), "BIGINT")
         with work.filling("site_follows", **numbers) as spool:
             count = 0
-            for batch in exporting.every_follow():
+            for batch in chunked(exporting.every_row("follows"), workspace.BATCH):
                 spool(batch)
                 count += len(batch)
                 progress("Reading the site", count, None)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from follows.transfer.options import Condition
 from follows.transfer.sources import columns
 from follows.transfer.sources import vocabulary as words
-from follows.transfer.sources.tables import BadSource, Reject, Row, Table, cell_text, listed, quoted
-from follows.transfer.sources.times import looks_like_time
-from follows.transfer.sources.vocabulary import NO, YES, folded
+from follows.transfer.sources.cells import NO, YES, cell_text, listed, looks_like_time, quoted
+from follows.transfer.sources.tables import BadSource, Reject, Row, Table
+from follows.transfer.sources.vocabulary import folded
 
 ANYTHING = "*"
 

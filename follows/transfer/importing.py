@@ -9,15 +9,18 @@ from sqlalchemy import select
 from follows.db import events
 from follows.db.connection import sql
 from follows.db.models import Follow
-from follows.transfer import matching, planning, review, summary, workspace
+from follows.errors import needs_extra
 from follows.transfer.options import DEFAULTS, Options
 from follows.transfer.progress import Progress, silent
-from follows.transfer.sources import opening
-from follows.transfer.sources.opening import Source
 from follows.transfer.sources.tables import Row, Table, numbered
-from follows.transfer.summary import Remark, Summary
-from follows.transfer.workspace import Workspace
-from follows.transfer.writing import at_once, in_batches
+
+with needs_extra("import"):
+    from follows.transfer import matching, planning, review, summary, workspace
+    from follows.transfer.sources import opening
+    from follows.transfer.sources.opening import Source
+    from follows.transfer.summary import Remark, Summary
+    from follows.transfer.workspace import Workspace
+    from follows.transfer.writing import at_once, in_batches
 
 # Is called at the end, while the remarks can still be read. There may be millions.
 Report = Callable[[Summary, Iterator[Remark]], None]

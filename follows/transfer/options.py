@@ -5,11 +5,14 @@ from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+Rows = Literal["follows", "requests", "blocks", "mutes"]
 KeyKind = Literal["id", "handle", "external"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 # In place of a table or a column.
 NONE = "none"
+# What the operator has to fill in, in a command that a refusal suggests.
+BLANK = "___"
 
 
 class Condition(NamedTuple):

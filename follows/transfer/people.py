@@ -11,8 +11,9 @@ from follows.accounts import handles
 from follows.db.records import LARGEST_CHOSEN_ID
 from follows.transfer.options import NONE, KeyKind, Options
 from follows.transfer.sources import user_columns
+from follows.transfer.sources.cells import ANY_UUID
 from follows.transfer.sources.opening import Source
-from follows.transfer.sources.tables import ANY_UUID, BadSource, Table
+from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.staging import Staged
 from follows.transfer.summary import LeftOut
 from follows.transfer.workspace import Workspace

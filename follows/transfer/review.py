@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from follows.transfer.sources import vocabulary
+from follows.transfer.sources.cells import quoted
 from follows.transfer.sources.opening import Source
-from follows.transfer.sources.tables import quoted
 from follows.transfer.summary import Followed
 from follows.transfer.workspace import Workspace
 

@@ -3,8 +3,15 @@
 import re
 
 # Where the list separator is a semicolon, what follows one begins a cell, quoted or not.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@＝＋－＠])""")
+_START = r"(^|[;\t\r\n])"
+_FORMULA = r"""(?='*[\s"]*[-=+@＝＋－＠])"""
+_UNGUARDED, _GUARDED = re.compile(_START + _FORMULA), re.compile(f"{_START}'{_FORMULA}")
 
 
 def as_text(cell: str) -> str:
-    return _FORMULA.sub(r"\1'", cell)
+    return _UNGUARDED.sub(r"\1'", cell)
+
+
+def as_it_was(cell: str) -> str:
+    """Undoes `as_text`."""
+    return _GUARDED.sub(r"\1", cell)

@@ -15,11 +15,12 @@ from follows.common import text
 from follows.transfer.conditions import Conditions, Test, value_of
 from follows.transfer.options import Options
 from follows.transfer.sources import columns, user_columns
+from follows.transfer.sources.cells import NO, YES, cell_text, listed, quoted
 from follows.transfer.sources.opening import Source
-from follows.transfer.sources.tables import BadSource, Reject, Row, Table, cell_text, listed, quoted
+from follows.transfer.sources.tables import BadSource, Reject, Row, Table
 from follows.transfer.sources.times import Times
 from follows.transfer.sources.user_columns import Places
-from follows.transfer.sources.vocabulary import NO, USER_STANDING, USER_UNREAD, YES, folded
+from follows.transfer.sources.vocabulary import USER_STANDING, USER_UNREAD, folded
 from follows.transfer.summary import AboutUser, LeftOut, remarking
 from follows.transfer.workspace import BATCH, Spool, Workspace
 

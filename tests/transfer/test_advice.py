@@ -55,8 +55,6 @@ DOUBTFUL = {
     "the wrong id": (PAIRS, "id,old,name\n7,1,Ivy\n8,2,Jun\n9,3,Kit\n"),
     "other people": (shapes.USERS.replace("(1,", "(7,").replace("(2,", "(8,").replace("(3,", "(9,")
                      + TWO_TABLES, None, "--table", "a"),
-    "another script": (PAIRS, "Иван\nМария\nОльга\n".encode("cp1251")),
-    "a late accent": (b"1,2,0,%s\n" % (b"x" * 999) * 500 + b"3,2,0,Ren\xe9e\n", None),
     "long ids": (f"from,to\n{10**20 + 1},{10**20 + 2}\n{10**20 + 3},{10**20 + 2}\n", None),
     "rounded ids": ("from,to\n1.1E+17,1.2E+17\n1.3E+17,1.2E+17\n", None),
     "ids and handles": ("from,to\n11,jun\n33,jun\n", None),

@@ -101,7 +101,7 @@ def test_things_do_not_become_people_unsaid(site, alice, follows, saved):
     alice.follow(site.service.post("/users", {"name": "Birds", "kind": "topic"}).json["id"])
     users = saved("id,name,kind\n8,Ivy,person\n9,Bees,topic\n", "users.csv")
 
-    assert "does not tell things (topic) from people" in follows("export").err
+    assert "also export --as requests" in follows("export").err
     assert (
         "kind of users.csv is not read" in follows("import", saved("8,9\n"), "--names", users).out
     )

@@ -64,10 +64,3 @@ def test_names_may_be_json_and_odd_rows_are_reported(site, load):
 def test_json_that_holds_no_rows_is_refused(load, content, cause):
     with pytest.raises(BadSource, match=cause):
         load(content)
-
-
-@pytest.mark.parametrize("around", ["```json\n{}\n```\n", "# Saved in May\n{}", "// Mine\n{}"])
-def test_a_fence_or_a_comment_does_not_make_json_a_csv_file(site, load, around):
-    load(around.format('[{"follower": 1, "followee": 2},\n {"follower": 3, "followee": 2}]'))
-
-    assert pairs_of(site) == [(1, 2), (3, 2)]

@@ -13,10 +13,11 @@ from follows.i18n import _, translatable
 from follows.transfer.personal import addresses
 from follows.transfer.personal.downloads import TIME_COLUMNS, List
 from follows.transfer.sources import delimited, layout, texts
+from follows.transfer.sources.cells import NO, YES
 from follows.transfer.sources.layout import Layout
 from follows.transfer.sources.tables import BadSource
 from follows.transfer.sources.texts import Text
-from follows.transfer.sources.vocabulary import NO, YES, folded
+from follows.transfer.sources.vocabulary import folded
 
 MOST_BYTES = 1 << 20
 MOST_ROWS = 10_000
@@ -85,8 +86,9 @@ def read(data: bytes, field: str, file_name: str = "") -> Upload:
     """`field` is the field of the form that a refusal is shown beside."""
     if len(data) > MOST_BYTES:
         raise TooLarge("too-large", _("A list can be at most {most} MB.", most=MOST_BYTES >> 20))
-    # Handles are ASCII, so a wrong guess at the encoding spoils only names.
-    content = Text(field, lambda: io.BytesIO(data), texts.detected_encoding(data), "replace")
+    # Handles are ASCII, so an unknown encoding spoils only names.
+    encoding = texts.encoding_of(io.BytesIO(data)) or "ascii"
+    content = Text(field, lambda: io.BytesIO(data), encoding, "replace")
     try:
         texts.refuse_other_formats(field, data)
         # Empty rows are allowed, but not so many that skipping them takes long.

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from follows.transfer.options import NONE, Options
 from follows.transfer.sources import columns, user_columns
 from follows.transfer.sources import vocabulary as words
-from follows.transfer.sources.tables import BadSource, Table, listed
+from follows.transfer.sources.cells import listed
+from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.sources.vocabulary import bare, folded
 
 

@@ -8,8 +8,8 @@ from itertools import pairwise, permutations
 
 from follows.transfer.options import NONE, Options
 from follows.transfer.sources import vocabulary as words
-from follows.transfer.sources.tables import BadSource, Table, is_uuid, listed
-from follows.transfer.sources.times import looks_like_time
+from follows.transfer.sources.cells import is_uuid, listed, looks_like_time
+from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.sources.vocabulary import bare, folded
 
 Ends = tuple[int, int]

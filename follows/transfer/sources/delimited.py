@@ -8,8 +8,8 @@ from typing import Any
 
 from follows.transfer.sources import layout
 from follows.transfer.sources.layout import BLANKS, Layout
-from follows.transfer.sources.tables import COMMENT, BadSource, Reject, Row, Table
-from follows.transfer.sources.texts import Text
+from follows.transfer.sources.tables import BadSource, Reject, Row, Table
+from follows.transfer.sources.texts import COMMENT, Text
 
 
 def table(text: Text, found: Layout) -> Table:

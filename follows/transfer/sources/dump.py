@@ -10,9 +10,10 @@ from typing import NamedTuple
 from dateutil import tz
 
 from follows.transfer.sources import sql_values
+from follows.transfer.sources.cells import listed
 from follows.transfer.sources.definitions import Column, Definition, table_name, unquoted
 from follows.transfer.sources.sql_scanner import COMMENT, NAME, PART, Scanner, pattern
-from follows.transfer.sources.tables import BadSource, Reject, Row, Table, listed
+from follows.transfer.sources.tables import BadSource, Reject, Row, Table
 
 _GAP = pattern(rf"(?>(?:[\s;\ufeff]++|{COMMENT}|[#\\][^\n]*+\n)+)")
 _CREATE = pattern(
@@ -54,7 +55,11 @@ _FRAMES = {
     r"(?s)\A-- phpMyAdmin SQL Dump.*\nSTART TRANSACTION;": "COMMIT;",
 }
 _SET = r"(?im)^[ \t]*(?:/\*!\d+ )?SET (?:SESSION )?"
-_ENCODINGS = {b"latin1": "cp1252", b"win1252": "cp1252", b"gbk": "gb18030", b"gb2312": "gb18030"}
+# The names that databases have for encodings, where Python has others.
+_ENCODINGS = {
+    "latin1": "cp1252", "gbk": "gb18030", "gb2312": "gb18030", "koi8r": "koi8_r", "koi8u": "koi8_u",
+    "utf8mb3": "utf-8", "utf8mb4": "utf-8",
+}  # fmt: skip
 
 
 class _Rows(NamedTuple):
@@ -71,7 +76,12 @@ def is_dump(head: str) -> bool:
 def declared_encoding(head: bytes) -> str | None:
     setting = _SET + r"(?:NAMES|client_encoding =|character_set_client =) '?(\w+)"
     said = re.search(setting.encode(), head)
-    return _ENCODINGS.get(said[1].lower(), "utf-8") if said else None
+    name = re.sub("^win", "cp", said[1].decode().lower()) if said else ""
+    try:
+        "a".encode(name := _ENCODINGS.get(name, name))
+    except (LookupError, UnicodeError):
+        return None
+    return name
 
 
 class Dump:

@@ -10,7 +10,7 @@ from more_itertools import flatten
 
 from follows.transfer.sources.layout import MOST_COLUMNS, SAMPLE_LINES
 from follows.transfer.sources.tables import BadSource, Reject, Row, Table
-from follows.transfer.sources.texts import Text, without_comments
+from follows.transfer.sources.texts import Text
 from follows.transfer.workspace import Workspace, exact_path
 
 _FILE = "read_json_objects($path, format = 'auto', hive_partitioning = false)"
@@ -20,7 +20,7 @@ _LIST_INSIDE = f"(SELECT unnest(json_extract(json, $list)::JSON[]) AS json FROM 
 def tables(text: Text, work: Workspace) -> list[Table]:
     """The file is a list of rows, or one object that holds such lists under their names."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=work.folder, delete=False) as copy:
-        copy.writelines(map(without_comments, text.checked_pieces()))
+        copy.writelines(text.checked_pieces())
     path = exact_path(copy.name)
     try:
         shape, count = _shape(work, _FILE, path=path)

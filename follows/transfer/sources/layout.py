@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from follows.transfer.sources import vocabulary
+from follows.transfer.sources.cells import looks_like_time
 from follows.transfer.sources.tables import BadSource
 from follows.transfer.sources.texts import Text, is_data
-from follows.transfer.sources.times import looks_like_time
 
 SAMPLE_LINES = 300
 MOST_COLUMNS = 1000

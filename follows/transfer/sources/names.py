@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from follows.transfer.options import Options
 from follows.transfer.sources import delimited, layout, user_columns
+from follows.transfer.sources.cells import is_uuid, quoted
 from follows.transfer.sources.columns import spelled
-from follows.transfer.sources.tables import BadSource, Reject, Row, Table, is_uuid, quoted
+from follows.transfer.sources.tables import BadSource, Reject, Row, Table
 from follows.transfer.sources.texts import Text, is_data
 from follows.transfer.sources.vocabulary import USER_HANDLE, USER_KEY, USER_NAME, folded
 

@@ -1,5 +1,6 @@
 """Recognises a source by its content, and finds the follows and the users in it."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,8 @@ from sqlalchemy import URL
 
 from follows.db import engines
 from follows.db.sqlite import files as sqlite_files
-from follows.transfer.options import Options
+from follows.transfer import own_files
+from follows.transfer.options import BLANK, Options
 from follows.transfer.progress import Progress
 from follows.transfer.sources import (
     choosing,
@@ -23,12 +25,13 @@ from follows.transfer.sources import (
     names,
     texts,
 )  # fmt: skip
+from follows.transfer.sources.cells import quoted
 from follows.transfer.sources.files import File
-from follows.transfer.sources.tables import BadSource, Table, quoted
+from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.sources.texts import Text
 from follows.transfer.workspace import Workspace
 
-_NO_WESTERN_WORD = re.compile(r"[^\0-~]{3,}|(?<![A-Za-z])[^\0-~]{2}(?![A-Za-z])")
+_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-~\ufeff]+[\w ]*")
 
 
 class Source(NamedTuple):
@@ -44,9 +47,11 @@ class Source(NamedTuple):
 def opened(where: str, options: Options, work: Workspace, progress: Progress) -> Iterator[Source]:
     """`where` is a path, "-" for standard input, or a database URL."""
     notes: list[str] = []
+    for path in filter(None, (file_of(where), options.names)):
+        own_files.refuse(path)
     with ExitStack() as stack:
         if not (url := _database_url(where)):
-            file = File(Path("/dev/stdin" if where == "-" else where), work.folder, progress)
+            file = File(_path(where), work.folder, progress)
             if file.start(16).startswith(sqlite_files.MAGIC):
                 url = URL.create("sqlite", database=str(file.unpacked_path().resolve()))
         if url:
@@ -75,7 +80,11 @@ def opened(where: str, options: Options, work: Workspace, progress: Progress) ->
 
 def file_of(where: str) -> Path | None:
     url = _database_url(where)
-    return engines.sqlite_path(url) if url else Path(where)
+    return engines.sqlite_path(url) if url else _path(where)
+
+
+def _path(where: str) -> Path:
+    return Path("/dev/stdin" if where == "-" else where)
 
 
 def _database_url(where: str) -> URL | None:
@@ -84,22 +93,29 @@ def _database_url(where: str) -> URL | None:
 
 
 def _text(file: File, options: Options, notes: list[str]) -> tuple[Text, str]:
-    """With its start."""
+    """The file as text, and its first part."""
     head = file.start(texts.HEAD)
     texts.refuse_other_formats(file.name, head)
-    detected, said = texts.detected_encoding(head), options.encoding or dump.declared_encoding(head)
-    encoding = said if said and detected not in texts.MARKED else detected
+    # --encoding is for both files of an import, and one of them may have a byte-order mark.
+    is_marked = head.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    said = None if is_marked else options.encoding or dump.declared_encoding(head)
+    with file.opened() as content:
+        encoding = said or texts.encoding_of(content)
+    if encoding is None:
+        raise BadSource(
+            f"{file.name} is a binary file, or is neither Unicode nor Windows-1252. If it is text, "
+            "name its encoding, such as gb18030 or cp1251.",
+            ["--encoding", BLANK],
+        )
     text = Text(file.name, file.opened, encoding, notes=notes, show_progress=file.show_progress)
-    start = next(text.pieces(), "")[: texts.HEAD]
+    start = next(text.pieces(), "")[: texts.HEAD].lstrip("\ufeff")
     if not start.strip():
         raise BadSource(f"{file.name} is empty.")
-    if encoding == "cp1252" and not said:
-        if garbled := _NO_WESTERN_WORD.search(start):
-            raise BadSource(
-                f"{file.name} is not UTF-8, and as Windows-1252 it has {quoted(garbled[0])}.",
-                *(["--encoding", one] for one in (texts.detected_encoding(head, None), encoding)),
-            )
-        notes.append(f"{file.name} is not UTF-8, and was read as Windows-1252 (see --encoding).")
+    if (name := codecs.lookup(encoding).name) != "utf-8":
+        # A wrong encoding shows in the first word that has more than ASCII.
+        words = (_BEYOND_ASCII.search(piece) for piece in text.pieces() if not piece.isascii())
+        shown = next((f" It has {quoted(word[0])}." for word in words if word), "")
+        notes.append(f"{file.name} was read as {name} (see --encoding).{shown}")
     return text, start
 
 

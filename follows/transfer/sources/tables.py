@@ -1,18 +1,12 @@
 """What every reader gives: tables, with what the source declares about them."""
 
-import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any, NamedTuple
-from uuid import UUID
 
 from follows.errors import Malformed
-
-# DuckDB reads this pattern too.
-ANY_UUID = "(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-COMMENT = ("#", "%", "```")
 
 Row = Sequence[Any]
 # Is told the line of a row that does not fit its table, and why.
@@ -65,28 +59,3 @@ class Table:
 def numbered(rows: Iterable[Row], wanted: Sequence[int]) -> Iterator[Row]:
     """For rows that have no lines, which are counted from 1 instead."""
     return ((line, *[row[place] for place in wanted]) for line, row in enumerate(rows, 1))
-
-
-def cell_text(cell: object) -> str:
-    if cell is None:
-        return ""
-    if isinstance(cell, bytes | memoryview):
-        text = bytes(cell).decode(errors="replace")
-        is_binary = "\ufffd" in text or not text.isprintable()
-        return str(UUID(bytes=bytes(cell))) if is_binary and len(cell) == 16 else text
-    return str(cell)
-
-
-def is_uuid(cell: str) -> bool:
-    return bool(re.fullmatch(ANY_UUID, cell))
-
-
-def quoted(cell: object) -> str:
-    """For a message: short, and safe to print on a terminal."""
-    text = cell_text(cell)
-    return repr(text if len(text) <= 40 else text[:40] + "...")
-
-
-def listed(*names: str) -> str:
-    shown = [name if name.isprintable() and len(name) <= 64 else quoted(name) for name in names]
-    return ", ".join(shown[:30]) + (", ..." if len(shown) > 30 else "")

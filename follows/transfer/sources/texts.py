@@ -2,23 +2,25 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice, takewhile
 from typing import BinaryIO
 
-import chardet
+import charset_normalizer
 from more_itertools import flatten
 
-from follows.transfer.sources.tables import COMMENT, BadSource, quoted
+from follows.transfer.sources.cells import quoted
+from follows.transfer.sources.tables import BadSource
 
 HEAD = 200_000
 LONGEST_LINE = 1 << 20
-# Only a byte-order mark gives these, and it is surer than anyone's word.
-MARKED = ("utf-8-sig", "utf-16", "utf-32")
+COMMENT = ("#", "%")
 
-# A few names are too little to tell one script's encoding from another's, so those are named.
-_RECOGNISED = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "cp1252", *MARKED)
+# With GB18030 among these, one accented name in a file is taken for Chinese.
+_RECOGNISED = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 # By how they begin: the cause, and what the file is.
 _OTHER_FORMATS = {
@@ -36,9 +38,16 @@ _OTHER_FORMATS = {
 }
 
 
-def detected_encoding(head: bytes, among: Sequence[str] | None = _RECOGNISED) -> str:
-    found = chardet.detect(head, include_encodings=among, compat_names=False)["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
+def encoding_of(content: BinaryIO) -> str | None:
+    """Judges by the first part that is not plain ASCII. None is an encoding that must be named."""
+    parts = iter(partial(content.read, HEAD), b"")
+    part = next((part for part in parts if not part.isascii()), b"")
+    # The sample must not end in the middle of a character.
+    rest = takewhile(lambda more: not more.isascii(), iter(partial(content.read, 4), b""))
+    sample = part + b"".join(islice(rest, HEAD))
+    # The usual threshold refuses a short list of Finnish names.
+    found = charset_normalizer.from_bytes(sample, cp_isolation=_RECOGNISED, threshold=0.5).best()
+    return None if found is None else found.encoding
 
 
 def refuse_other_formats(name: str, head: bytes) -> None:
@@ -48,12 +57,7 @@ def refuse_other_formats(name: str, head: bytes) -> None:
 
 
 def is_json(start: str) -> bool:
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*\d+\s*,)', without_comments(start)))
-
-
-def without_comments(json: str) -> str:
-    """No line of JSON itself begins like this, as a string cannot hold a line end."""
-    return re.sub(r"(?m)^(?:#|//|```).*", "", json)
+    return bool(re.match(r'[\s\ufeff]*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*\d+\s*,)', start))
 
 
 def is_data(line: str) -> bool:
@@ -88,12 +92,13 @@ class Text:
             if fault := _NOT_TEXT.search(piece):
                 line += piece.count("\n", 0, fault.start())
                 if "\0" in piece:
-                    message = f"{self.name} is a binary file, or is damaged on line {line:,}."
+                    message = (
+                        f"{self.name} is a binary file, is damaged on line {line:,}, or needs "
+                        "an --encoding such as utf-16-le."
+                    )
                     raise BadSource(message, cause="binary")
                 message = f"Line {line:,} of {self.name} is not {self.encoding}: see --encoding."
-                around = piece[fault.start() :].encode(self.encoding, self.errors)
-                likelier = {detected_encoding(around)} - {self.encoding}
-                raise BadSource(message, *(["--encoding", one] for one in likelier))
+                raise BadSource(message)
             line += piece.count("\n")
             # Joined files keep a byte-order mark each, and DOS ends a file with Ctrl-Z.
             yield piece.replace("\ufeff", "").replace("\x1a", "")

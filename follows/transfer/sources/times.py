@@ -10,28 +10,27 @@ from typing import Any
 from dateutil import parser
 
 from follows.transfer.options import NONE, DateOrder
-from follows.transfer.sources.tables import BadSource, cell_text, is_uuid, quoted
+from follows.transfer.sources.cells import (
+    COMPACT_DATE,
+    EARLIEST_LIKELY_TIME,
+    LONGEST_TIME,
+    NUMBER,
+    cell_text,
+    looks_like_time,
+    quoted,
+)
+from follows.transfer.sources.tables import BadSource
 
-# The years 1973 and 5138. A larger number counts thousandths, millionths or billionths.
-_EARLIEST_LIKELY, _LATEST = 10**8, 10**11
+# The year 5138. A larger number counts thousandths, millionths or billionths.
+_LATEST = 10**11
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _SPREADSHEET_DAYS = (32_874, 55_000)
 _JULIAN_1970 = 2_440_587.5
-_LONGEST = 64
 
 _NO_TIME = re.compile(r"|null|none|nil|nan?|n/a|\\n|-+|-infinity|0000-00-00.*", re.IGNORECASE)
-_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
-_DATE = re.compile(r"\d+([-/.])\w+\1\d+|[A-Za-z]{3}.* \d{4}\b")
 # A part that the text leaves out shows as a difference between the two readings.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
-
-
-def looks_like_time(cell: str) -> bool:
-    if _NUMBER.fullmatch(cell):
-        return float(cell.replace(",", ".")) >= _EARLIEST_LIKELY or _is_compact_date(cell)
-    return len(cell) <= _LONGEST and bool(_DATE.search(cell)) and not is_uuid(cell)
 
 
 class Times:
@@ -45,17 +44,17 @@ class Times:
         """None for a cell that is not a time."""
         with suppress(TypeError, ValueError, OverflowError):
             numbers: list[Any] = list(map(int, cells))
-            earliest = min(filter(None, numbers), default=_EARLIEST_LIKELY)
-            if earliest >= _EARLIEST_LIKELY and max(numbers) < _LATEST:
+            earliest = min(filter(None, numbers), default=EARLIEST_LIKELY_TIME)
+            if earliest >= EARLIEST_LIKELY_TIME and max(numbers) < _LATEST:
                 return numbers
         values = [cell if isinstance(cell, datetime) else cell_text(cell).strip() for cell in cells]
         self._learn(lines, values)
         return [self._one(value) for value in values]
 
     def _learn(self, lines: Sequence[int], values: list[datetime | str]) -> None:
-        texts = [v if isinstance(v, str) and len(v) <= _LONGEST else "" for v in values]
+        texts = [v if isinstance(v, str) and len(v) <= LONGEST_TIME else "" for v in values]
         if self._small_numbers is None:
-            self._learn_numbers([t for t in texts if _NUMBER.fullmatch(t) and t.strip("0.,")])
+            self._learn_numbers([t for t in texts if NUMBER.fullmatch(t) and t.strip("0.,")])
         doubtful = None
         for line, match in zip(lines, map(_DAY_AND_MONTH.match, texts), strict=True):
             if match is None or self._order == "ymd":
@@ -90,7 +89,7 @@ class Times:
         first, last = _SPREADSHEET_DAYS
         if not numbers:
             return
-        if all(map(_is_compact_date, numbers)):
+        if all(map(COMPACT_DATE.fullmatch, numbers)):
             self._small_numbers = "dates"
         elif all(first <= float(number.replace(",", ".")) <= last for number in numbers):
             self._small_numbers = "days"
@@ -117,9 +116,9 @@ class Times:
         return max(0, int(moment)) if moment < _LATEST else None
 
     def _parsed(self, text: str) -> datetime | float:
-        if len(text) > _LONGEST:
+        if len(text) > LONGEST_TIME:
             raise ValueError(text)
-        if _NUMBER.fullmatch(text):
+        if NUMBER.fullmatch(text):
             return self._from_number(text)
         with suppress(ValueError):
             return datetime.fromisoformat(text)
@@ -135,7 +134,7 @@ class Times:
         return one
 
     def _from_number(self, text: str) -> datetime | float:
-        if _is_compact_date(text) and (len(text) > 8 or self._small_numbers == "dates"):
+        if COMPACT_DATE.fullmatch(text) and (len(text) > 8 or self._small_numbers == "dates"):
             return datetime.combine(
                 date.fromisoformat(text[:8]),
                 datetime.strptime(text[8:].ljust(6, "0"), "%H%M%S").time(),  # noqa: DTZ007
@@ -149,10 +148,6 @@ class Times:
             if number >= _LATEST:
                 number /= 1000
         return number
-
-
-def _is_compact_date(text: str) -> bool:
-    return bool(_COMPACT_DATE.fullmatch(text))
 
 
 def _zone_of(name: str | None, offset: int | None) -> tzinfo | int | None:

@@ -6,8 +6,9 @@ from more_itertools import take
 
 from follows.transfer.options import NONE, Options
 from follows.transfer.sources import vocabulary as words
+from follows.transfer.sources.cells import cell_text, listed
 from follows.transfer.sources.columns import find, named, spelled
-from follows.transfer.sources.tables import BadSource, Table, cell_text, listed
+from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.sources.vocabulary import folded
 
 # By what each column means. With no "key", the users are numbered in order.

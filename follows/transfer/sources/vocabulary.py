@@ -24,9 +24,6 @@ def _flag(stems: str) -> re.Pattern[str]:
     return re.compile(rf"({before}){{0,3}}({stems})(at|on|date|time|ts|utc|flag|by|id){{0,2}}")
 
 
-YES = frozenset(("1", "1.0", "t", "true", "y", "yes"))
-NO = frozenset(("", "0", "0.0", "f", "false", "n", "no"))
-
 _OF_A_USER = (
     "id uid userid user uuid oid accountid account profileid memberid personid customuserid mid "
     "nodeid node handle username name"
