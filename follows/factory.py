@@ -13,14 +13,13 @@ from follows.common.paths import bundled
 from follows.db import engines, schema, site
 from follows.db.database import Database
 from follows.db.models import db
-from follows.db.sqlite import wal
 from follows.graph import requests, settling
 from follows.moderation import bulk_jobs
 from follows.moderation.signals import board
 from follows.settings import Settings
 from follows.web import setup as web
 from follows.webhooks.sending import Dispatcher
-from follows.worker import housekeeping, tallies
+from follows.worker import housekeeping, tallies, wal
 from follows.worker.background import Chore, Worker
 
 JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO)

@@ -1,24 +1,28 @@
-"""Runs statements. Rows are plain tuples, and a driver's faults become `Unavailable`."""
+"""Reads and transactions, on SQLAlchemy's connections.
+
+Read with `sql`, or with `snapshot` when several reads must agree. Write with `write`. Rows are
+plain tuples, and a fault of the database is raised as `Unavailable`.
+"""
 
 import random
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 from flask import current_app
-from sqlalchemy import ClauseElement
+from sqlalchemy import Executable
+from sqlalchemy.exc import DBAPIError
 
 from follows.common.logs import root_cause
-from follows.db import dialects, faults, round_trips
+from follows.db import dialects, faults
 from follows.db.database import Database
 from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused, database_busy
-from follows.db.round_trips import Statement
-from follows.db.sqlite.writer_queue import QueueStuck, synced_at_the_end
+from follows.db.sqlite.writer_queue import QueueStuck
 from follows.errors import Unavailable
 
-Row = round_trips.Row
+Row = tuple[Any, ...]
 T = TypeVar("T")
 
 RETRY_SECONDS = 5
@@ -27,194 +31,160 @@ LONG_GRACE_SECONDS = 60
 
 
 class Reader(ABC):
-    @abstractmethod
-    def rows(self, statement: ClauseElement, /, **params: Any) -> Sequence[Row]: ...
+    """Each method takes the values of the statement's named parameters as keywords."""
 
-    def first(self, statement: ClauseElement, /, **params: Any) -> Row | None:
+    @abstractmethod
+    def rows(self, statement: Executable, /, **params: Any) -> Sequence[Row]: ...
+
+    def first(self, statement: Executable, /, **params: Any) -> Row | None:
         rows = self.rows(statement, **params)
         return rows[0] if rows else None
 
-    def scalar(self, statement: ClauseElement, /, **params: Any) -> Any:
+    def scalar(self, statement: Executable, /, **params: Any) -> Any:
         rows = self.rows(statement, **params)
         return rows[0][0] if rows else None
 
-    def column(self, statement: ClauseElement, /, **params: Any) -> list[Any]:
+    def column(self, statement: Executable, /, **params: Any) -> list[Any]:
         return [row[0] for row in self.rows(statement, **params)]
 
-    def mapping(self, statement: ClauseElement, /, **params: Any) -> dict[Any, Any]:
-        """The second column by the first."""
+    def mapping(self, statement: Executable, /, **params: Any) -> dict[Any, Any]:
+        """Returns a dict from the first column to the second."""
         return dict(self.rows(statement, **params))
 
 
 class Connection(Reader):
-    # On SQLite, whether the next writer may go on, and readers may see the write, while this one
-    # waits for the disk. Not so for the numbering of events, whose readers keep their place.
-    syncs_after_its_turn = False
+    """Outside a `transaction` block, each statement commits by itself."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self.dialect = database.dialect
         self._grace_seconds = 0
-        self._held_back: list[Statement] = []
-        self._check_out()
+        self._borrow()
 
-    def _check_out(self) -> None:
-        self.pool = self.database.engine.pool
-        self.pooled = self.database.check_out()
-        self._cursor = self.pooled.cursor()
+    def _borrow(self) -> None:
+        self._engine_pool = self.database.engine.pool
+        self._connection = self.database.pool.connect()
+        self._session = self._connection.info.get("session")
+
+    def close(self) -> None:
+        self._connection.close()
+        # The pool may have been replaced meanwhile, and nobody else would close the old one.
+        if self._engine_pool is not self.database.engine.pool:
+            self._engine_pool.dispose()
+
+    def discard(self) -> None:
+        """Keeps the connection from going back into the pool with its settings or locks."""
+        if not self._connection.closed:
+            self._connection.invalidate()
+
+    def rows(self, statement: Executable, /, **params: Any) -> Sequence[Row]:
+        return self._call(lambda: _rows_of(self._connection.execute(statement, params)))
+
+    def run(self, statement: Executable, /, **params: Any) -> int:
+        """Returns the number of rows matched."""
+        return self._call(lambda: self._connection.execute(statement, params).rowcount)
+
+    def insert(self, statement: Executable, /, **params: Any) -> int:
+        """Returns the new row's id."""
+        result: Any = self._call(lambda: self._connection.execute(statement, params))
+        return int(result.inserted_primary_key[0])
+
+    def run_many(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self._call(lambda: self._connection.execute(statement, list(rows)))
+
+    def execute(self, text: str, params: Mapping[str, Any] | None = None) -> Sequence[Row]:
+        """Runs SQL that is written for one kind of database, in its driver's parameter style."""
+        run, options = self._connection.exec_driver_sql, {"no_parameters": not params}
+        return self._call(lambda: _rows_of(run(text, params, options)))
 
     @contextmanager
     def driver_cursor(self) -> Iterator[Any]:
-        self._catch_up()
+        """For bulk loading that only a driver offers, such as PostgreSQL's COPY."""
         try:
-            yield self._cursor
+            with closing(self._connection.connection.cursor()) as cursor:
+                yield cursor
         except self.database.driver.Error as error:
-            raise self.translate(error) from error
-
-    def close(self) -> None:
-        self.pooled.close()
-        if self.pool is not self.database.engine.pool:
-            self.pool.dispose()
-
-    def discard(self) -> None:
-        """For one whose settings or locks must not go back into the pool."""
-        if self.pooled.is_valid:
-            self.pooled.invalidate()
-
-    def rows(self, statement: ClauseElement, /, **params: Any) -> Sequence[Row]:
-        return self.execute(*self.database.compiler.bind(statement, params))
-
-    def run(self, statement: ClauseElement, /, **params: Any) -> int:
-        """Returns the number of rows matched."""
-        self.rows(statement, **params)
-        return int(self._cursor.rowcount)
-
-    def insert(self, statement: ClauseElement, /, **params: Any) -> int:
-        """Returns the new row's id."""
-        returned = self.rows(statement, **params)
-        return int(returned[0][0] if returned else self._cursor.lastrowid)
-
-    def _hold_back(self, text: str, params: Mapping[str, Any] | None = None) -> Statement:
-        statement = Statement(text, params, recurs=params is not None)
-        if self.database.takes_several_statements:
-            self._held_back.append(statement)
-        else:
-            statement.rows = self.execute(text, params)
-        return statement
-
-    def _catch_up(self) -> None:
-        if self._held_back:
-            last = self._held_back.pop()
-            last.rows = self.execute(last.text, last.params, last.recurs)
-
-    def run_many(self, statement: ClauseElement, rows: Sequence[Mapping[str, Any]]) -> None:
-        if not rows:
-            return
-        self._catch_up()
-        text, constants, _ = self.database.compiler.compile(statement, rows[0], many=True)
-        waiting = self.database.waiting
-        waiting[self.pooled] = time.monotonic() + self._grace_seconds
-        try:
-            self._cursor.executemany(
-                text, [{**constants, **row} for row in rows] if constants else rows
-            )
-        except self.database.driver.Error as error:
-            raise self.translate(error) from error
-        finally:
-            del waiting[self.pooled]
-
-    def execute(
-        self, text: str, params: Mapping[str, Any] | None = None, recurs: bool = False
-    ) -> Sequence[Row]:
-        """Runs the driver's own SQL."""
-        cursor, waiting = self._cursor, self.database.waiting
-        waiting[self.pooled] = time.monotonic() + self._grace_seconds
-        try:
-            if self._held_back:
-                together, self._held_back = [*self._held_back, Statement(text, params, recurs)], []
-                round_trips.execute_together(cursor, self.pooled.info, together)
-                return together[-1].rows or []
-            cursor.execute(text) if params is None else cursor.execute(text, params)
-            return round_trips.rows_of(cursor, self.dialect)
-        except self.database.driver.Error as error:
-            raise self.translate(error) from error
-        finally:
-            del waiting[self.pooled]
-
-    def translate(self, error: Exception) -> Exception:
-        database = self.database
-        kind = faults.kind_of(error, database.driver.OperationalError)
-        if kind == "conflict":
-            return Collision()
-        dialect: Any = database.engine.dialect
-        lost = kind == "leaving" or dialect.is_disconnect(error, self.pooled, self._cursor)
-        if lost or kind == "read-only":
-            # The others in the pool lead to the same server.
-            self.discard()
-            database.drop_idle_connections()
-        if lost:
-            return Disconnected(*UNAVAILABLE)
-        if kind == "bug":
-            return RuntimeError(f"The database refused a statement: {type(error).__name__}")
-        database.outage.begin(error)
-        return (ReadOnly if kind == "read-only" else Refused)(*UNAVAILABLE)
+            raise self._translated(error) from error
 
     @contextmanager
     def transaction(self, *, read_only: bool = False, long: bool = False) -> Iterator[None]:
         """A `long` one has no time limits. On MySQL they stay off, so discard the connection."""
-        begin = dialects.BEGIN_SNAPSHOT if read_only else dialects.BEGIN_WRITE
-        with self._committing():
+        try:
             try:
-                self._execute_each(begin[self.pooled.info["kind"]])
+                self._begin(read_only)
             except Disconnected:
                 # Servers close connections that are idle, and nothing has been done yet.
-                self._check_out()
-                self._execute_each(begin[self.pooled.info["kind"]])
+                self.close()
+                self._borrow()
+                self._begin(read_only)
             if long:
-                self._execute_each(dialects.NO_TIME_LIMITS[self.dialect])
+                for statement in dialects.NO_TIME_LIMITS[self.dialect]:
+                    self.execute(statement)
                 self._grace_seconds = LONG_GRACE_SECONDS
             yield
-
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """A write that its caller runs again after a lost connection, so BEGIN can wait too."""
-        with self._committing():
-            begin = dialects.BEGIN_UNSYNCED if self.syncs_after_its_turn else dialects.BEGIN_WRITE
-            for statement in begin[self.pooled.info["kind"]]:
-                beginning = self._hold_back(statement)
-            yield
-            # A connection that was dead all along must not fail first at the commit.
-            if beginning.rows is None:
-                self._catch_up()
-
-    @contextmanager
-    def _committing(self) -> Iterator[None]:
-        try:
-            yield
-            try:
-                self.execute("COMMIT")
-            except Disconnected as error:
-                # It may have been stored, so it must not be run again.
-                raise Unavailable(*UNAVAILABLE) from error
+            self._commit()
         except BaseException:
             self._roll_back()
             raise
 
-    def _execute_each(self, statements: list[str]) -> None:
-        for statement in statements:
-            self._hold_back(statement)
-        self._catch_up()
+    def _begin(self, read_only: bool) -> None:
+        """The drivers are in autocommit mode, so that a lone read is one round trip."""
+        begin = dialects.BEGIN_SNAPSHOT if read_only else dialects.BEGIN_WRITE
+        for statement in begin[self._session.kind if self._session else self.dialect]:
+            self.execute(statement)
+
+    def _commit(self) -> None:
+        try:
+            self._call(self._connection.commit)
+        except Disconnected as error:
+            # It may have been stored, so it must not be run again.
+            raise Unavailable(*UNAVAILABLE) from error
 
     def _roll_back(self) -> None:
-        self._held_back = []
-        if self.pooled.is_valid:
-            self.database.waiting[self.pooled] = time.monotonic()
-            try:
-                round_trips.roll_back(self.pooled, self.dialect)
-            except self.database.driver.Error:
-                self.pooled.invalidate()
-            finally:
-                del self.database.waiting[self.pooled]
+        if self._connection.closed or self._connection.invalidated:
+            return
+        try:
+            self._call(self._connection.rollback)
+            # After a failed commit, SQLAlchemy does not pass the rollback on to the driver.
+            self._call(self._connection.connection.rollback)
+        except Exception:
+            self.discard()
+
+    def _call(self, send: Callable[[], T]) -> T:
+        """Talks to the database under the watchdog's eye, and translates its errors."""
+        if self._session:
+            self.database.watchdog.begin_wait(self._session, self._grace_seconds)
+        try:
+            return send()
+        except DBAPIError as error:
+            raise self._translated(error.orig or error) from error.orig
+        finally:
+            if self._session:
+                self.database.watchdog.end_wait()
+
+    def _translated(self, error: BaseException) -> Exception:
+        kind = faults.kind_of(error, self.database.driver.OperationalError)
+        # SQLAlchemy invalidates a connection whose error shows that it is dead.
+        lost = self._connection.invalidated or kind == "leaving"
+        if lost or kind == "read-only":
+            # The others in the pool lead to the same server.
+            self.discard()
+            self.database.pool.drop_idle_connections()
+        if lost:
+            return Disconnected(*UNAVAILABLE)
+        if kind == "conflict":
+            return Collision()
+        if kind == "encoding":
+            return faults.unstorable_text()
+        if kind == "bug":
+            return RuntimeError(f"The database refused a statement: {type(error).__name__}")
+        self.database.outage.begin(error)
+        return (ReadOnly if kind == "read-only" else Refused)(*UNAVAILABLE)
+
+
+def _rows_of(result: Any) -> list[Row]:
+    return list(map(tuple, result.all())) if result.returns_rows else []
 
 
 def current_database() -> Database:
@@ -222,31 +192,24 @@ def current_database() -> Database:
     return database
 
 
-class _EachOnItsOwn(Reader):
-    def rows(self, statement: ClauseElement, /, **params: Any) -> Sequence[Row]:
-        database = current_database()
-        text, values = database.compiler.bind(statement, params)
+class _LoneReads(Reader):
+    """Borrows a connection for each statement, and tries again if that one had died."""
+
+    def rows(self, statement: Executable, /, **params: Any) -> Sequence[Row]:
         try:
-            return self._once(database, text, values)
+            return self._once(statement, params)
         except (Disconnected, Collision):
             try:
-                return self._once(database, text, values)
+                return self._once(statement, params)
             except Collision:
                 raise database_busy() from None
 
-    def _once(self, database: Database, text: str, values: dict[str, Any]) -> Sequence[Row]:
-        connection = database.spare_connection() or Connection(database)
-        try:
-            rows = connection.execute(text, values)
-        except BaseException:
-            connection.close()
-            raise
-        database.keep_spare(connection)
-        return rows
+    def _once(self, statement: Executable, params: dict[str, Any]) -> Sequence[Row]:
+        with closing(Connection(current_database())) as connection:
+            return connection.rows(statement, **params)
 
 
-# For reads outside a transaction.
-sql: Reader = _EachOnItsOwn()
+sql: Reader = _LoneReads()
 
 
 @contextmanager
@@ -268,16 +231,18 @@ C = TypeVar("C", bound=Connection)
 
 
 def write(work: Callable[[Connection], T]) -> T:
+    """Runs `work` in one transaction, and again from the start if that collides with another."""
     return write_as(Connection, work)
 
 
 def write_as(kind: type[C], work: Callable[[C], T]) -> T:
-    """Runs `work` in one transaction, and again from the start if that collides with another."""
+    """Like `write`, but hands `work` a subclass of `Connection`."""
     database = current_database()
     try:
         try:
             result = _write_until_settled(database, kind, work)
         except ReadOnly:
+            # A new connection may lead to a new primary.
             result = _write_until_settled(database, kind, work)
     except (Refused, QueueStuck) as error:
         database.note_refused_write(root_cause(error))
@@ -293,14 +258,11 @@ def _write_until_settled(database: Database, kind: type[C], work: Callable[[C], 
     while True:
         try:
             with (
-                ExitStack() as after_the_turn,
                 # The turn comes first, so that those who wait for it hold no connection.
                 database.writer_turn(),
                 closing(kind(database)) as connection,
-                connection.attempt(),
+                connection.transaction(),
             ):
-                if connection.syncs_after_its_turn and database.wal_path:
-                    after_the_turn.enter_context(synced_at_the_end(database.wal_path))
                 return work(connection)
         except (Collision, Disconnected) as error:
             if time.monotonic() > deadline:

@@ -25,7 +25,7 @@ _FOR_A_POOLER = "".join(f"; SET LOCAL {setting}" for setting in _POSTGRESQL_SETT
 ON_CONNECT = {
     "sqlite": [
         "PRAGMA journal_mode = WAL",
-        # For migrations. Other writes choose as they begin.
+        # A commit is on the disk before any reader sees it.
         "PRAGMA synchronous = FULL",
         "PRAGMA foreign_keys = ON",
         f"PRAGMA journal_size_limit = {WAL_BYTES}",
@@ -45,14 +45,11 @@ ON_CONNECT = {
 }
 
 BEGIN_WRITE = {
-    # The last write may have left it at NORMAL, which loses the last commits in a power cut.
-    "sqlite": ["PRAGMA synchronous = FULL", "BEGIN IMMEDIATE"],
+    "sqlite": ["BEGIN IMMEDIATE"],
     "mysql": ["START TRANSACTION"],
     "postgresql": ["BEGIN ISOLATION LEVEL READ COMMITTED"],
     "pooler": [f"BEGIN ISOLATION LEVEL READ COMMITTED{_FOR_A_POOLER}"],
 }
-# The commit does not wait for the disk, so the caller must, before it answers.
-BEGIN_UNSYNCED = BEGIN_WRITE | {"sqlite": ["PRAGMA synchronous = NORMAL", "BEGIN IMMEDIATE"]}
 
 BEGIN_SNAPSHOT = {
     "sqlite": ["BEGIN"],

@@ -1,6 +1,7 @@
 """How each kind of database is reached and set up."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from sqlalchemy.exc import ArgumentError
 from follows.common.logs import first_line
 from follows.db import url_options
 from follows.db.dialects import LOCK_WAIT_SECONDS
-from follows.errors import SetupError
+from follows.errors import SetupError, needs_extra
 from follows.settings import Address, Settings, addresses
 
 _DRIVERS = {
@@ -20,14 +21,18 @@ _DRIVERS = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
 }
-_SEVERAL_HOSTS = re.compile(r"([\w+]+://(?>(?:[^:/]*(?::[^@]*)?@)?))([^/?@]*,[^/?@]*)([/?].*)?")
+# A password may hold "@", so it ends at the first one that the rest of a URL follows.
+_PASSWORD = re.compile(r"([\w+]+://[^:/]*:)(.*?)(@[^@/?]*/[^@/?]*(?:\?(?:[\w.-]+=.*)?)?)")
+_SEVERAL_NODES = re.compile(r"([\w+]+://(?>(?:[^:/]*(?::[^@]*)?@)?))([^/?@]*,[^/?@]*)([/?].*)?")
 
 
 def parse_url(text: str, name: str) -> URL:
-    """Plain URLs get the drivers that install without a compiler."""
-    several = _SEVERAL_HOSTS.fullmatch(text)
+    """The driver is always named, since SQLAlchemy's default depends on its version."""
+    if parts := _PASSWORD.fullmatch(text):
+        text = parts[1] + parts[2].replace("@", "%40") + parts[3]
+    several = _SEVERAL_NODES.fullmatch(text)
     try:
-        # SQLAlchemy reads one host only, so a list of them is kept whole in its place.
+        # SQLAlchemy reads one address only, so a list of them is kept whole in its place.
         url = make_url(several.expand(r"\1\3")).set(host=several[2]) if several else make_url(text)
         url = url.set(drivername=_DRIVERS[url.drivername.partition("+")[0]])
     except (ArgumentError, KeyError, ValueError):
@@ -40,8 +45,10 @@ def parse_url(text: str, name: str) -> URL:
     if url.drivername == "sqlite":
         return url.set(database=str(Path(url.database).resolve()))
     try:
+        if "@" in (url.host or ""):
+            raise ValueError("must write each @ and / in its password as %40 and %2F")
         if cluster_nodes(url) and url.get_backend_name() != "mysql":
-            raise ValueError("can name several hosts only for a MariaDB Galera cluster")
+            raise ValueError("can name several servers only for a MariaDB Galera cluster")
         return url_options.translated(url)
     except ValueError as error:
         raise SetupError(f"{name} {error}.") from None
@@ -53,7 +60,7 @@ def refused_option(error: Exception) -> SetupError:
 
 
 def cluster_nodes(url: URL) -> list[Address]:
-    """Empty unless the URL names several hosts."""
+    """Empty unless the URL names several servers."""
     return addresses(url.host, 3306) if url.host and "," in url.host else []
 
 
@@ -76,20 +83,27 @@ def describe(url: URL) -> str:
 
 
 def engine_options(url: URL) -> dict[str, Any]:
-    # A lone read is then one round trip. Transactions say BEGIN themselves.
+    """Refuses a URL whose driver is not installed."""
     options: dict[str, Any] = {
+        # A lone read is then one round trip. Transactions say BEGIN themselves.
         "isolation_level": "AUTOCOMMIT",
+        # Closing a connection has already ended its transaction.
         "pool_reset_on_return": None,
         "pool_size": 8,
         "max_overflow": 24,
         "pool_timeout": LOCK_WAIT_SECONDS,
-        "pool_use_lifo": True,
         "hide_parameters": True,
-        "paramstyle": "pyformat",
+        # Otherwise an INSERT does not always tell how many rows it added.
+        "execution_options": {"preserve_rowcount": True},
     }
     if sqlite_path(url):
-        options["paramstyle"] = "named"
-        options["connect_args"] = {"timeout": LOCK_WAIT_SECONDS, "cached_statements": 512}
-    else:
-        options["connect_args"] = url_options.connect_arguments(url)
-    return options
+        return options | {
+            # Each connection has a cache of pages, and the one that was used last is the warmest.
+            "pool_use_lifo": True,
+            # A list that a statement uses several times then counts once against SQLite's limit.
+            "paramstyle": "named",
+            "connect_args": {"timeout": LOCK_WAIT_SECONDS, "cached_statements": 512},
+        }
+    with needs_extra("mysql" if url.get_backend_name() == "mysql" else "postgresql"):
+        import_module(url.get_driver_name())
+    return options | {"connect_args": url_options.connect_arguments(url)}

@@ -3,10 +3,10 @@
 import sqlite3
 from typing import Literal
 
-from follows.errors import Unavailable
-from follows.i18n import translatable
+from follows.errors import Invalid, Unavailable
+from follows.i18n import _, translatable
 
-Kind = Literal["conflict", "leaving", "read-only", "unavailable", "bug"]
+Kind = Literal["conflict", "leaving", "read-only", "unavailable", "encoding", "bug"]
 
 UNAVAILABLE = (
     "database-unavailable",
@@ -40,17 +40,18 @@ _SERVERS: dict[Kind, tuple[int | str, ...]] = {
     # A deadlock, a lock timeout or a lost race for a unique value: running again settles it.
     "conflict": (1020, 1062, 1205, 1213, "23505", "40001", "40P01", "55P03"),
     # A Galera node that is out of its cluster, and a server that is shutting down.
-    # Also a connection whose prepared statements psycopg has dropped, as it does after an ALTER.
-    "leaving": (1047, 1053, "26000"),
+    "leaving": (1047, 1053),
     "read-only": (1290, 1836, "25006"),
     # A missing right. Some providers take the right to write from a database that is too large.
     "unavailable": (1044, 1142, "42501"),
+    # A PostgreSQL database that is not in UTF8 was given a character that it lacks.
+    "encoding": ("22P05",),
 }
 # The classes of SQLSTATE that blame the statement. PyMySQL calls many of these operational.
 _WRONG_STATEMENT = ("21", "22", "23", "42", "54")
 
 
-def kind_of(error: Exception, operational: type[Exception]) -> Kind:
+def kind_of(error: BaseException, operational: type[Exception]) -> Kind:
     """`operational` is the driver's OperationalError."""
     name = getattr(error, "sqlite_errorname", "")
     state = getattr(error, "sqlstate", None) or ""
@@ -79,3 +80,7 @@ def is_damage(error: BaseException) -> bool:
 
 def database_busy() -> Unavailable:
     return Unavailable(*BUSY)
+
+
+def unstorable_text() -> Invalid:
+    return Invalid("", "unstorable-text", _("This site cannot store some of these characters."))

@@ -50,9 +50,9 @@ def translated(url: URL) -> URL:
         return url.set(query=_for_pymysql(options))
     if modes := _take_modes(options):
         options["sslmode"] = _strictest(modes)
-    # libpq takes a list of hosts as repeated options.
-    hosts = {name: url.query[name] for name in ("host", "port") if name in url.query}
-    return url.set(query={**options, **hosts})
+    # libpq takes a list of servers as repeated options.
+    servers = {name: url.query[name] for name in ("host", "port") if name in url.query}
+    return url.set(query={**options, **servers})
 
 
 def connect_arguments(url: URL) -> dict[str, Any]:

@@ -47,8 +47,6 @@ _gathered: ContextVar[dict[int, Change] | None] = ContextVar("gathered_changes",
 class Transaction(Connection):
     """Counters are moved on the locked profiles in `users`, and saved at the end."""
 
-    syncs_after_its_turn = True
-
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self.now = clock.now()

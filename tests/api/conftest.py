@@ -1,6 +1,5 @@
 import pytest
-
-from follows.db.connection import Connection
+from sqlalchemy import Engine, event
 
 
 class Statements(list):
@@ -17,18 +16,13 @@ class Statements(list):
 
 
 @pytest.fixture
-def statements(monkeypatch):
-    seen, execute, run_many = Statements(), Connection.execute, Connection.run_many
+def statements():
+    seen = Statements()
 
-    def record(self, text, params=None, recurs=False):
-        if params is not None:
+    def record(_connection, _cursor, text, params, context, _many):
+        if context.compiled is not None:
             seen.append((text, params))
-        return execute(self, text, params)
 
-    def record_many(self, statement, rows):
-        seen.extend([("many", None)] * bool(rows))
-        return run_many(self, statement, rows)
-
-    monkeypatch.setattr(Connection, "execute", record)
-    monkeypatch.setattr(Connection, "run_many", record_many)
-    return seen
+    event.listen(Engine, "before_cursor_execute", record)
+    yield seen
+    event.remove(Engine, "before_cursor_execute", record)

@@ -11,10 +11,9 @@ from sqlalchemy import func, select
 
 from follows.common import clock
 from follows.db import events, url_options
-from follows.db.connection import Connection, sql, write
-from follows.db.faults import Disconnected
+from follows.db.connection import current_database, sql, write
 from follows.db.models import Event
-from follows.db.servers import watchdog
+from follows.db.servers import sockets, watchdog
 from follows.errors import Unavailable
 from follows.worker.background import current_worker
 from tests.support import servers
@@ -162,15 +161,22 @@ def test_the_database_is_replaced_by_an_older_copy_while_redis_stays(site, datab
 
 @pytest.mark.parametrize(("cut_at", "tries"), [("INSERT", 2), ("COMMIT", 1)])
 def test_a_write_that_loses_its_connection_is_never_stored_twice(site, monkeypatch, cut_at, tries):
-    execute, cuts, attempts = Connection.execute, [cut_at], []
+    dialect, cuts, attempts = site.run(current_database).engine.dialect, [cut_at], []
+    execute, commit = dialect.do_execute, dialect.do_commit
 
-    def execute_and_lose_the_reply(connection, text, *rest):
-        rows = execute(connection, text, *rest)
+    def lose_the_reply(connection, text):
         if cuts and text.startswith(cut_at):
             cuts.pop()
-            connection.pooled.invalidate()
-            raise Disconnected("database-unavailable", "The reply was lost.")
-        return rows
+            sockets.cut(connection.fileno())
+            connection.cursor().execute("SELECT 1")
+
+    def execute_and_lose(cursor, text, *rest):
+        execute(cursor, text, *rest)
+        lose_the_reply(cursor.connection, text)
+
+    def commit_and_lose(connection):
+        commit(connection)
+        lose_the_reply(connection, "COMMIT")
 
     def append(connection):
         attempts.append(connection)
@@ -179,7 +185,8 @@ def test_a_write_that_loses_its_connection_is_never_stored_twice(site, monkeypat
     [user] = site.servers[0].new_users(1)
     logged = select(func.count()).where(Event.user_id == user)
     before = site.run(sql.scalar, logged)
-    monkeypatch.setattr(Connection, "execute", execute_and_lose_the_reply)
+    monkeypatch.setattr(dialect, "do_execute", execute_and_lose)
+    monkeypatch.setattr(dialect, "do_commit", commit_and_lose)
 
     with pytest.raises(Unavailable) if cut_at == "COMMIT" else nullcontext():
         site.run(write, append)

@@ -1,18 +1,15 @@
-"""On SQLite, a write waits for the disk after its turn and before its reply."""
+"""On SQLite, a write is on the disk before anyone sees it."""
 
-import errno
-import os
-from pathlib import Path
+import sqlite3
 
 import pytest
 
-from follows.accounts.callers import Actor
 from follows.db import dialects
 from follows.db.connection import current_database, write
-from follows.db.sqlite import wal, writer_queue
 from follows.factory import create_app
-from follows.graph import following
 from follows.settings import Settings
+from follows.store.transaction import transactional
+from follows.worker import wal
 from tests.support.site import Site
 
 FULL = 2
@@ -25,46 +22,32 @@ def site(tmp_path):
     (folder / "follows.db").symlink_to(tmp_path / "elsewhere.db")
     made = Site(create_app(Settings(folder, redis_url="")))
     yield made
-    made.run(current_database).drop_idle_connections()
+    made.run(current_database).pool.drop_idle_connections()
 
 
-def test_the_log_is_synced_after_the_commit_while_the_next_writer_has_its_turn(
-    site, alice, bob, carol, monkeypatch
-):
-    synced = []
+def test_every_commit_waits_for_the_disk(site):
+    level = transactional(lambda tx: tx.execute("PRAGMA synchronous"))
 
-    def sync(file):
-        synced.append(Path(file.name).name)
-        if len(synced) == 1:
-            assert following.follow(Actor(alice.id), bob.id) == "already-following"
-            assert following.follow(Actor(carol.id), bob.id) == "followed"
-        os.fsync(file)
-
-    monkeypatch.setattr(writer_queue, "_sync", sync)
-    alice.follow(bob)
-
-    # The repeat too, whose 200 vouches for the first.
-    assert synced == ["elsewhere.db-wal"] * 3
-    assert bob.counts() == (2, 0)
+    assert site.run(level) == [(FULL,)]
+    assert site.run(write, lambda connection: connection.execute("PRAGMA synchronous")) == [(FULL,)]
 
 
-def test_a_write_that_the_disk_does_not_confirm_gets_503(site, alice, bob, monkeypatch):
-    def fail(_file):
-        raise OSError(errno.EIO, "Input/output error")
+def test_a_write_whose_commit_fails_gets_503_and_is_not_seen(site, alice, bob, monkeypatch):
+    def fail(_connection):
+        raise sqlite3.OperationalError("disk I/O error")
 
     with monkeypatch.context() as patch:
-        patch.setattr(writer_queue, "_sync", fail)
-        refused = alice.post(f"{alice.url}/follow", {"followee_id": bob.id})
+        patch.setattr(site.run(current_database).engine.dialect, "do_commit", fail)
+        refused = alice.http.post(
+            f"{alice.url}/follow",
+            json={"followee_id": bob.id},
+            headers={"Authorization": f"Bearer {alice.key}"},
+        )
 
     assert refused.status_code == 503
     assert site.visitor.get("/readyz").status_code == 503
-    assert alice.post(f"{alice.url}/follow", {"followee_id": bob.id}).status_code == 200
-
-
-def test_other_writes_such_as_numbering_events_are_synced_before_anyone_sees_them(site, alice, bob):
-    site.run(following.follow, Actor(alice.id), bob.id)
-
-    assert site.run(write, lambda connection: connection.execute("PRAGMA synchronous")) == [(FULL,)]
+    assert bob.counts() == (0, 0)
+    assert alice.post(f"{alice.url}/follow", {"followee_id": bob.id}).status_code == 201
 
 
 def test_the_log_of_a_linked_database_is_kept_short(site, alice, tmp_path, monkeypatch):

@@ -15,11 +15,10 @@ from follows.common import clock
 from follows.db import dialects, schema
 from follows.db.connection import current_database, snapshot, sql, write
 from follows.db.models import User, WorkerLease
-from follows.db.sqlite import wal
 from follows.db.sqlite.file_locks import FileLock, file_lock
 from follows.errors import SetupError, Unavailable
 from follows.factory import CHORES, JOB_KINDS
-from follows.worker import background, lease
+from follows.worker import background, lease, wal
 from tests.conftest import GIVEN_DATABASE
 from tests.support.processes import environment
 from tests.support.running import Running, in_background
@@ -94,7 +93,7 @@ def test_a_database_server_frees_the_locks_of_a_stopped_process(new_database, tm
     # The real limit of 10 s would only make the test longer.
     sooner = """
 import re
-from follows.db import engines, dialects
+from follows.db import dialects
 for statements in (dialects.ON_CONNECT["mysql"], dialects.ON_CONNECT["postgresql"]):
     statements[:] = [re.sub("(idle_.*?_timeout = '?)10", r"\\g<1>1", s) for s in statements]
 """
@@ -286,7 +285,7 @@ def test_a_process_without_the_lease_does_only_the_chores_of_every_process(site,
 @pytest.mark.skipif(bool(GIVEN_DATABASE), reason="It freezes a server of its own")
 def test_a_server_that_freezes_while_a_connection_is_set_up_is_given_up(site, mariadb_server):
     database = site.run(current_database)
-    database.drop_idle_connections()
+    database.pool.drop_idle_connections()
     # Before the statements that SQLAlchemy runs on a new connection.
     listener = (database.engine, "connect", lambda *_: mariadb_server.freeze())
     event.listen(*listener, insert=True)
@@ -300,5 +299,5 @@ def test_a_server_that_freezes_while_a_connection_is_set_up_is_given_up(site, ma
         event.remove(*listener)
         mariadb_server.thaw()
 
-    assert database.waiting == {}
+    assert database.watchdog.waits == {}
     wait_until(lambda: site.visitor.get("/users").status_code == 200)

@@ -1,9 +1,9 @@
-"""Opens connections: to SQLite, a server, or the first node of a Galera cluster that works."""
+"""Opens connections to a database server, or to the first node of a Galera cluster that works."""
 
 import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
 
 from sqlalchemy import Engine
 
@@ -11,10 +11,6 @@ from follows.db import dialects, engines
 from follows.db.servers import sockets
 from follows.errors import SetupError
 from follows.settings import Address
-
-# What the server calls a connection: MySQL by a number, and PostgreSQL by a name of our choice,
-# which PgBouncer passes on to whichever of its own connections is doing the work.
-Session = int | str
 
 _AT_WORK = {
     "mysql": "SELECT id FROM information_schema.processlist"
@@ -24,89 +20,96 @@ _AT_WORK = {
 }
 
 
-class Hosts:
+class Session(NamedTuple):
+    """A connection of the driver's, and what is known of its other end."""
+
+    connection: Any
+    # None unless the URL names several nodes.
+    node: Address | None
+    # What the server calls it: MySQL by a number, and PostgreSQL by a name of our choice, which
+    # PgBouncer passes on to whichever of its own connections is doing the work.
+    name: int | str
+    # "mysql", "postgresql" or "pooler": the key to the tables in `dialects`.
+    kind: str
+
+
+class Connector:
     def __init__(self, engine: Engine) -> None:
-        self._dialect = engine.dialect
+        self._dialect = engine.dialect.name
         self._driver: Any = engine.dialect.loaded_dbapi
-        self._arguments: Sequence[Any] = ()
         self._options: dict[str, Any] = {}
-        # In the order in which they are tried. None stands for the only one.
-        self._order: list[Address | None] = [*engines.cluster_nodes(engine.url)] or [None]
-        self.several = len(self._order) > 1
+        # In the order in which they are tried.
+        self._nodes: list[Address | None] = [*engines.cluster_nodes(engine.url)] or [None]
+        self.has_several_nodes = len(self._nodes) > 1
         self.galera = False
-        self.remote = self._dialect.name != "sqlite"
 
-    def connect(self, _dialect: object, record: Any, arguments: Any, options: Any) -> Any:
-        """SQLAlchemy's `do_connect` hook."""
-        self._arguments, self._options = arguments, options
-        *others, last = self._order
-        for address in others:
+    def connect(self, options: dict[str, Any]) -> Session:
+        """`options` are the driver's keyword arguments, as SQLAlchemy made them from the URL."""
+        self._options = options
+        *others, last = self._nodes
+        for node in others:
             try:
-                return self._connect_to(address, record)
+                return self._set_up(self._open(node))
             except self._driver.Error:
-                self.try_last(address)
-        return self._connect_to(last, record)
+                self.try_last(node)
+        return self._set_up(self._open(last))
 
-    def try_last(self, address: Address | None) -> None:
-        self._order = [*(other for other in self._order if other != address), address]
+    def try_last(self, node: Address | None) -> None:
+        self._nodes = [*(other for other in self._nodes if other != node), node]
 
-    def sessions_at_work(self, address: Address | None, seconds: int) -> set[Session] | None:
-        """Those that have run a statement in the last `seconds`, asked over a new connection.
+    def sessions_at_work(self, node: Address | None, seconds: int) -> set[int | str] | None:
+        """Asks, over a new connection, which sessions have run a statement in the last `seconds`.
 
-        None if a proxy gives them other names, which shows in the one that asks.
+        Returns None if a proxy gives sessions other names, which shows in the one that asks.
         """
-        connection, own = self._open(address)
-        with closing(connection), self._answering(connection) as cursor:
-            cursor.execute(_AT_WORK[self._dialect.name].format(seconds=seconds))
+        own = self._open(node)
+        with closing(own.connection), self._timed_cursor(own) as cursor:
+            cursor.execute(_AT_WORK[self._dialect].format(seconds=seconds))
             found = {row[0] for row in cursor.fetchall()}
-            if self._dialect.name == "mysql":
+            if self._dialect == "mysql":
                 cursor.execute("SELECT CONNECTION_ID()")
-                return found if cursor.fetchone() == (own,) else None
-        return found if own in found else None
+                return found if cursor.fetchone() == (own.name,) else None
+        return found if own.name in found else None
 
-    def _connect_to(self, address: Address | None, record: Any) -> Any:
-        connection, session = self._open(address)
-        try:
-            with self._answering(connection) as cursor:
-                kind = self._dialect.name
-                if kind == "postgresql" and _is_pooled(connection):
-                    kind = "pooler"
-                    # They would stay behind on a connection that the pooler lends to others.
-                    connection.prepare_threshold = None
-                for statement in dialects.ON_CONNECT[kind]:
-                    cursor.execute(statement)
-                if kind == "mysql":
-                    self._prepare_for_galera(cursor)
-        except BaseException:
-            connection.close()
-            raise
-        record.info.update(address=address, session=session, kind=kind)
-        return connection
+    def _open(self, node: Address | None) -> Session:
+        options = self._options | {"autocommit": True}
+        if node:
+            options["host"], options["port"] = node
+        if self._dialect == "mysql":
+            from follows.db.servers.mysql import MySQLConnection
 
-    def _open(self, address: Address | None) -> tuple[Any, Session]:
-        options = dict(self._options)
-        if address:
-            options["host"], options["port"] = address
-        if not self.remote:
-            return self._dialect.connect(*self._arguments, **options), ""
-        options["autocommit"] = True
-        if self._dialect.name == "mysql":
-            connection = sockets.MySQLConnection(**options)
-            return connection, connection.thread_id()
+            connection = MySQLConnection(**options)
+            return Session(connection, node, connection.thread_id(), "mysql")
         # The server keeps 63 bytes of a name.
         name = f"{options.get('application_name', 'follows')[:48]}-{secrets.token_hex(5)}"
         keep_alive = {option: value for option, (_, value) in sockets.KEEP_ALIVE.items()}
-        options = keep_alive | options | {"application_name": name}
-        return self._dialect.connect(*self._arguments, **options), name
+        connection = self._driver.connect(**keep_alive | options | {"application_name": name})
+        return Session(connection, node, name, "postgresql")
+
+    def _set_up(self, session: Session) -> Session:
+        try:
+            with self._timed_cursor(session) as cursor:
+                if session.kind == "postgresql" and _is_pooled(session.connection):
+                    session = session._replace(kind="pooler")
+                    # Prepared statements would stay behind on a connection that is lent to others.
+                    session.connection.prepare_threshold = None
+                for statement in dialects.ON_CONNECT[session.kind]:
+                    cursor.execute(statement)
+                if session.kind == "mysql":
+                    self._prepare_for_galera(cursor)
+        except BaseException:
+            session.connection.close()
+            raise
+        return session
 
     @contextmanager
-    def _answering(self, connection: Any) -> Iterator[Any]:
-        """A cursor for the first statements. A pooler greets by itself, whatever is behind it."""
-        limit: AbstractContextManager[None] = nullcontext()
-        if self.remote:
-            limit = sockets.time_limit(connection.fileno(), self._options["connect_timeout"])
+    def _timed_cursor(self, session: Session) -> Iterator[Any]:
+        """A pooler greets by itself, even if the server behind it never answers a statement."""
         try:
-            with limit, closing(connection.cursor()) as cursor:
+            with (
+                sockets.time_limit(session.connection.fileno(), self._options["connect_timeout"]),
+                closing(session.connection.cursor()) as cursor,
+            ):
                 yield cursor
         except TimeoutError as error:
             raise self._driver.OperationalError(str(error)) from error
@@ -115,13 +118,13 @@ class Hosts:
         cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
         self.galera = cursor.fetchone() == ("wsrep_on", "ON")
         if self.galera:
-            # Fails on a node that is cut off from the others, or has not caught up yet.
+            # This fails on a node that is cut off from the others, or has not caught up yet.
             cursor.execute("DO 1")
             # Otherwise a read could miss a write that another node has acknowledged.
             cursor.execute("SET SESSION wsrep_sync_wait = 1")
-        elif self.several:
+        elif self.has_several_nodes:
             raise SetupError(
-                "DATABASE_URL names several hosts, but one is not a node of a Galera cluster."
+                "DATABASE_URL names several servers, but one is not a node of a Galera cluster."
             )
 
 

@@ -7,14 +7,14 @@ either, the server is frozen. If the server is not at work on it, the connection
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from follows.common.logs import log
 from follows.db import faults
 from follows.db.servers import sockets
-from follows.db.servers.connector import Hosts, Session
+from follows.db.servers.connector import Connector, Session
 from follows.settings import Address
 
 PATIENCE_SECONDS = 0.75
@@ -23,22 +23,32 @@ TRANSIT_SECONDS = 2
 
 
 class _Wait(NamedTuple):
-    pooled: Any
-    since: float
+    thread: int
     session: Session
+    since: float
 
 
 class Watchdog:
-    def __init__(self, hosts: Hosts, on_silence: Callable[[], None]) -> None:
-        # The pooled connections that have a statement under way, and since when.
-        self.waiting: dict[Any, float] = {}
-        self._hosts = hosts
+    def __init__(
+        self, connector: Connector | None, on_silence: Callable[[Exception], None]
+    ) -> None:
+        """SQLite has no connector, and nothing to watch."""
+        # By thread, as a thread waits for one statement at a time.
+        self.waits: dict[int, _Wait] = {}
+        self._connector = connector
         self._on_silence = on_silence
         self._next_look = 0.0
 
+    def begin_wait(self, session: Session, grace_seconds: float = 0) -> None:
+        thread = threading.get_ident()
+        self.waits[thread] = _Wait(thread, session, time.monotonic() + grace_seconds)
+
+    def end_wait(self) -> None:
+        self.waits.pop(threading.get_ident(), None)
+
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """For a command. In a server, a thread of the worker's does the looking."""
+        """Calls `look` during a command. In a server, the background worker does that."""
 
         def watch() -> None:
             while not done.wait(PATIENCE_SECONDS):
@@ -54,46 +64,45 @@ class Watchdog:
             thread.join()
 
     def look(self) -> None:
-        """To be called a few times a second, by a thread that runs no statements."""
-        if not self._hosts.remote or time.monotonic() < self._next_look:
+        """Call it a few times a second, from a thread that runs no statements."""
+        if self._connector is None or time.monotonic() < self._next_look:
             return
-        for address in self._overdue(PATIENCE_SECONDS):
-            suspects = self._overdue(TRANSIT_SECONDS).get(address, [])
-            try:
-                at_work = self._hosts.sessions_at_work(address, TRANSIT_SECONDS)
-            except Exception as error:
-                if faults.is_timeout(error):
-                    self._give_up_on(address)
-                    continue
-                # A refusal, for whatever reason, is an answer.
-                at_work = None
-            self._next_look = time.monotonic() + PATIENCE_SECONDS
-            if at_work is not None and self._cut(w for w in suspects if w.session not in at_work):
-                log.warning("A connection to the database died without a word, and is replaced")
+        for node in {wait.session.node for wait in self._older_than(PATIENCE_SECONDS)}:
+            self._ask(self._connector, node)
 
-    def _give_up_on(self, address: Address | None) -> None:
-        # A server that was only slow to greet has finished these meanwhile.
-        if address not in self._overdue(PATIENCE_SECONDS):
+    def _ask(self, connector: Connector, node: Address | None) -> None:
+        def waits_here(seconds: float) -> list[_Wait]:
+            return [wait for wait in self._older_than(seconds) if wait.session.node == node]
+
+        suspects = waits_here(TRANSIT_SECONDS)
+        try:
+            at_work = connector.sessions_at_work(node, TRANSIT_SECONDS)
+        except Exception as error:
+            if faults.is_timeout(error):
+                # A server that was only slow to greet has finished these meanwhile.
+                if waits_here(PATIENCE_SECONDS):
+                    connector.try_last(node)
+                    if not connector.has_several_nodes:
+                        self._on_silence(TimeoutError("It does not answer"))
+                    self._cut(waits_here(0))
+                return
+            # A refusal, for whatever reason, shows that the server is not frozen.
+            at_work = None
+        self._next_look = time.monotonic() + PATIENCE_SECONDS
+        if at_work is None:
             return
-        self._hosts.try_last(address)
-        if not self._hosts.several:
-            self._on_silence()
-        self._cut(self._overdue(0).get(address, []))
+        if self._cut([wait for wait in suspects if wait.session.name not in at_work]):
+            log.warning("A connection to the database died without a word, and is replaced")
 
-    def _overdue(self, seconds: float) -> dict[Address | None, list[_Wait]]:
-        overdue: dict[Address | None, list[_Wait]] = {}
-        for pooled, since in self.waiting.copy().items():
-            # Its own thread may give it back at any moment.
-            with suppress(Exception):
-                if since <= time.monotonic() - seconds:
-                    address, session = pooled.info["address"], pooled.info["session"]
-                    overdue.setdefault(address, []).append(_Wait(pooled, since, session))
-        return overdue
+    def _older_than(self, seconds: float) -> list[_Wait]:
+        cutoff = time.monotonic() - seconds
+        return [wait for wait in self.waits.copy().values() if wait.since <= cutoff]
 
-    def _cut(self, waits: Iterable[_Wait]) -> bool:
-        """Returns whether any was still waiting."""
-        waits = [wait for wait in waits if self.waiting.get(wait.pooled) == wait.since]
+    def _cut(self, waits: list[_Wait]) -> bool:
+        """Returns whether any of them was still going on."""
+        waits = [wait for wait in waits if self.waits.get(wait.thread) is wait]
         for wait in waits:
+            # Its own thread may close the connection at any moment.
             with suppress(Exception):
-                sockets.cut(wait.pooled.dbapi_connection.fileno())
+                sockets.cut(wait.session.connection.fileno())
         return bool(waits)

@@ -2,32 +2,40 @@
 
 import fcntl
 import os
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from io import FileIO
 from pathlib import Path
+from weakref import WeakSet
 
 from follows.db.dialects import LOCK_WAIT_SECONDS
 
 _THREAD_STAYS_SECONDS = 0.2
 
+# A forked child closes its copies, or it would hold the locks of a parent that has died.
+_open_files: WeakSet[FileIO] = WeakSet()
+os.register_at_fork(after_in_child=lambda: [file.close() for file in list(_open_files)])
+
 
 class FileLock:
-    """The kernel frees it if the process dies. For one thread of a process at a time.
+    """The kernel frees it if the process dies. One thread at a time may use an instance.
 
     flock has no time limit, and its holder may be a process that was stopped. Polling would halve
     the rate of writes, so a thread of its own does the waiting, and can be left to it.
     """
 
     def __init__(self, *paths: Path) -> None:
-        """The last is the lock. One before it is held only while waiting for the next."""
+        """The last file is the lock. Each before it is held only while waiting for the next."""
         self._paths = paths
         self._changed = threading.Condition()
-        self._held: int | None = None
-        self._ahead: list[int] = []
+        self._held: FileIO | None = None
+        self._ahead: list[FileIO] = []
         self._wanted = False
         self._waiting = False
-        self._thread_in: int | None = None
+        self._has_thread = False
 
     @contextmanager
     def held(self, seconds: float) -> Iterator[None]:
@@ -47,19 +55,21 @@ class FileLock:
                     self._let_go()
 
     def _ask(self) -> None:
-        self._ahead = [os.open(path, os.O_CREAT | os.O_RDWR, 0o600) for path in self._paths]
+        private = partial(os.open, mode=0o600)
+        self._ahead = [FileIO(path, "a", opener=private) for path in self._paths]
+        _open_files.update(self._ahead)
         try:
-            self._advance(fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._advance(_try_lock)
         except BlockingIOError:
-            if self._thread_in != os.getpid():
+            if not self._has_thread:
                 threading.Thread(target=self._wait_when_asked, daemon=True).start()
-                self._thread_in = os.getpid()
+                self._has_thread = True
             self._waiting = True
             self._changed.notify()
 
-    def _advance(self, operation: int) -> None:
+    def _advance(self, lock: Callable[[FileIO], None]) -> None:
         while self._ahead:
-            fcntl.flock(self._ahead[0], operation)
+            lock(self._ahead[0])
             self._let_go()
             self._held = self._ahead.pop(0)
 
@@ -67,9 +77,9 @@ class FileLock:
         while True:
             with self._changed:
                 if not self._changed.wait_for(lambda: self._waiting, _THREAD_STAYS_SECONDS):
-                    self._thread_in = None
+                    self._has_thread = False
                     return
-            self._advance(fcntl.LOCK_EX)
+            self._advance(_wait_for_lock)
             with self._changed:
                 self._waiting = False
                 if not self._wanted:
@@ -77,9 +87,23 @@ class FileLock:
                 self._changed.notify()
 
     def _let_go(self) -> None:
-        if self._held is not None:
-            os.close(self._held)
-            self._held = None
+        if self._held and not self._held.closed:
+            # Closing alone would not free it while a child has a copy.
+            fcntl.flock(self._held, fcntl.LOCK_UN)
+            self._held.close()
+
+
+def _try_lock(file: FileIO) -> None:
+    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _wait_for_lock(file: FileIO) -> None:
+    monkey = sys.modules.get("gevent.monkey")
+    if monkey and monkey.is_module_patched("threading"):
+        # Our thread is then a greenlet, and flock would stop all the others with it.
+        sys.modules["gevent"].get_hub().threadpool.apply(fcntl.flock, (file, fcntl.LOCK_EX))
+    else:
+        fcntl.flock(file, fcntl.LOCK_EX)
 
 
 def file_lock(path: Path, seconds: float = LOCK_WAIT_SECONDS) -> AbstractContextManager[None]:

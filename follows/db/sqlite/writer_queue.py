@@ -1,6 +1,5 @@
 """SQLite's own busy wait can starve a writer for seconds. This makes writers queue."""
 
-import os
 import threading
 import time
 from collections import deque
@@ -9,14 +8,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from follows.db.dialects import LOCK_WAIT_SECONDS
-from follows.db.faults import BUSY, UNAVAILABLE, Refused
+from follows.db.faults import BUSY
 from follows.db.sqlite.file_locks import FileLock
 from follows.errors import Unavailable
 
 # While the queue stands still, writers must not take up all the threads that readers need.
 _STUCK_WAIT_SECONDS = 0.1
-# macOS has only the slower one.
-_sync = getattr(os, "fdatasync", os.fsync)
 
 
 class QueueStuck(Unavailable):
@@ -25,11 +22,13 @@ class QueueStuck(Unavailable):
 
 class WriterQueue:
     def __init__(self, database: Path) -> None:
-        # Whoever waits holds the entrance, so the last writer cannot slip in again first.
+        # A process holds the first file while it waits for the second, so that the one which
+        # wrote last cannot slip in again ahead of it.
         self._processes = FileLock(Path(f"{database}-queue"), Path(f"{database}-turn"))
-        # The first has the turn, and the others wait for their locks to be released.
-        self._line: deque[threading.Lock] = deque()
-        self._moving = threading.Lock()
+        # A lock for each of this process's writers. The first has the turn, and the others wait
+        # for their locks to be released.
+        self._waiting: deque[threading.Lock] = deque()
+        self._changing = threading.Lock()
         self._stuck = False
 
     @contextmanager
@@ -46,29 +45,18 @@ class WriterQueue:
             yield
 
     def _wait_for_threads(self, held: ExitStack) -> None:
-        called = threading.Lock()
-        with self._moving:
-            if self._line:
-                called.acquire()
-            self._line.append(called)
-        held.callback(self._leave, called)
-        if not called.acquire(timeout=_STUCK_WAIT_SECONDS if self._stuck else LOCK_WAIT_SECONDS):
+        own = threading.Lock()
+        with self._changing:
+            if self._waiting:
+                own.acquire()
+            self._waiting.append(own)
+        held.callback(self._leave, own)
+        if not own.acquire(timeout=_STUCK_WAIT_SECONDS if self._stuck else LOCK_WAIT_SECONDS):
             raise TimeoutError("the writers before this one have not finished")
 
-    def _leave(self, place: threading.Lock) -> None:
-        with self._moving:
-            was_first = self._line[0] is place
-            self._line.remove(place)
-            if was_first and self._line:
-                self._line[0].release()
-
-
-@contextmanager
-def synced_at_the_end(log: Path) -> Iterator[None]:
-    """Enter it before the commit, since a file tells of disk errors only from when it is opened."""
-    try:
-        with log.open("rb", buffering=0) as file:
-            yield
-            _sync(file)
-    except OSError as error:
-        raise Refused(*UNAVAILABLE) from error
+    def _leave(self, own: threading.Lock) -> None:
+        with self._changing:
+            was_first = self._waiting[0] is own
+            self._waiting.remove(own)
+            if was_first and self._waiting:
+                self._waiting[0].release()

@@ -5,6 +5,7 @@ it no such moment. With writers held back, the older reads end, and new ones nee
 """
 
 from contextlib import closing
+from pathlib import Path
 
 from follows.common.logs import log
 from follows.db import dialects
@@ -16,11 +17,11 @@ READS_END_SECONDS = 3
 
 def keep_short() -> None:
     database = current_database()
-    if database.wal_path is None:
+    if database.sqlite_path is None:
         return
     with closing(Connection(database)) as connection:
-        # The file is there for as long as a connection is open.
-        size = database.wal_path.stat().st_size
+        # The log lies beside the file that a link leads to, for as long as a connection is open.
+        size = Path(f"{database.sqlite_path.resolve()}-wal").stat().st_size
         if size <= dialects.WAL_BYTES:
             database.wal_stuck_at = 0
         # A long read, such as a backup's, must not cost the writers a pause every second.
