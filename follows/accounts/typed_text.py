@@ -1,6 +1,7 @@
 """Cleans the text of a form's field, and refuses what is blank or too long."""
 
 import re
+from urllib.parse import urlsplit
 
 from follows.common.text import CODE_POINTS_EACH, cut, is_blank, one_line
 from follows.errors import Invalid
@@ -8,6 +9,8 @@ from follows.i18n import _, translatable
 
 # The fields that users fill in, as the messages below name them.
 _FIELDS = (translatable("name"), translatable("bio"), translatable("comment"))
+# Browsers take //host and /\host for other sites, so a path begins with one slash alone.
+_WEB_ADDRESS = re.compile(r"(https?:/)?/[^/\\\s]\S*", re.IGNORECASE)
 
 
 def required_line(field: str, text: str, longest: int) -> str:
@@ -18,8 +21,31 @@ def required_line(field: str, text: str, longest: int) -> str:
 
 
 def paragraphs(field: str, text: str, longest: int) -> str:
+    return _within(field, in_paragraphs(text), longest)
+
+
+def in_paragraphs(text: str) -> str:
     lines = "\n".join(one_line(line) for line in text.splitlines())
-    return _within(field, re.sub("\n{3,}", "\n\n", lines).strip(), longest)
+    return re.sub("\n{3,}", "\n\n", lines).strip()
+
+
+def web_address(field: str, text: str, longest: int) -> str:
+    """One that is safe as a link or as the source of a picture. Only services send these."""
+    if len(text) > longest or not is_web_address(text):
+        message = (
+            f"An address starts with https://, http:// or /, and has at most {longest:,} "
+            "characters, with no space."
+        )
+        raise Invalid(field, "invalid", message)
+    return text
+
+
+def is_web_address(text: str) -> bool:
+    try:
+        urlsplit(text)
+    except ValueError:
+        return False
+    return text.isprintable() and bool(_WEB_ADDRESS.fullmatch(text))
 
 
 def _within(field: str, text: str, longest: int) -> str:
