@@ -77,7 +77,7 @@ class Follows:
     def delete(self, external_id: str | int) -> bool:
         """Removes a person or a thing, with their follows. Returns whether they were there."""
         with self._mount().inside():
-            return people.delete(str(external_id))
+            return people.delete(external_id)
 
     def follow(self, follower: Person | str | int, followee: Person | Thing | str | int) -> str:
         """Blocks and privacy bind it, but no limit. Returns an outcome, such as "followed"."""
@@ -86,11 +86,11 @@ class Follows:
 
     def following(self, external_id: str | int, *, kind: str | None = None) -> list[str]:
         """The external ids to build this user's feed from: whom they follow, and do not mute."""
-        return list(_walk(self._mount(), str(external_id), "following", kind=kind, muted=False))
+        return list(_walk(self._mount(), external_id, "following", kind=kind, muted=False))
 
     def followers(self, external_id: str | int, *, notify: bool = False) -> Iterator[str]:
         """External ids, read a page at a time. With `notify`, of those who want to hear at once."""
-        return _walk(self._mount(), str(external_id), "followers", notify=notify)
+        return _walk(self._mount(), external_id, "followers", notify=notify)
 
     def follow_button(self, who: Person | Thing | str | int, *, count: bool = True) -> Markup:
         """For a template. It is empty for someone unknown or suspended, and after any failure."""
@@ -126,7 +126,7 @@ class Follows:
         raise RuntimeError("Use Follows inside the app context of an app that init_app was given.")
 
 
-def _walk(mount: Mount, external_id: str, side: "Side", **only: Any) -> Iterator[str]:
+def _walk(mount: Mount, external_id: str | int, side: "Side", **only: Any) -> Iterator[str]:
     from follows.graph.audiences import Audience
 
     cursor = None

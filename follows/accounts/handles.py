@@ -1,44 +1,96 @@
+"""Handles: what they may be, whose they are, and holding one that was given up.
+
+Every person has a plain handle, of a-z, 0-9 and _. One whose host spells it otherwise, such as
+`Ivy` or `mary.jane`, has that spelling too. A card shows the spelling, and a look-up prefers it.
+"""
+
 import re
 import secrets
 import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select, union_all
 
+from follows.accounts import external_ids
 from follows.common import clock, text
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import HeldHandle, User
+from follows.db.parameters import TEXTS, number
 from follows.errors import Invalid
 from follows.i18n import _
 
 LONGEST = 30
+LONGEST_SPELLING = 150
 HELD_SECONDS = 30 * clock.DAY
 
-_VALID = re.compile(f"[a-zA-Z0-9_]{{1,{LONGEST}}}")
-OWNER = select(User.id).where(User.handle == bindparam("wanted"))
-_THIS = HeldHandle.handle == bindparam("wanted")
-_HOLD = select(HeldHandle.user_id, HeldHandle.cleared).where(
-    _THIS, HeldHandle.expires_at > bindparam("now")
+# Normalising takes time by the square of the length, so longer text is refused before it.
+_LONGEST_TYPED = 200
+_PLAIN = re.compile(f"[a-zA-Z0-9_]{{1,{LONGEST}}}")
+# It goes into a path, and its first character keeps a spreadsheet from taking it for a formula.
+_SPELLING = re.compile(rf"\w[^/\\]{{0,{LONGEST_SPELLING - 1}}}")
+
+_OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
+_SPELLED = select(User.handle_spelling, User.id).where(User.handle_spelling.in_(TEXTS))
+_STORED = select(User.handle, User.handle_spelling).where(User.id == number("user"))
+_USED_BY = union_all(
+    select(User.id).where(User.handle == bindparam("wanted")),
+    select(User.id).where(User.handle_spelling == bindparam("wanted")),
 )
-_LAST_OWNER = select(User.id).join(HeldHandle, HeldHandle.user_id == User.id).where(_THIS)
+_IS_WANTED = HeldHandle.handle == bindparam("wanted")
+_HOLD = select(HeldHandle.user_id, HeldHandle.cleared).where(
+    _IS_WANTED, HeldHandle.expires_at > bindparam("now")
+)
+_LAST_OWNER = select(User.id).join(HeldHandle, HeldHandle.user_id == User.id).where(_IS_WANTED)
 _MOVED = _LAST_OWNER.where(
     ~HeldHandle.cleared, HeldHandle.expires_at > bindparam("now"), User.status == "active"
 )
-# It outlasts the hold, or an owner who was away for a month would be locked out.
+# This outlasts the hold, or an owner who was away for a month would be locked out.
 _CLEARED_FROM = _LAST_OWNER.where(HeldHandle.cleared, User.status != "deleted")
 
 
+class Handle(NamedTuple):
+    plain: str
+    # None if the plain one is shown.
+    spelling: str | None = None
+
+
 def normalised(typed: str) -> str | None:
-    """The stored form of what someone typed, or None if it cannot be a handle."""
+    """The plain handle that someone typed, or None if it cannot be one."""
+    if len(typed) > _LONGEST_TYPED:
+        return None
     # A pasted handle may bring invisible marks with it, and some keyboards type wide letters.
-    plain = unicodedata.normalize("NFKC", typed)
-    seen = "".join(c for c in plain if unicodedata.category(c) not in ("Cf", "Mn"))
-    handle = seen.strip().removeprefix("@")
-    return handle.lower() if _VALID.fullmatch(handle) else None
+    narrow = unicodedata.normalize("NFKC", typed)
+    visible = "".join(c for c in narrow if unicodedata.category(c) not in ("Cf", "Mn"))
+    handle = visible.strip().removeprefix("@")
+    return handle.lower() if _PLAIN.fullmatch(handle) else None
+
+
+def as_spelled(given: str) -> str | None:
+    """A handle as a host spells it, or None if it cannot be shown so."""
+    spelling = given.removeprefix("@")
+    return spelling if _SPELLING.fullmatch(spelling) and external_ids.is_valid(spelling) else None
+
+
+def stored(reader: Reader, user_id: int) -> Handle | None:
+    """None for a thing."""
+    row = reader.first(_STORED, user=user_id)
+    return Handle(*row) if row and row[0] else None
+
+
+def owner_ids(typed: Sequence[str], reader: Reader = sql) -> dict[str, int]:
+    """By each handle as it was typed. The exact spelling wins over a difference in case."""
+    forms = {one: (as_spelled(one.strip()), normalised(one)) for one in typed}
+    wanted = list({form for pair in forms.values() for form in pair if form})
+    if not wanted:
+        return {}
+    owners = reader.mapping(_OWNERS, ids=wanted) | reader.mapping(_SPELLED, ids=wanted)
+    found = {one: owners.get(exact, owners.get(plain)) for one, (exact, plain) in forms.items()}
+    return {one: user_id for one, user_id in found.items() if user_id is not None}
 
 
 def owner_id(typed: str, reader: Reader = sql) -> int | None:
-    handle = normalised(typed)
-    return reader.scalar(OWNER, wanted=handle) if handle else None
+    return owner_ids([typed], reader).get(typed)
 
 
 def moved_to(typed: str, reader: Reader = sql) -> int | None:
@@ -56,7 +108,7 @@ def signing_in(typed: str, reader: Reader = sql) -> int | None:
 
 
 def stem(name: str) -> str:
-    """A valid handle like the name, which may be taken."""
+    """A plain handle like the name, which may be taken."""
     return "_".join(text.words(name))[:LONGEST].strip("_") or "user"
 
 
@@ -66,33 +118,27 @@ def with_suffix(handle: str, suffix: object) -> str:
 
 
 def derived(reader: Reader, name: str, user_id: int | None = None) -> str:
+    """A plain handle like the name that is free for this user."""
     handle = base = stem(name)
     tries = 1
-    while not _is_free(reader, handle, user_id):
+    while not is_free(reader, handle, user_id):
         tries += 1
-        # Counting on would be slow for the thousandth John.
+        # After a few tries the number is random, as counting would be slow for the 1,000th John.
         handle = with_suffix(
             base, tries if tries < 5 else secrets.randbelow(10 ** min(tries - 1, 9))
         )
     return handle
 
 
-def wished(reader: Reader, wish: str, name: str, user_id: int | None = None) -> str:
-    """The handle if it is valid and free, and otherwise one like it."""
-    handle = normalised(wish)
-    if handle and _is_free(reader, handle, user_id):
-        return handle
-    return derived(reader, wish if text.words(wish) else name, user_id)
-
-
 def requested(reader: Reader, typed: str, user_id: int | None = None) -> str:
+    """The plain handle that was typed. It is refused if it is invalid or taken."""
     handle = normalised(typed)
     if handle is None:
         message = _(
             "A handle has 1 to {most} letters (a to z), digits or underscores.", most=LONGEST
         )
         raise Invalid("handle", "invalid", message)
-    if not _is_free(reader, handle, user_id):
+    if not is_free(reader, handle, user_id):
         raise Invalid("handle", "taken", _("That handle is taken."))
     return handle
 
@@ -117,8 +163,15 @@ def hold(
     )
 
 
-def _is_free(reader: Reader, handle: str, user_id: int | None) -> bool:
-    if (owner := reader.scalar(OWNER, wanted=handle)) is not None:
-        return bool(owner == user_id)
-    held = reader.first(_HOLD, wanted=handle, now=clock.now())
-    return held is None or (held[0] == user_id and not held[1])
+def is_free(reader: Reader, plain: str, user_id: int | None) -> bool:
+    if users := reader.column(_USED_BY, wanted=plain):
+        return set(users) == {user_id}
+    return not is_held(reader, plain, user_id)
+
+
+def is_held(reader: Reader, plain: str, user_id: int | None) -> bool:
+    """Whether a hold keeps the handle from this user."""
+    if (held := reader.first(_HOLD, wanted=plain, now=clock.now())) is None:
+        return False
+    last_owner_id, cleared = held
+    return bool(cleared) or last_owner_id != user_id

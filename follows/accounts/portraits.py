@@ -1,19 +1,16 @@
 """Uploaded portraits, which are kept in SQL."""
 
 import hashlib
-import re
 
 from sqlalchemy import delete, insert, select
 
-from follows.accounts import callers, pictures
+from follows.accounts import callers, host_fields, pictures, typed_text
 from follows.db.connection import Reader, sql
 from follows.db.models import Portrait
 from follows.db.records import Profile
-from follows.errors import Invalid
 from follows.store.transaction import Transaction, transactional
 
 LONGEST_URL = 500
-_URL = re.compile(r"(https?:/)?/[^/\\\s]\S*", re.IGNORECASE)
 
 
 def upload(caller: callers.Caller, user_id: int, data: bytes) -> Profile:
@@ -28,12 +25,14 @@ def remove(caller: callers.Caller, user_id: int) -> Profile:
 def _replace(tx: Transaction, caller: callers.Caller, user_id: int, image: bytes | None) -> Profile:
     user = tx.active_user(user_id)
     callers.require_account_control(caller, user)
+    if not caller.service:
+        host_fields.refuse_changes(tx, user, ["portrait_url"])
     store(tx, user, image)
     return user
 
 
 def store(tx: Transaction, user: Profile, image: bytes | None, url: str | None = None) -> None:
-    """An upload, or the address of a picture elsewhere, or neither."""
+    """Replaces the portrait with an upload, with the address of one, or with none."""
     tx.run(delete(Portrait).where(Portrait.user_id == user.id))
     version = None
     if image is not None:
@@ -43,14 +42,8 @@ def store(tx: Transaction, user: Profile, image: bytes | None, url: str | None =
 
 
 def checked_url(given: str) -> str | None:
-    """It is stored and never fetched. The empty string means no portrait."""
-    if given and not (len(given) <= LONGEST_URL and given.isprintable() and _URL.fullmatch(given)):
-        message = (
-            f"A portrait's address starts with https://, http:// or /, and has at most "
-            f"{LONGEST_URL} characters, with no space."
-        )
-        raise Invalid("portrait_url", "invalid", message)
-    return given or None
+    """The address is stored and never fetched. The empty string means no portrait."""
+    return typed_text.web_address("portrait_url", given, LONGEST_URL) if given else None
 
 
 def image_of(user_id: int, reader: Reader = sql) -> bytes | None:

@@ -36,7 +36,7 @@ Reading = tuple[str, ...]
 _ADDRESS = re.compile(
     r"@?(?P<handle>[\w.-]+)@[\w.:-]+"
     r"|(?:https?://)?[\w.:\[\]-]*(?:/[^\s?#]*?)??/"
-    r"(?:users/(?P<id>[0-9]{1,18})(?![^/?#])|(?:@|users/|profile/|u/)(?P<in_path>[\w-]+))\S*"
+    r"(?:users/(?P<id>[0-9]{1,18})(?![^/?#])|(?:@|users/|profile/|u/)(?P<in_path>[\w.-]+))\S*"
     r"|https?://[^\s/]+/(?P<whole_path>[\w.-]+)/?(?:[?#]\S*)?"
 )
 
@@ -108,7 +108,9 @@ def named(query: str) -> int | None:
     address = _address(query)
     if address and address["id"]:
         return int(address["id"])
-    return handles.owner_id(_handle_in(address) or query)
+    # The whole query goes first, since a host's handle can look like an address.
+    owners = handles.owner_ids([query, _handle_in(address)])
+    return owners.get(query, owners.get(_handle_in(address)))
 
 
 def words_of(query: str) -> list[Reading]:

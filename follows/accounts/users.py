@@ -1,17 +1,15 @@
-"""Making, finding and renaming users."""
+"""Making and renaming users."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
-from more_itertools import chunked
-from sqlalchemy import delete, insert, select, union_all
+from sqlalchemy import delete, insert
 
-from follows.accounts import handles, portraits, typed_text
+from follows.accounts import external_ids, handles, portraits, typed_text
+from follows.accounts.handles import Handle
 from follows.common import text
-from follows.db.connection import Reader, sql
-from follows.db.models import HeldHandle, SearchTerm, User
-from follows.db.parameters import IDS, TEXTS, number
+from follows.db.models import SearchTerm, User
+from follows.db.parameters import number
 from follows.db.portable import count_on_from
 from follows.db.records import LARGEST_CHOSEN_ID, PERSON, Profile, Role
 from follows.errors import Invalid
@@ -19,21 +17,14 @@ from follows.store.transaction import Transaction, transactional
 
 LONGEST_NAME = 100
 LONGEST_BIO = 300
-LONGEST_EXTERNAL_ID = 255
+LONGEST_URL = 2000
+LONGEST_EXTERNAL_ID = external_ids.LONGEST
 KIND = "[a-z][a-z0-9_-]{0,31}"
 KIND_IN_WORDS = "a word such as topic, of up to 32 small letters, digits, _ and -"
 
 _INSERT_USER = insert(User)
 _INSERT_TERM = insert(SearchTerm)
 _DELETE_TERMS = delete(SearchTerm).where(SearchTerm.user_id == number("user"))
-_OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
-_BY_EXTERNAL_ID = select(User.external_id, User.id).where(User.external_id.in_(TEXTS))
-_EXTERNAL_IDS = union_all(
-    select(HeldHandle.user_id, HeldHandle.external_id).where(HeldHandle.user_id.in_(IDS)),
-    select(User.id, User.external_id).where(User.id.in_(IDS)),
-)
-# SQLite takes time by the square of the number of named parameters.
-_IDS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -51,40 +42,50 @@ class NewUser:
     portrait_url: str | None = None
     kind: str = PERSON
     unlisted: bool = False
+    url: str | None = None
 
 
 @transactional
 def find_or_create(tx: Transaction, new: NewUser) -> tuple[Profile, bool]:
     """The user, and whether they are new. Only an external id can find one."""
-    if new.external_id is not None and (known := ids_by_external_id([new.external_id], tx)):
-        return tx.user(known[new.external_id]), False
-    return add(tx, new), True
+    if known := _known(tx, new):
+        return known, False
+    try:
+        return add(tx, new), True
+    except Invalid:
+        # The handle or the id may have been taken just now, by the same call made twice.
+        if known := _known(tx, new):
+            return known, False
+        raise
 
 
-def add(tx: Transaction, new: NewUser) -> Profile:
+def checked(new: NewUser) -> NewUser:
+    """With its text as it is stored. It refuses all that can be judged without the database."""
     name = typed_text.required_line("name", new.name, LONGEST_NAME)
-    if new.external_id is not None and not is_external_id(new.external_id):
-        message = (
-            f"An external id has 1 to {LONGEST_EXTERNAL_ID} printable characters, "
-            "with no space at either end."
-        )
-        raise Invalid("external_id", "invalid", message)
+    if new.external_id is not None:
+        external_ids.require_valid(new.external_id)
     if not re.fullmatch(KIND, new.kind):
         raise Invalid("kind", "invalid", f"A kind is {KIND_IN_WORDS}.")
-    handle = None
     if new.kind != PERSON:
         refuse_for_a_thing(handle=new.handle is not None, private=new.private)
-    elif new.handle is None:
-        handle = handles.derived(tx, name)
-    else:
-        handle = handles.requested(tx, new.handle)
-    columns = asdict(new) | {
-        "name": name,
-        "handle": handle,
-        "bio": typed_text.paragraphs("bio", new.bio, LONGEST_BIO),
-        "portrait_url": portraits.checked_url(new.portrait_url or ""),
-        "created_at": tx.now,
-    }
+    return replace(
+        new,
+        name=name,
+        bio=typed_text.paragraphs("bio", new.bio, LONGEST_BIO),
+        portrait_url=portraits.checked_url(new.portrait_url or ""),
+    )
+
+
+def add(tx: Transaction, new: NewUser, handle: Handle | None = None) -> Profile:
+    """`handle` is one that is known to be free, and takes the place of `new.handle`."""
+    new = checked(new)
+    if handle is None and new.kind == PERSON:
+        typed = new.handle
+        handle = Handle(
+            handles.derived(tx, new.name) if typed is None else handles.requested(tx, typed)
+        )
+    plain, spelling = handle or (None, None)
+    columns = asdict(new) | {"handle": plain, "handle_spelling": spelling, "created_at": tx.now}
     if new.id is None:
         del columns["id"]
         user_id = tx.insert(_INSERT_USER, **columns)
@@ -92,25 +93,43 @@ def add(tx: Transaction, new: NewUser) -> Profile:
         user_id = _free_id(tx, new.id)
         count_on_from(tx, User, user_id)
         tx.run(_INSERT_USER, **columns)
-    _index(tx, user_id, name, handle)
+    if new.external_id is not None:
+        external_ids.take_from_deleted(tx, new.external_id)
+    _index(tx, user_id, new.name, plain)
     tx.record("user.created", user_id)
     return tx.user(user_id)
 
 
-def rename(tx: Transaction, user: Profile, name: str | None, handle: str | None) -> None:
-    """None leaves that part as it is."""
-    new_name = user.name if name is None else typed_text.required_line("name", name, LONGEST_NAME)
-    old_handle = user.handle
+def rename(
+    tx: Transaction,
+    user: Profile,
+    name: str | None,
+    handle: Handle | str | None,
+    *,
+    cleared: bool = False,
+) -> None:
+    """None leaves that part as it is. A handle given as text is checked, as someone typed it.
+
+    `cleared` says that a moderator took the old handle away, so that the user cannot take it back.
+    """
+    name = user.name if name is None else typed_text.required_line("name", name, LONGEST_NAME)
     if not user.is_person:
         refuse_for_a_thing(handle=handle is not None)
-    new_handle = old_handle if handle is None else handles.requested(tx, handle, user.id)
-    if (new_name, new_handle) == (user.name, old_handle):
+    if isinstance(handle, str):
+        stays = handle == user.handle and not cleared
+        handle = None if stays else Handle(handles.requested(tx, handle, user.id))
+    if name == user.name and handle is None:
         return
-    if old_handle and new_handle != old_handle:
-        handles.hold(tx, old_handle, user.id)
-    tx.edit(user, name=new_name, handle=new_handle)
+    old = handles.stored(tx, user.id)
+    if name == user.name and handle == old:
+        return
+    plain, spelling = handle or old or (None, None)
+    if old and old.plain != plain:
+        handles.hold(tx, old.plain, user.id, cleared=cleared)
+    tx.edit(user, name=name, handle=plain, handle_spelling=spelling)
+    user.handle = spelling or plain
     tx.run(_DELETE_TERMS, user=user.id)
-    _index(tx, user.id, new_name, new_handle)
+    _index(tx, user.id, name, plain)
 
 
 def refuse_for_a_thing(*, handle: bool = False, private: bool = False) -> None:
@@ -120,30 +139,9 @@ def refuse_for_a_thing(*, handle: bool = False, private: bool = False) -> None:
         raise Invalid("private", "not-a-person", "Only a person can be private.")
 
 
-def is_external_id(value: str) -> bool:
-    return 0 < len(value) <= LONGEST_EXTERNAL_ID and value.isprintable() and value == value.strip()
-
-
-def ids_by_external_id(values: Sequence[str], reader: Reader = sql) -> dict[str, int]:
-    possible = [value for value in values if is_external_id(value)]
-    return reader.mapping(_BY_EXTERNAL_ID, ids=possible) if possible else {}
-
-
-def ids_by_handle(typed: Sequence[str]) -> dict[str, int]:
-    """By each handle as it was given."""
-    wanted = {one: handle for one in typed if (handle := handles.normalised(one))}
-    owners = sql.mapping(_OWNERS, ids=list(wanted.values())) if wanted else {}
-    return {one: owners[handle] for one, handle in wanted.items() if handle in owners}
-
-
-def external_ids(user_ids: list[int]) -> dict[int, str]:
-    """Of those who have one. A deleted user's is known for as long as their events are."""
-    return {
-        user_id: value
-        for ids in chunked(user_ids, _IDS_AT_ONCE)
-        for user_id, value in sql.rows(_EXTERNAL_IDS, ids=ids)
-        if value is not None
-    }
+def _known(tx: Transaction, new: NewUser) -> Profile | None:
+    owners = external_ids.owner_ids([new.external_id or ""], tx)
+    return tx.user(*owners.values()) if owners else None
 
 
 def _free_id(tx: Transaction, user_id: int) -> int:

@@ -1,16 +1,15 @@
-"""Values that a host may go on sending for a profile, to no effect.
+"""Values that a host may go on sending for a profile, and that are not applied.
 
-They are what a moderator cleared, and a wish for a handle that could not be met. Only digests are
-kept, since a cleared value must not be shown again.
+They are what a moderator cleared, and the "wish": a handle that the user could not be given. Only
+digests are kept, since a cleared value must not be shown again.
 """
 
-from collections.abc import Mapping
 from typing import Literal
 
 from sqlalchemy import delete, insert, select
 
 from follows.accounts.tokens import digest
-from follows.db.connection import Connection, Reader
+from follows.db.connection import Connection, Reader, sql
 from follows.db.models import WithheldValue
 from follows.db.parameters import number
 
@@ -22,7 +21,7 @@ _OF_USER = select(WithheldValue.part, WithheldValue.digest).where(
 
 
 def keep(connection: Connection, user_id: int, part: Part, value: str | None) -> None:
-    """In place of the part's earlier one. None only forgets that."""
+    """Replaces the value that is withheld for this part. With None, nothing is withheld."""
     connection.run(
         delete(WithheldValue).where(WithheldValue.user_id == user_id, WithheldValue.part == part)
     )
@@ -30,6 +29,14 @@ def keep(connection: Connection, user_id: int, part: Part, value: str | None) ->
         connection.run(insert(WithheldValue), user_id=user_id, part=part, digest=digest(value))
 
 
-def among(reader: Reader, user_id: int, values: Mapping[Part, str | None]) -> set[Part]:
-    kept = reader.mapping(_OF_USER, user=user_id)
-    return {part for part, value in values.items() if value and kept.get(part) == digest(value)}
+class Withheld:
+    """What is withheld from one user's profile."""
+
+    def __init__(self, user_id: int, reader: Reader = sql) -> None:
+        self._digests: dict[Part, str] = reader.mapping(_OF_USER, user=user_id)
+
+    def has(self, part: Part) -> bool:
+        return part in self._digests
+
+    def matches(self, part: Part, value: str | None) -> bool:
+        return value is not None and self._digests.get(part) == digest(value)

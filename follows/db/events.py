@@ -41,6 +41,7 @@ class Logged(NamedTuple):
     reason: Reason | None
     created_at: int
     notified_id: int | None
+    id: int
 
 
 class Bounds(NamedTuple):

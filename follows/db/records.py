@@ -1,8 +1,9 @@
 """What reads return, whether they came from SQL or from Redis."""
 
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from msgspec import Struct
+from sqlalchemy import func
 
 from follows.db.models import User
 
@@ -58,17 +59,22 @@ class Profile(Card, array_like=True, gc=False):
     suspended_by: Suspender | None = None
     unlisted: bool = False
     language: str | None = None
+    url: str | None = None
 
     def count(self, side: Side) -> int:
         count: int = getattr(self, f"{side}_count")
         return count
 
 
-CARD_COLUMNS = tuple(getattr(User, name) for name in Card.__struct_fields__)
+_COMPUTED: dict[str, Any] = {
+    "handle": func.coalesce(User.handle_spelling, User.handle),
+    "has_password": User.password_hash.is_not(None),
+}
 PROFILE_COLUMNS = tuple(
-    User.password_hash.is_not(None) if name == "has_password" else getattr(User, name)
+    _COMPUTED[name] if name in _COMPUTED else getattr(User, name)
     for name in Profile.__struct_fields__
 )
+CARD_COLUMNS = PROFILE_COLUMNS[: len(Card.__struct_fields__)]
 
 
 class Entry(Struct, array_like=True, gc=False):

@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, update
 
-from follows.accounts import callers, handles, roles, sessions
+from follows.accounts import callers, external_ids, handles, roles, sessions
 from follows.accounts.callers import Caller
 from follows.db import site
 from follows.db.models import Portrait, Report, SearchTerm, SignalMember, UserDay, WithheldValue
@@ -14,7 +14,7 @@ from follows.store.transaction import Transaction, transactional
 
 _ERASED = (
     "handle", "portrait_url", "portrait_version", "external_id", "password_hash",
-    "recovery_digest", "suspended_by", "language",
+    "recovery_digest", "suspended_by", "language", "handle_spelling", "url", "host_fields",
 )  # fmt: skip
 
 
@@ -39,7 +39,10 @@ def erase(tx: Transaction, user: Profile) -> jobs.Progress:
     """The caller took the site's turn, and then the user's lock."""
     roles.refuse_if_last_admin(tx, user)
     # A thing has no handle, but its external id is kept in the same way.
-    handles.hold(tx, user.handle or f"#{user.id}", user.id, user.external_id)
+    handle = handles.stored(tx, user.id)
+    handles.hold(tx, handle.plain if handle else f"#{user.id}", user.id, user.external_id)
+    if user.external_id is not None:
+        external_ids.remember_deleted(tx, user.external_id, user.id)
     sessions.end_all_and_revoke_keys(tx, user.id)
     for model in (Portrait, SearchTerm, SignalMember, UserDay, WithheldValue):
         tx.run(delete(model).where(model.user_id == user.id))

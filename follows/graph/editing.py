@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from follows.accounts import callers, portraits, throttle, typed_text, users
+from follows.accounts import callers, host_fields, portraits, throttle, typed_text, users
 from follows.accounts.callers import Caller
 from follows.common import clock
 from follows.db import audit
@@ -38,6 +38,8 @@ class Edit(NamedTuple):
     picture: bytes | None = None
     # The empty string ends the user's own choice.
     language: str | None = None
+    # The host's own page for the user. The empty string removes it.
+    url: str | None = None
 
 
 def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Progress | None]:
@@ -52,11 +54,19 @@ def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.
     callers.require_account_control(caller, user)
     before = structs.replace(user)
     job = apply(tx, user, wanted)
+    if not caller.service:
+        host_fields.refuse_changes(tx, user, _changed_fields(before, user))
     if user != before and not caller.speaks_for(user_id):
         audit.append(tx, caller.author, "edit-thing", "", user_id=user_id)
     if user.handle != before.handle and not caller.service:
         throttle.spend(tx, HANDLE_CHANGES, user_id)
     return job
+
+
+def _changed_fields(before: Profile, after: Profile) -> set[str]:
+    changed = {name for name in host_fields.ALL if getattr(before, name) != getattr(after, name)}
+    is_new_upload = before.portrait_version != after.portrait_version
+    return changed | {"portrait_url"} if is_new_upload else changed
 
 
 def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
@@ -78,6 +88,8 @@ def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
     changed = {k: v for k, v in columns.items() if v is not None and v != getattr(user, k)}
     if wanted.language not in (None, user.language or ""):
         changed["language"] = wanted.language or None
+    if wanted.url not in (None, user.url or ""):
+        changed["url"] = wanted.url or None
     if changed:
         tx.edit(user, **changed)
     if wanted.picture is not None:

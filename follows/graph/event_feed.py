@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows.accounts import users
+from follows.accounts import external_ids
 from follows.common.clock import as_datetime
 from follows.db import events
 from follows.graph import relations
@@ -61,11 +61,11 @@ def of_types(types: Collection[str], position: int, limit: int) -> tuple[list[Ev
 
 def _with_external_ids(logged: list[events.Logged]) -> list[Event]:
     named = {i for event in logged for i in (event.user_id, event.other_id) if i is not None}
-    external = users.external_ids(list(named))
+    external = external_ids.InEvents(list(named))
     return [_shaped(event, external) for event in logged]
 
 
-def _shaped(event: events.Logged, external: dict[int, str]) -> Event:
+def _shaped(event: events.Logged, external: external_ids.InEvents) -> Event:
     subject = event.type.partition(".")[0]
     roles = _ROLES.get(subject, relations.FOLLOW.roles)
     fields: dict[str, Any] = {"follower_id": None, "followee_id": None}
@@ -74,5 +74,5 @@ def _shaped(event: events.Logged, external: dict[int, str]) -> Event:
     named = zip(roles, (event.user_id, event.other_id), strict=False)
     for role, user_id in (*named, ("notified", event.notified_id)):
         fields[f"{role}_id"] = user_id
-        fields[f"{role}_external_id"] = None if user_id is None else external.get(user_id)
+        fields[f"{role}_external_id"] = None if user_id is None else external.of(user_id, event.id)
     return Event(event.position, event.type, event.reason, as_datetime(event.created_at), **fields)

@@ -1,20 +1,23 @@
 """A host's people and things, by its own ids. All of this runs inside the site's app context."""
 
-from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
+from numbers import Integral
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET
 
-from follows.accounts import roles, scopes, users
+from follows.accounts import external_ids, scopes
 from follows.accounts.callers import Actor, Caller
+from follows.accounts.users import LONGEST_NAME
 from follows.common import text
-from follows.db import audit, site
-from follows.db.records import PERSON, RANK, Profile, Role, Side, Window
+from follows.common.logs import log
+from follows.db.records import PERSON, Profile, Side, Window
 from follows.errors import Invalid, NotFound, no_such_user
 from follows.graph import audiences, deletion, following
 from follows.graph.audiences import Audience
+from follows.hosting.records import HostId, Person, Thing
 from follows.provisioning import upserts
+from follows.provisioning.wanted import Wanted
 from follows.store import reads
-from follows.store.transaction import Transaction, transactional
 
 PAGE = 5000
 
@@ -23,73 +26,59 @@ _HOST = Caller(
     key_name="of the host app",
     allowed=scopes.needs_met_by((*scopes.DEFAULT, "staff")),
 )
-_AUTHOR = audit.Author(None, "host app")
 
 
-@dataclass(frozen=True)
-class Person:
-    """What is left out stays as it is. For whoever is signed in, no `role` means none."""
-
-    id: str | int
-    name: str
-    handle: str | None = None
-    portrait_url: str | UnsetType | None = UNSET
-    _: KW_ONLY
-    bio: str | None = None
-    private: bool | None = None
-    suspended: bool | None = None
-    role: Role | None = None
+def external_id_of(given: object) -> str:
+    """The id as text. What is no id is refused, or all who lack one would share an account."""
+    is_number = isinstance(given, Integral) and not isinstance(given, bool)
+    # Text, a UUID and the like say how they are written. None, a tuple and a method do not.
+    is_text = type(given).__str__ is not object.__str__ and not isinstance(given, bytes)
+    if not (is_number or is_text):
+        raise _no_id(given)
+    return str(given)
 
 
-@dataclass(frozen=True)
-class Thing:
-    id: str | int
-    name: str
-    kind: str = "topic"
-    portrait_url: str | UnsetType | None = UNSET
-    _: KW_ONLY
-    bio: str | None = None
-
-
-def find(external_id: str) -> Profile | None:
-    user_id = users.ids_by_external_id([external_id]).get(external_id)
-    return None if user_id is None else reads.stored_profile(user_id)
+def find(external_id: HostId) -> Profile | None:
+    owners = external_ids.owner_ids([external_id_of(external_id)])
+    return reads.stored_profile(*owners.values()) if owners else None
 
 
 def put(who: Person | Thing) -> Profile:
     """It is called on every page, so it only reads unless something has changed."""
-    wanted, role = _wanted(who), who.role if isinstance(who, Person) else None
-    if role not in (None, *RANK):
-        raise Invalid("role", "invalid", f"A role is user, moderator or admin, not {role!r}.")
-    user = find(wanted.external_id)
-    if user and wanted.suspended and user.role != "user":
-        user = _set_role(user.id, "user")
-    if user is None or not upserts.is_in_step(user, wanted):
-        user = upserts.put(_HOST, wanted).user
-    return _set_role(user.id, role) if role not in (None, user.role) and user.active else user
+    wanted = _wanted(who)
+    done = upserts.put_if_changed(_HOST, wanted)
+    for warning in done.warnings:
+        _warn_once(wanted.external_id, warning)
+    return done.user
 
 
-def find_or_put(who: Person | Thing | str | int) -> Profile | None:
-    return put(who) if isinstance(who, Person | Thing) else find(str(who))
+def find_or_put(who: Person | Thing | HostId) -> Profile | None:
+    return put(who) if isinstance(who, Person | Thing) else find(who)
 
 
-def follow(follower: Person | str | int, followee: Person | Thing | str | int) -> following.Outcome:
+def follow(follower: Person | HostId, followee: Person | Thing | HostId) -> following.Outcome:
     one, other = find_or_put(follower), find_or_put(followee)
     if one is None or other is None:
         raise no_such_user()
     return following.follow(Actor(one.id, limited=False), other.id)
 
 
-def delete(external_id: str) -> bool:
+def delete(external_id: HostId) -> bool:
     if (user := find(external_id)) is None:
         return False
-    _set_role(user.id, "user")
-    deletion.delete_account(_HOST, user.id)
+    if user.role != "user":
+        # A service cannot delete a moderator or an admin.
+        upserts.put_all(_HOST, [Wanted(external_id_of(external_id), role="user")])
+    try:
+        deletion.delete_account(_HOST, user.id)
+    except NotFound:
+        # Another call has deleted them meanwhile.
+        return False
     return True
 
 
 def id_page(
-    external_id: str, side: Side, only: Audience, cursor: int | None
+    external_id: HostId, side: Side, only: Audience, cursor: int | None
 ) -> tuple[list[str], int | None]:
     """External ids, and the cursor to go on from. Someone who is not there has none."""
     user = find(external_id)
@@ -102,26 +91,43 @@ def id_page(
     return [one for one in page.external_ids or () if one is not None], page.next_cursor
 
 
-def _wanted(who: Person | Thing) -> upserts.Wanted:
-    """The host's limits on text may be wider than ours, and that must not break its pages."""
-    name = text.cut(text.one_line(who.name or ""), users.LONGEST_NAME).strip()
-    wanted = upserts.Wanted(
-        str(who.id),
-        name="User" if text.is_blank(name) else name,
-        bio=who.bio and text.cut(who.bio, users.LONGEST_BIO),
-        portrait_url=None if who.portrait_url is UNSET else who.portrait_url or "",
+def _wanted(who: Person | Thing) -> Wanted:
+    """Values are made text here, since a host may pass lazy translations or a template's values."""
+    external_id = external_id_of(who.id)
+    if external_id == "None" and isinstance(who, Person):
+        raise _no_id(who.id)
+    name = text.one_line("" if who.name is None else str(who.name))
+    is_nameless = text.is_blank(text.cut(name, LONGEST_NAME))
+    wanted = Wanted(
+        external_id,
+        name="User" if is_nameless else name,
+        bio=None if who.bio is None else str(who.bio),
+        portrait_url=None if who.portrait_url is UNSET else str(who.portrait_url or ""),
+        url=None if who.url is UNSET else str(who.url or ""),
+        editable=who.editable,
+        warnings=('The name is blank, so "User" is shown.',) if is_nameless else (),
     )
     if isinstance(who, Thing):
-        return wanted._replace(kind=who.kind)
+        return wanted._replace(kind=str(who.kind))
     return wanted._replace(
-        kind=PERSON, handle=who.handle, private=who.private, suspended=who.suspended
+        kind=PERSON,
+        handle=None if who.handle is None else str(who.handle),
+        private=None if who.private is None else bool(who.private),
+        suspended=None if who.suspended is None else bool(who.suspended),
+        # A service cannot suspend a moderator or an admin.
+        role="user" if who.suspended else who.role,
     )
 
 
-@transactional
-def _set_role(tx: Transaction, user_id: int, role: Role) -> Profile:
-    """The host can always name another admin, so here the last one may go."""
-    site.take_turn(tx)
-    user = tx.user(user_id)
-    roles.grant(tx, _AUTHOR, user, role, "", keep_an_admin=False)
-    return user
+def _no_id(given: object) -> Invalid:
+    message = (
+        f"{given!r:.60} is not an id. Give text, a whole number or a UUID. "
+        "For a visitor, `identify` returns None and not a Person."
+    )
+    return Invalid("id", "invalid", message)
+
+
+@lru_cache(10_000)
+def _warn_once(external_id: str, warning: str) -> None:
+    """The cache keeps a process from repeating it on every page that shows this user."""
+    log.warning("The host's user %r: %s", external_id, warning)

@@ -1,5 +1,43 @@
-"""What a host says of its people and things."""
+"""How a host describes its people and things. This imports no database code, to load quickly."""
 
-from follows.hosting.people import Person, Thing
+from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+from uuid import UUID
 
-__all__ = ["Person", "Thing"]
+from msgspec import UNSET, UnsetType
+
+HostId = str | int | UUID
+
+
+@dataclass(frozen=True)
+class Person:
+    """What is left out stays as it is. For whoever is signed in, no `role` means none.
+
+    The user cannot edit a field that is given here, unless `editable` names it. Then its value is
+    only the one that a new user starts with.
+    """
+
+    id: HostId
+    name: str
+    handle: str | None = None
+    portrait_url: str | UnsetType | None = UNSET
+    _: KW_ONLY
+    bio: str | None = None
+    private: bool | None = None
+    suspended: bool | None = None
+    role: Literal["user", "moderator", "admin"] | None = None
+    url: str | UnsetType | None = UNSET
+    editable: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Thing:
+    id: HostId
+    name: str
+    kind: str = "topic"
+    portrait_url: str | UnsetType | None = UNSET
+    _: KW_ONLY
+    bio: str | None = None
+    url: str | UnsetType | None = UNSET
+    editable: Collection[str] = ()

@@ -53,13 +53,13 @@ def clear_profile(
         user,
         _neutral_name(user) if "name" in parts else None,
         new_handle if "handle" in parts else None,
+        cleared=True,
     )
     cleared: dict[Part, str | None] = {}
     if user.name != was.name:
         cleared["name"] = was.name
     if was.handle and user.handle != was.handle:
         cleared["handle"] = was.handle
-        handles.hold(tx, was.handle, user_id, cleared=True)
     if "bio" in parts and was.bio:
         cleared["bio"] = was.bio
         tx.edit(user, bio="")

@@ -5,15 +5,30 @@ from typing import Literal, NamedTuple
 
 from more_itertools import chunked
 from msgspec import structs
+from sqlalchemy import select
 
-from follows.accounts import callers, handles, typed_text, users, withheld
+from follows.accounts import callers, external_ids, host_fields, roles, users
 from follows.accounts.callers import Caller
-from follows.common import text
+from follows.accounts.withheld import Withheld
+from follows.db import audit, site
 from follows.db.connection import Reader, sql
-from follows.db.records import PERSON, Profile
-from follows.errors import Forbidden, Invalid, NotFound, Problem, Unavailable
+from follows.db.models import User
+from follows.db.parameters import TEXTS
+from follows.db.records import PERSON, PROFILE_COLUMNS, Profile, Role
+from follows.errors import (
+    Conflict,
+    Forbidden,
+    Invalid,
+    NotFound,
+    Problem,
+    Unavailable,
+    not_a_person,
+)
 from follows.graph import editing, requests
 from follows.moderation import sanctions
+from follows.provisioning import host_handles
+from follows.provisioning.wanted import Wanted, fitted
+from follows.settings import current_settings
 from follows.store import jobs, reads
 from follows.store.transaction import Transaction, telling_redis_once, transactional
 
@@ -22,25 +37,16 @@ LARGEST = 1000
 IN_ONE_TRANSACTION = 50
 _REASON = "As the host app asked."
 
+_KNOWN = select(User.host_fields, *PROFILE_COLUMNS).where(User.external_id.in_(TEXTS))
+
 Outcome = Literal["created", "updated", "unchanged"]
-
-
-class Wanted(NamedTuple):
-    """None leaves a field as it is, and the empty `portrait_url` removes the portrait."""
-
-    external_id: str
-    name: str | None = None
-    handle: str | None = None
-    bio: str | None = None
-    portrait_url: str | None = None
-    private: bool | None = None
-    suspended: bool | None = None
-    kind: str | None = None
 
 
 class Done(NamedTuple):
     user: Profile
     outcome: Outcome
+    warnings: tuple[str, ...] = ()
+    # Accepts the requests that were waiting, if the user went public.
     job: jobs.Progress | None = None
 
 
@@ -51,16 +57,20 @@ def put(service: Caller, wanted: Wanted) -> Done:
     return result
 
 
-def is_in_step(user: Profile, wanted: Wanted) -> bool:
-    """Whether `put` would change nothing. It takes no lock."""
-    suspension_stays = wanted.suspended is None or user.suspended_by != (
-        None if wanted.suspended else "service"
-    )
-    return (
-        suspension_stays
-        and wanted.kind in (None, user.kind)
-        and _edit(sql, user, wanted) == editing.Edit()
-    )
+def put_if_changed(service: Caller, wanted: Wanted) -> Done:
+    """Begins no transaction for a user who is in step, so a host may call it on every page."""
+    wanted = fitted(wanted)
+    if row := sql.first(_KNOWN, ids=[wanted.external_id]):
+        fields, user = host_fields.parsed(row[0]), Profile(*row[1:])
+        if (
+            wanted.kind in (None, user.kind)
+            and wanted.host_fields_after(fields) == fields
+            and _new_role(user, wanted) is None
+            and not _changes_suspension(user, wanted)
+            and _edit(sql, user, wanted) == editing.Edit()
+        ):
+            return Done(user, "unchanged", wanted.warnings)
+    return put(service, wanted)
 
 
 @telling_redis_once()
@@ -77,17 +87,21 @@ def put_all(service: Caller, wanted: Sequence[Wanted]) -> list[Done | Problem]:
 
 
 @transactional
-def _store(tx: Transaction, service: Caller, wanted: list[Wanted]) -> list[Done | Problem]:
-    known = users.ids_by_external_id([one.external_id for one in wanted], tx)
+def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done | Problem]:
+    if any(one.role for one in batch):
+        site.take_turn(tx)
+    known = external_ids.owner_ids([one.external_id for one in batch], tx)
     tx.lock(*known.values())
     results: list[Done | Problem] = []
-    for one in wanted:
+    for one in batch:
         user = tx.users.get(known.get(one.external_id, -1))
         try:
-            exists = user is not None and user.status != "deleted"
-            done = _update(tx, service, user, one) if user and exists else _create(tx, one)
-        except (Invalid, Forbidden) as refusal:
-            # Both refuse before their first write, so the transaction can go on.
+            if user is None or user.status == "deleted":
+                done = _create(tx, service, fitted(one))
+            else:
+                done = _update(tx, service, user, fitted(one))
+        except (Invalid, Forbidden, Conflict) as refusal:
+            # Each comes before the item's first write, so the transaction can go on.
             results.append(refusal)
         else:
             known[one.external_id] = done.user.id
@@ -95,76 +109,127 @@ def _store(tx: Transaction, service: Caller, wanted: list[Wanted]) -> list[Done 
     return results
 
 
-def _create(tx: Transaction, wanted: Wanted) -> Done:
-    name, wish = wanted.name or "", wanted.handle or None
-    handle = None if wish is None else handles.wished(tx, wish, name)
-    new = users.NewUser(
-        name,
-        handle,
-        wanted.bio or "",
-        bool(wanted.private),
-        external_id=wanted.external_id,
-        portrait_url=wanted.portrait_url,
-        kind=wanted.kind or PERSON,
+def _create(tx: Transaction, service: Caller, wanted: Wanted) -> Done:
+    new = users.checked(
+        users.NewUser(
+            wanted.name or "",
+            wanted.handle,
+            wanted.bio or "",
+            bool(wanted.private),
+            external_id=wanted.external_id,
+            portrait_url=wanted.portrait_url,
+            kind=wanted.kind or PERSON,
+            url=wanted.url or None,
+        )
     )
-    user = users.add(tx, new)
-    if wish is not None and handle != handles.normalised(wish):
-        withheld.keep(tx, user.id, "wish", wish)
-    return Done(user, "created")
+    _require_authority(service, Profile(-1, kind=new.kind, status="active"), wanted)
+    wish = wanted.handle
+    user = users.add(
+        tx, new, host_handles.choose(tx, service, wish, new.name, None) if wish else None
+    )
+    if wish and not host_handles.is_met(user, wish):
+        host_handles.note_wish(tx, user, wish)
+    host_fields.store(tx, user.id, wanted.host_fields_after(set()))
+    _grant_role(tx, service, user, wanted)
+    return Done(user, "created", wanted.warnings)
 
 
 def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> Done:
     if wanted.kind not in (None, user.kind):
         raise Invalid("kind", "fixed", f"The kind is {user.kind}, and cannot be changed.")
-    edit = _edit(tx, user, wanted)
-    if edit == editing.Edit():
-        return Done(user, "unchanged")
-    callers.require_account_control(service, user)
-    wish, before = edit.handle, structs.replace(user)
-    handle = None if wish is None else handles.wished(tx, wish, user.name, user.id)
-    job = editing.apply(tx, user, edit._replace(handle=handle))
-    if wish is not None:
-        withheld.keep(tx, user.id, "wish", None if handle == handles.normalised(wish) else wish)
-    return Done(user, "unchanged" if user == before else "updated", job)
+    if not user.is_person:
+        users.refuse_for_a_thing(handle=bool(wanted.handle), private=bool(wanted.private))
+    _require_authority(service, user, wanted)
+    edit, before, job = _edit(tx, user, wanted), structs.replace(user), None
+    if edit != editing.Edit():
+        callers.require_account_control(service, user)
+    _grant_role(tx, service, user, wanted)
+    if wish := edit.handle:
+        handle = host_handles.choose(tx, service, wish, wanted.name or user.name, user.id)
+        users.rename(tx, user, edit.name, handle)
+        host_handles.note_wish(tx, user, wish)
+    if edit != editing.Edit():
+        job = editing.apply(tx, user, edit._replace(handle=None))
+    fields = host_fields.sent(user, tx)
+    if wanted.host_fields_after(fields) != fields:
+        host_fields.store(tx, user.id, wanted.host_fields_after(fields))
+    return Done(user, "unchanged" if user == before else "updated", wanted.warnings, job)
 
 
 def _edit(reader: Reader, user: Profile, wanted: Wanted) -> editing.Edit:
-    """What differs from the profile, without what is withheld."""
-    name = wanted.name and text.one_line(wanted.name)
-    bio = wanted.bio and typed_text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
-    wish, url = wanted.handle or None, wanted.portrait_url
-    handle = wish and handles.normalised(wish)
-    has_url = url == (user.portrait_url or "") and not user.portrait_version
+    """What differs from the profile, except what is left to the user or withheld."""
+    wish, portrait = wanted.handle, wanted.portrait_url
+    has_portrait = portrait == (user.portrait_url or "") and not user.portrait_version
     edit = editing.Edit(
-        name=None if name == user.name else name,
-        handle=None if handle and handle == user.handle else wish,
-        bio=None if bio == user.bio else bio,
+        name=None if wanted.name == user.name else wanted.name,
+        handle=None if wish and host_handles.is_met(user, wish) else wish,
+        bio=None if wanted.bio == user.bio else wanted.bio,
         private=None if wanted.private == user.private else wanted.private,
-        portrait_url=None if has_url else url,
-    )
+        portrait_url=None if has_portrait else portrait,
+        url=None if wanted.url == (user.url or "") else wanted.url,
+    )._replace(**dict.fromkeys(set(wanted.editable) - host_fields.always_closed(user)))
     if edit == editing.Edit():
         return edit
-    held = withheld.among(
-        reader, user.id, {"name": name, "bio": bio, "portrait": url, "handle": handle, "wish": wish}
+    held, wish = Withheld(user.id, reader), edit.handle
+    return edit._replace(
+        name=None if held.matches("name", edit.name) else edit.name,
+        handle=wish if wish and host_handles.is_due(reader, user, wish, held) else None,
+        bio=None if held.matches("bio", edit.bio) else edit.bio,
+        portrait_url=None if held.matches("portrait", portrait) else edit.portrait_url,
     )
-    fields = ({"portrait": "portrait_url", "wish": "handle"}.get(part, part) for part in held)
-    return edit._replace(**dict.fromkeys(fields))
+
+
+def _new_role(user: Profile, wanted: Wanted) -> Role | None:
+    """None if the role stays. A suspended user can lose a role, but cannot gain one."""
+    may_change = user.active or wanted.role == "user"
+    return wanted.role if may_change and wanted.role != user.role else None
+
+
+def _changes_suspension(user: Profile, wanted: Wanted) -> bool:
+    """A moderator's suspension is not the host's to lift."""
+    if wanted.suspended:
+        return user.active
+    return wanted.suspended is not None and user.suspended_by == "service"
+
+
+def _require_authority(service: Caller, user: Profile, wanted: Wanted) -> None:
+    """Checks the role and the suspension first, so that a refusal of either stores nothing."""
+    if wanted.role not in (None, user.role):
+        callers.require_scope(service, "staff")
+        if not user.is_person:
+            raise not_a_person()
+    if wanted.suspended and user.active:
+        callers.require_authority_over(
+            service, structs.replace(user, role=wanted.role or user.role)
+        )
+
+
+def _grant_role(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> None:
+    if role := _new_role(user, wanted):
+        settings = current_settings()
+        author = service.author if service.key_id else audit.Author(None, "host app")
+        # A host that owns the accounts can always name another admin, so the last one may go.
+        roles.grant(tx, author, user, role, "", keep_an_admin=not settings.sign_in_url)
 
 
 def _finish(service: Caller, wanted: Wanted, done: Done) -> Done | Problem:
-    """What moves follows, and so takes transactions of its own."""
-    user, outcome, job = done
-    jobs.finish_if_small(requests.ACCEPT_ALL, job)
-    # Read again, since an earlier item of the same batch may have been about this user.
-    if wanted.suspended is None or wanted.suspended != _now(user).active:
+    """Does what moves follows, which takes transactions of its own."""
+    user_id = done.user.id
+    jobs.finish_if_small(requests.ACCEPT_ALL, done.job)
+    # It is read again, since an earlier item of the same batch may have been about this user.
+    if wanted.suspended is None or not _changes_suspension(_stored(user_id), wanted):
         return done
     try:
-        if not sanctions.set_by_service(service, user.id, wanted.suspended, _REASON):
+        if not sanctions.set_by_service(service, user_id, wanted.suspended, _REASON):
             return done
     except (Forbidden, NotFound) as refusal:
         return refusal
-    return Done(_now(user), "updated" if outcome == "unchanged" else outcome)
+    if _new_role(_stored(user_id), wanted):
+        # The role had to wait until the suspension was lifted.
+        _store(service, [Wanted(wanted.external_id, role=wanted.role)])
+    outcome = "updated" if done.outcome == "unchanged" else done.outcome
+    return Done(_stored(user_id), outcome, done.warnings)
 
 
-def _now(user: Profile) -> Profile:
-    return reads.stored_profiles([user.id])[user.id]
+def _stored(user_id: int) -> Profile:
+    return reads.stored_profiles([user_id])[user_id]

@@ -5,7 +5,9 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from flask import current_app, url_for
 
-from follows.db.records import Card
+from follows.accounts.typed_text import is_web_address
+from follows.accounts.withheld import Withheld
+from follows.db.records import Card, Profile
 from follows.settings import current_settings, origin_of
 from follows.web.paths import SLASH
 from follows.web.request import request
@@ -30,19 +32,26 @@ def portrait(card: Card) -> str | None:
 
 
 def shown_portrait(card: Card) -> str | None:
-    """None for one that the content security policy would block."""
+    """None for one that is no address, or that the content security policy would block."""
     url = portrait(card)
     allowed = ("", request.site_origin, *current_settings().image_origins)
-    return url if url and origin_of(url).lower() in allowed else None
+    return url if url and is_web_address(url) and origin_of(url).lower() in allowed else None
 
 
-def at_the_host(card: Card) -> str | None:
+def at_the_host(user: Profile) -> str | None:
     """The host's own page for a user, if it has one."""
+    if user.url:
+        return user.url
     url = current_settings().profile_url
-    for name, value in (("{external_id}", card.external_id), ("{handle}", card.handle)):
+    for name, value in (("{external_id}", user.external_id), ("{handle}", user.handle)):
         if name in url and not value:
             return None
         url = url.replace(name, quote(value or "", safe=""))
+    if "{handle}" in current_settings().profile_url:
+        held = Withheld(user.id)
+        if held.has("wish") or held.has("handle"):
+            # They have another handle here than at the host, where this one may be a stranger's.
+            return None
     return url or None
 
 

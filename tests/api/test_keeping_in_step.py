@@ -1,10 +1,13 @@
 """A host creates and updates its users by its own ids."""
 
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import pytest
 
-from tests.support.clients import REASON, refusal
+from follows.accounts import keys
+from follows.db import audit
+from tests.support.clients import REASON, Client, refusal
 
 IVY = {"name": "Ivy", "handle": "ivy", "bio": "Hi", "portrait_url": "https://img.example/i.png"}
 
@@ -39,7 +42,8 @@ def test_no_change_makes_no_event(site):
 
 
 @pytest.mark.parametrize(
-    ("wish", "given"), [("alice", "alice_2"), ("Ivy.Lee", "ivy_lee"), ("--", "ivy")]
+    ("wish", "given"),
+    [("alice", "alice_2"), ("Ivy/Lee", "ivy_lee"), ("Alice", "alice_2"), ("--", "ivy")],
 )
 def test_a_wish_that_cannot_be_met_gets_a_handle_that_stays(site, alice, wish, given):
     assert put(site, name="Ivy", handle=wish).json["handle"] == given
@@ -92,7 +96,7 @@ def test_a_batch_answers_each_item_in_order_and_a_refusal_stores_nothing(site):
         {"external_id": "a", "name": "A", "suspended": True},
         {"external_id": "b"},
         {"external_id": "a", "suspended": False},
-        {"external_id": "a", "name": "Changed", "portrait_url": "javascript:1"},
+        {"external_id": "a", "name": "Changed", "kind": "topic"},
         {"external_id": " ", "name": "C"},
         {"external_id": "mo", "name": "Mo"},
         {"external_id": "mo", "name": "Boss"},
@@ -104,7 +108,7 @@ def test_a_batch_answers_each_item_in_order_and_a_refusal_stores_nothing(site):
         ("a", 201, "created"),
         ("b", 422, "required"),
         ("a", 200, "updated"),
-        ("a", 422, "invalid"),
+        ("a", 422, "fixed"),
         (" ", 422, "invalid"),
         ("mo", 200, "unchanged"),
         ("mo", 403, "forbidden"),
@@ -164,3 +168,93 @@ def test_a_field_of_the_wrong_type_refuses_its_item_alone(site):
     assert (sound["external_id"], sound["status"]) == ("b", 201)
     assert refusal(nameless) == (422, "invalid")
     assert nameless.json["detail"].startswith("Item 3 ")
+
+
+def test_long_text_is_cut_and_a_bad_address_is_dropped_with_a_warning(site):
+    unfit = {"name": "n" * 101, "bio": "b" * 301, "portrait_url": "data:,x", "url": "javascript:1"}
+
+    user = put(site, **unfit).json
+    before = head(site)
+    [item] = site.service.post("/users/batch", {"items": [{"external_id": "7", **unfit}]}).json[
+        "items"
+    ]
+
+    assert [user[field] for field in unfit] == ["n" * 100, "b" * 300, None, None]
+    assert [warning.split()[1] for warning in user["warnings"]] == list(unfit)
+    assert (item["code"], item["warnings"], head(site)) == ("unchanged", user["warnings"], before)
+    assert "warnings" not in put(site, name="Ivy").json
+    assert site.service.post("/users", {"name": unfit["name"]}).status_code == 422
+    assert refusal(put(site, "8", bio="No name")) == (422, "required")
+
+
+@pytest.mark.every_cache
+def test_a_users_own_url_wins_over_the_setting(make_site):
+    site = make_site(profile_url="/authors/{external_id}")
+
+    def link():
+        return site.browser().page("/users/1").select_one(".hint a")["href"]
+
+    assert put(site, name="Ivy", url="https://blog.example/ivy?a=1&b=2").json["url"] == link()
+    assert link() == "https://blog.example/ivy?a=1&b=2"
+    assert put(site, url=None).json["url"] is None
+    assert link() == "/authors/7"
+
+
+@pytest.fixture
+def staff_key(site):
+    return Client(
+        site, site.run(keys.create_service, audit.COMMAND_LINE, "staff", "", ("users", "staff"))[1]
+    )
+
+
+@pytest.mark.every_database
+def test_a_staff_key_gives_a_role_and_off_boards_a_moderator(site, staff_key):
+    def put_as_staff(**fields):
+        return staff_key.open("PUT", "/users/ext:7", fields)
+
+    assert refusal(put(site, name="Mo", role="moderator")) == (403, "scope")
+    assert put_as_staff(name="Mo", role="moderator").status_code == 201
+    assert refusal(put(site, role="user")) == (403, "scope")
+    assert refusal(put_as_staff(name="Gone", suspended=True)) == (403, "forbidden")
+    assert put(site, role="moderator").json["name"] == "Mo"
+
+    gone = put_as_staff(role="user", suspended=True).json
+    back = put_as_staff(role="moderator", suspended=False).json
+
+    assert (gone["role"], gone["suspended"]) == ("user", True)
+    assert (back["role"], back["suspended"]) == ("moderator", False)
+    assert put_as_staff(role="user").status_code == 200
+    assert staff_key.delete("/users/ext:7").status_code == 204
+
+
+def test_a_role_that_is_refused_stores_nothing_of_its_item(site, staff_key):
+    items = [
+        {"external_id": "a", "name": "Ad", "role": "admin"},
+        {"external_id": "a", "name": "Changed", "role": "user"},
+        {"external_id": "t", "name": "Chess", "kind": "topic", "role": "admin"},
+        {"external_id": "b", "name": "Bo", "role": "boss"},
+    ]
+
+    answers = staff_key.post("/users/batch", {"items": items}).json["items"]
+
+    assert [one["code"] for one in answers] == ["created", "last-admin", "not-a-person", "invalid"]
+    assert site.service.read("/users/ext:a")["name"] == "Ad"
+    assert [site.service.get(f"/users/ext:{one}").status_code for one in "tb"] == [404, 404]
+
+
+@pytest.mark.every_database
+@pytest.mark.parametrize("method", ["PUT", "POST"])
+def test_one_new_user_sent_four_times_at_once_is_made_once(site, method):
+    key = site.run(keys.create_service, audit.COMMAND_LINE, "racing")[1]
+
+    def send(n):
+        body = {"name": "Ivy", "handle": f"ivy{n}", "external_id": str(n)}
+        return Client(site, key).open(
+            method, f"/users/ext:{n}" if method == "PUT" else "/users", body
+        )
+
+    with ThreadPoolExecutor(4) as threads:
+        for n in range(15):
+            replies = list(threads.map(send, [n] * 4))
+            assert sorted(reply.status_code for reply in replies) == [200, 200, 200, 201]
+            assert {reply.json["handle"] for reply in replies} == {f"ivy{n}"}

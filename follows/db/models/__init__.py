@@ -1,6 +1,7 @@
 from follows.db.models.accounts import (
     ApiKey,
     Attempt,
+    DeletedExternalId,
     HeldHandle,
     Link,
     Portrait,
@@ -54,6 +55,7 @@ __all__ = [
     "Block",
     "BulkAction",
     "BulkMember",
+    "DeletedExternalId",
     "Dismissal",
     "Event",
     "Follow",

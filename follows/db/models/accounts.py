@@ -38,18 +38,25 @@ class User(Base):
         Index(None, "restricted", "id"),
         Index(None, "role", "id"),
         Index(None, "kind", "id"),
+        Index(None, "handle_spelling", unique=True),
     )
 
     id: Mapped[Key]
     # Any other is a thing, such as a topic, which can only be followed.
     kind: Mapped[Word] = mapped_column(server_default="person")
     handle: Mapped[str | None] = mapped_column(bytewise(30), unique=True)
+    # The handle as the host spells it, if that differs. It is shown in place of the plain one.
+    handle_spelling: Mapped[str | None] = mapped_column(String(150))
     name: Mapped[str] = mapped_column(NAME)
     bio: Mapped[str] = mapped_column(BIO, server_default="")
     # A host's or an import's. An upload has a version instead, which its address is made from.
     portrait_url: Mapped[str | None] = mapped_column(String(500))
     portrait_version: Mapped[Word | None]
     external_id: Mapped[str | None] = mapped_column(String(255), unique=True)
+    # The host's own page for this user.
+    url: Mapped[str | None] = mapped_column(String(2000))
+    # The fields that the host sends, separated by spaces.
+    host_fields: Mapped[str | None] = mapped_column(String(100))
     private: Mapped[Flag]
     hide_lists: Mapped[Flag]
     unlisted: Mapped[Flag]
@@ -89,7 +96,19 @@ class HeldHandle(Base):
     cleared: Mapped[Flag]
     # Of a deleted user: events still in the log have to name them to the host app.
     external_id: Mapped[str | None] = mapped_column(String(255))
+    # Set when the host gives that external id to a new user. Later events do not carry it.
+    last_event_id: Mapped[int | None]
     expires_at: Mapped[int]
+
+
+class DeletedExternalId(Base):
+    """The digest of a deleted user's external id, kept until the host gives the id out again."""
+
+    __tablename__ = "deleted_external_ids"
+    __table_args__ = table(numbered=False)
+
+    digest: Mapped[Digest] = mapped_column(primary_key=True)
+    user_id: Mapped[UserId]
 
 
 class WithheldValue(Base):

@@ -23,7 +23,7 @@ class Report(Base):
     status: Mapped[Word] = mapped_column(server_default="open")
     created_at: Mapped[int]
     # The profile as it was.
-    handle: Mapped[str] = mapped_column(String(30))
+    handle: Mapped[str] = mapped_column(widened(String(150), sqlite=30))
     name: Mapped[str] = mapped_column(NAME)
     bio: Mapped[str] = mapped_column(BIO)
     portrait: Mapped[bytes | None]

@@ -28,10 +28,14 @@ def one_of(*shapes: type[Struct]) -> Meta:
 
 _FOR_THE_USER = Meta(description="For the user, services and moderators.")
 _FOR_SERVICES = Meta(description="Only services see it.")
+_AFTER_A_PUT = Meta(description="After a host's PUT: what was cut or dropped, if anything was.")
 
 ExternalId = Annotated[str | None, _FOR_SERVICES]
 Name = Annotated[str, Meta(examples=["Alice"])]
-Handle = Annotated[str | None, Meta(description="Null for a thing.", examples=["alice"])]
+Handle = Annotated[
+    str | None,
+    Meta(description="As the host spells it, if it does. Null for a thing.", examples=["alice"]),
+]
 Language = Annotated[
     str | None,
     Meta(description="The user's own choice for the pages, or null. For them and for services."),
@@ -64,12 +68,14 @@ class User(Person, kw_only=True, gc=False):
     followers_count: int
     following_count: int
     mutuals_count: int
+    url: Annotated[str | None, Meta(description="The host's own page, if it gave one.")] = None
     role: Annotated[Role, _FOR_THE_USER] | UnsetType = UNSET
     unlisted: Annotated[bool, _FOR_THE_USER] | UnsetType = UNSET
     language: Language | UnsetType = UNSET
     suspended: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
     suspended_by: Annotated[Suspender | None, _FOR_SERVICES] | UnsetType = UNSET
     restricted: Annotated[bool, _FOR_SERVICES] | UnsetType = UNSET
+    warnings: Annotated[list[str], _AFTER_A_PUT] | UnsetType = UNSET
 
 
 class ListItem(Person, kw_only=True, gc=False):
@@ -138,6 +144,7 @@ def user(profile: Profile) -> User:
         followers_count=profile.followers_count,
         following_count=profile.following_count,
         mutuals_count=profile.mutuals_count,
+        url=profile.url,
         role=profile.role if in_confidence else UNSET,
         unlisted=bool(profile.unlisted) if in_confidence else UNSET,
         language=profile.language if caller.speaks_for(profile.id) else UNSET,

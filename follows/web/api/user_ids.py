@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from msgspec import Meta, Struct
 from werkzeug.routing import BaseConverter
 
-from follows.accounts import callers, users
+from follows.accounts import callers, external_ids
 from follows.db.records import LARGEST_ID
 from follows.errors import Invalid, Malformed
 from follows.graph.relationships import MOST_AT_ONCE
@@ -101,7 +101,7 @@ def resolve_all(refs: Sequence[int | str]) -> list[int]:
     if external:
         if not (request.caller.sees_external_ids or "HTTP_FOLLOWS_ACT_AS" in request.environ):
             callers.require_service(request.caller)
-        known = users.ids_by_external_id(list(external.values()))
+        known = external_ids.owner_ids(list(external.values()))
     return [
         known.get(external[ref], NOBODY)
         if isinstance(ref, str) and ref in external

@@ -9,10 +9,10 @@ from itsdangerous import BadData
 
 from follows.accounts import sessions
 from follows.accounts.callers import Caller
+from follows.accounts.host_fields import managed_by_host
 from follows.common import clock
 from follows.db.records import Profile
 from follows.errors import Forbidden
-from follows.graph.editing import Edit
 from follows.i18n import _
 from follows.settings import current_settings
 from follows.web.auth import cookies
@@ -56,18 +56,6 @@ def refuse_its_business() -> None:
         or (endpoint in _ONES_OWN and is_own)
     ):
         raise managed_by_host()
-
-
-def refuse_edit_of_its_fields(user_id: int, wanted: Edit) -> None:
-    user = request.caller.user
-    if current_settings().sign_in_url and user and user.id == user_id:
-        stays = wanted.name in (None, user.name) and wanted.handle in (None, user.handle)
-        if not stays or (wanted.picture, wanted.portrait_url) != (None, None):
-            raise managed_by_host()
-
-
-def managed_by_host() -> Forbidden:
-    return Forbidden("managed-by-host", _("This is done on the main site, where your account is."))
 
 
 def identify() -> None:

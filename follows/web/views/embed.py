@@ -7,7 +7,7 @@ from flask import Blueprint, Response
 from msgspec import Meta, Struct
 
 from follows import i18n
-from follows.accounts import users
+from follows.accounts import handles
 from follows.accounts.callers import Caller
 from follows.common import clock
 from follows.common.paths import bundled
@@ -146,7 +146,7 @@ def buttons(caller: Caller, query: ButtonsQuery) -> Response:
 
 def _ids(refs: list[str]) -> list[int]:
     """One mistyped button must not keep the others on its page from being drawn."""
-    by_handle = users.ids_by_handle([ref for ref in refs if ref.startswith("@")])
+    by_handle = handles.owner_ids([ref for ref in refs if ref.startswith("@")])
     an_id = "[0-9]+|ext:.+" if request.caller.sees_external_ids else "[0-9]+"
     return user_ids.resolve_all(
         [ref if re.fullmatch(an_id, ref) else by_handle.get(ref, user_ids.NOBODY) for ref in refs]

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Struct, UnsetType
 
-from follows.accounts import handles, links, roles, sessions, sign_in, users
+from follows.accounts import handles, host_fields, links, roles, sessions, sign_in, users
 from follows.accounts.sign_in import SignedIn
 from follows.db import site
 from follows.errors import NotFound
@@ -188,7 +188,7 @@ def use_link(token: str, body: LinkUse) -> Response:
 def _usable(token: str) -> links.Pending:
     link = links.find(token)
     if link.purpose != "sign-in" and current_settings().sign_in_url:
-        raise host.managed_by_host()
+        raise host_fields.managed_by_host()
     return link
 
 
@@ -217,7 +217,7 @@ def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Re
     result = Session(schemas.user(signed_in.user), csrf.token(), signed_in.recovery_code or UNSET)
     onward = local_path(request.values.get("next", ""))
     news = [intent.carry_out(request.caller)]
-    if typed_handle and handles.normalised(typed_handle) != signed_in.user.handle:
+    if typed_handle and handles.owner_id(typed_handle) != signed_in.user.id:
         news.append(
             _(
                 "A moderator removed your handle. It is now @{handle}, "

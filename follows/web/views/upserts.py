@@ -3,11 +3,14 @@
 from typing import Annotated, Any
 
 from flask import Blueprint, Response, url_for
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
+from follows.accounts import host_fields
 from follows.accounts.callers import Caller
+from follows.db.records import Role
 from follows.errors import Invalid, Problem
 from follows.provisioning import upserts
+from follows.provisioning.wanted import Wanted
 from follows.web import parsing
 from follows.web.api import schemas
 from follows.web.api.decorator import api
@@ -23,11 +26,20 @@ Wish = Annotated[
     str,
     Meta(
         max_length=1000,
-        description="A wish. One that is invalid or taken gets one like it, which then stays.",
+        description="As the host spells it. A user who cannot have it gets one like it.",
         examples=["ivy"],
     ),
 ]
 Suspended = Annotated[bool, Meta(description="False lifts only a service's suspension.")]
+Url = Annotated[
+    str | None, Meta(description="The host's own page for the user.", examples=["/authors/17"])
+]
+StaffRole = Annotated[Role, Meta(description="To change it, the key needs the scope `staff`.")]
+Editable = Annotated[
+    list[host_fields.Field],
+    Meta(description="Fields that are left to the user. Their values count only for a new user."),
+]
+Warnings = Annotated[list[str], Meta(description="What was cut or dropped, if anything was.")]
 
 
 class WantedUser(Struct, kw_only=True):
@@ -40,6 +52,9 @@ class WantedUser(Struct, kw_only=True):
     private: bool | UnsetType = UNSET
     kind: schemas.Kind | UnsetType = UNSET
     suspended: Suspended | UnsetType = UNSET
+    url: Url | UnsetType = UNSET
+    role: StaffRole | UnsetType = UNSET
+    editable: Editable | UnsetType = UNSET
 
 
 class WantedItem(WantedUser, kw_only=True):
@@ -66,6 +81,7 @@ class UserBatchItem(Struct):
     status: Annotated[int, Meta(examples=[201])]
     code: Annotated[str, Meta(examples=["created"])]
     message: str | UnsetType = UNSET
+    warnings: Warnings | UnsetType = UNSET
 
 
 class UserBatchResult(Struct):
@@ -78,12 +94,12 @@ def put(caller: Caller, external_id: str, body: WantedUser) -> Response:
     """Create or update a user, by the host's own id.
 
     No change makes no event. What a moderator cleared is not put back by the same value.
+    A long name or bio is cut, and a bad address is dropped, with a line in `warnings`.
     """
-    done = upserts.put(caller, upserts.Wanted(external_id, **given_fields(body)))
+    done = upserts.put(caller, Wanted(external_id, **given_fields(body)))
     location = url_for("users.show", user_id=done.user.id)
-    return respond(
-        schemas.user(done.user), status=STATUSES[done.outcome], headers=[("Location", location)]
-    )
+    user = structs.replace(schemas.user(done.user), warnings=list(done.warnings) or UNSET)
+    return respond(user, status=STATUSES[done.outcome], headers=[("Location", location)])
 
 
 @bp.post("/users/batch")
@@ -100,13 +116,13 @@ def put_many(caller: Caller, body: UserBatch) -> Response:
     return respond(UserBatchResult([_shaped(item["external_id"], one) for item, one in answers]))
 
 
-def _read(number: int, item: Any) -> upserts.Wanted | Invalid:
-    """An item that has no name to be answered by refuses the whole batch."""
+def _read(number: int, item: Any) -> Wanted | Invalid:
+    """An item without an external id refuses the whole batch, as its answer could name nobody."""
     if not (isinstance(item, dict) and isinstance(item.get("external_id"), str)):
         message = f"Item {number:,} must be an object whose external_id is text."
         raise Invalid("items", "invalid", message)
     try:
-        return upserts.Wanted(**given_fields(parsing.read_item(WantedItem, item)))
+        return Wanted(**given_fields(parsing.read_item(WantedItem, item)))
     except Invalid as fault:
         return fault
 
@@ -115,4 +131,7 @@ def _shaped(external_id: str, result: upserts.Done | Problem) -> UserBatchItem:
     if isinstance(result, Problem):
         as_given = external_id.encode(errors="replace").decode()
         return UserBatchItem(as_given, None, status_of(result), result.code, result.message)
-    return UserBatchItem(external_id, result.user.id, STATUSES[result.outcome], result.outcome)
+    user, outcome, warnings, _ = result
+    return UserBatchItem(
+        external_id, user.id, STATUSES[outcome], outcome, warnings=list(warnings) or UNSET
+    )

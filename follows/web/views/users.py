@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from follows.accounts import callers, handles, pictures, sign_in, things, users
+from follows.accounts import callers, handles, host_fields, pictures, sign_in, things, users
 from follows.accounts.callers import Caller
 from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
@@ -13,7 +13,7 @@ from follows.store import reads
 from follows.web import language, urls
 from follows.web.api import schemas
 from follows.web.api.decorator import api
-from follows.web.auth import cookies, host
+from follows.web.auth import cookies
 from follows.web.pages import context, forms
 from follows.web.request import request
 from follows.web.responses import respond
@@ -135,7 +135,10 @@ def settings(me: Profile) -> Response:
     return respond(
         schemas.user(me),
         page="settings/profile.html",
-        context=lambda: {"waiting": requests.count_acceptable(me.id) if me.private else 0},
+        context=lambda: {
+            "waiting": requests.count_acceptable(me.id) if me.private else 0,
+            "from_host": host_fields.closed(me),
+        },
     )
 
 
@@ -150,7 +153,6 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
         callers.require_service(caller)
     wanted = editing.Edit(**forms.changed(given_fields(body)) | _portrait_in_the_form())
     wanted = wanted._replace(language=wanted.language and language.checked(wanted.language))
-    host.refuse_edit_of_its_fields(user_id, wanted)
     user, job = editing.edit(caller, user_id, wanted)
     language.choose(user)
     if job:

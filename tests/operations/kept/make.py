@@ -26,6 +26,7 @@ from follows.graph import blocks, deletion, editing, following, mutes, suggestio
 from follows.moderation import bulk, reports, sanctions
 from follows.moderation.signals import board
 from follows.provisioning import upserts
+from follows.provisioning.wanted import Wanted
 from follows.settings import Settings
 from follows.webhooks import endpoints
 from follows.worker import lease
@@ -71,7 +72,7 @@ def fill():
     following.follow(Actor(frank.id), topic.id, notify=True)
     mutes.mute(Actor(frank.id), eve.id)
     editing.edit(Caller(eve), eve.id, editing.Edit(unlisted=True, language="es"))
-    upserts.put(Caller(service=True), upserts.Wanted("hosted", "Hosted", handle="alice"))
+    upserts.put(Caller(service=True), Wanted("hosted", "Hosted", handle="alice"))
     endpoints.add("http://127.0.0.1/hook")
 
     # As a worker and an import leave them when they are killed.

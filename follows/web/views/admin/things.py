@@ -5,7 +5,7 @@ from typing import Annotated
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows.accounts import pictures, things, users
+from follows.accounts import host_fields, pictures, things, users
 from follows.accounts.callers import Caller
 from follows.db.records import PERSON, Profile
 from follows.errors import Conflict, Invalid, NotFound
@@ -77,7 +77,8 @@ def create(caller: Caller, body: NewThing) -> Response:
 def show(thing_id: int) -> Response:
     """A thing, to edit."""
     thing = _editable(thing_id)
-    return respond(schemas.managed(thing), page="admin/thing.html", context={"thing": thing})
+    context = {"thing": thing, "from_host": host_fields.closed(thing)}
+    return respond(schemas.managed(thing), page="admin/thing.html", context=context)
 
 
 @bp.patch("/<user:thing_id>")
