@@ -1,5 +1,12 @@
-"""The WSGI app, for `flask run` and any other server."""
+"""The WSGI app, for `flask run` and any other server. `python app.py` is `follows serve`."""
 
-from follows.factory import create_app
+if __name__ == "__main__":
+    from follows.__main__ import run
 
-app = create_app()
+    run()
+else:
+    from follows.factory import create_app
+    from follows.server.greeting import log_first_steps
+
+    app = create_app()
+    log_first_steps(app)

@@ -8,7 +8,7 @@ COPY follows follows
 COPY migrations migrations
 COPY static static
 COPY templates templates
-RUN python -m pip install --no-cache-dir --constraint requirements.txt .
+RUN python -m pip install --no-cache-dir --constraint requirements.txt .[all]
 RUN useradd --system follows && install --directory --owner follows /data
 
 USER follows

@@ -1,4 +1,4 @@
-"""What `serve` prints once it is listening."""
+"""What `serve` prints once it is listening, and what a new site logs under another server."""
 
 import re
 import shlex
@@ -6,9 +6,12 @@ import shutil
 import sys
 from pathlib import Path
 
+from flask import Flask
+
 from follows.accounts import operator, roles
 from follows.cache import markers, private_server
 from follows.cache.helper import current_cache
+from follows.common.logs import log
 from follows.db import engines
 from follows.server.address import Address
 from follows.settings import Settings, current_settings
@@ -31,6 +34,13 @@ def compose(asked: Settings, address: Address) -> str:
         if fact:
             lines.append(f"  {label + ':':11}" + fact.replace("\n", "\n" + " " * 13))
     return "\n".join(lines)
+
+
+def log_first_steps(app: Flask) -> None:
+    with app.app_context():
+        if not roles.site_has_admin():
+            log.info("This site has no admin yet. %s", _how_to_make_an_admin())
+            log.info("For a key to the API, run: %s key create my-app", _program())
 
 
 def _redis(asked: Settings) -> str:
@@ -64,19 +74,29 @@ def _api(settings: Settings, site: str) -> str:
 
 
 def _first_admin(site: str) -> str:
-    if current_settings().sign_in_url:
-        return f"none yet. To make one of your users an admin: {_program()} user role HANDLE admin"
     # Logs are kept and passed around, and whoever has this link has the site.
-    if not sys.stdout.isatty():
-        return f"none yet. For a one-time link that makes one, run: {_program()} user first-admin"
+    if current_settings().sign_in_url or not sys.stdout.isatty():
+        return f"none yet. {_how_to_make_an_admin()}"
     link = operator.first_admin_link()
     return f"none yet. This link makes one; it works once, within an hour:\n{site}{link.path}"
 
 
+def _how_to_make_an_admin() -> str:
+    if current_settings().sign_in_url:
+        return f"To make one of your users an admin: {_program()} user role HANDLE admin"
+    return f"For a one-time link that makes one, run: {_program()} user first-admin"
+
+
 def _program() -> str:
-    """What to type for this program. After `scripts/run`, it is not on PATH."""
-    path = Path(sys.argv[0]).resolve()
-    if (found := shutil.which("follows")) and Path(found).resolve() == path:
-        return "follows"
-    below_here = Path.cwd() in path.parent.parents
-    return shlex.quote(str(path.relative_to(Path.cwd()) if below_here else path))
+    """What to type to run a command of this installation, which may not be on PATH."""
+    started = Path(sys.argv[0]).absolute()
+    if started.name == "follows":
+        return _shortest_name(started)
+    return f"{_shortest_name(Path(sys.executable))} -m follows"
+
+
+def _shortest_name(program: Path) -> str:
+    if shutil.which(program.name) == str(program):
+        return program.name
+    below_here = Path.cwd() in program.parent.parents
+    return shlex.quote(str(program.relative_to(Path.cwd()) if below_here else program))

@@ -1,6 +1,8 @@
 """As a stranger would get it: installed by pip, or under another WSGI server."""
 
 import json
+import re
+import shlex
 import subprocess
 import sys
 import venv
@@ -14,7 +16,7 @@ from bs4 import BeautifulSoup
 from tests.operations.live import Api
 from tests.support import hosts, programs
 from tests.support.clients import HTML
-from tests.support.processes import Served, environment
+from tests.support.processes import Served, environment, run_follows
 from tests.support.servers import wait_until
 
 pytestmark = pytest.mark.slow
@@ -77,22 +79,36 @@ def install_and_serve(source, clean, pip, tmp_path):
     pins = ["--constraint", CHECKOUT / "requirements.txt"]
     run(*pip, "install", "--no-compile", *pins, source(tmp_path / "source"), cwd=tmp_path)
 
-    # Commands and readers are imported when they are used, so serving would miss a dependency.
-    import_everything = (
-        "import follows, pkgutil; print(follows.__file__)\n"
-        "for module in pkgutil.walk_packages(follows.__path__, 'follows.'): __import__(module.name)"
-    )
-    assert run(clean / "bin/python", "-c", import_everything, cwd=tmp_path).startswith(str(clean))
     program = [clean / "bin/follows"]
     with Served("--open-api", program=program, env={"PYTHONPATH": None}) as server:
         assert_serves_the_api_and_the_pages(server.url)
         assert "No differences." in server.run("check")
+        assert server.run("export").startswith("follower_id,")
     if source is wheel:
+        assert_is_light_and_names_its_extras(clean, pip, tmp_path)
         with hosts.blog(clean / "bin", PYTHONPATH="") as blog:
             assert "<follow-button" in requests.get(blog.url, timeout=30).text
             spanish = HTML | {"Accept-Language": "es"}
             profile = requests.get(f"{blog.url}/social/@ivy", headers=spanish, timeout=30)
             assert "Ver en Field Notes" in profile.text
+
+
+def assert_is_light_and_names_its_extras(clean, pip, tmp_path):
+    assert not re.search("duckdb|psycopg|mysql|chardet", run(*pip, "list").lower())
+    assert list(clean.glob("lib/*/site-packages/follows/py.typed"))
+
+    (edges := tmp_path / "follows.csv").write_text("1,2\n")
+    for extra, arguments, database in (
+        ("import", ["import", edges], None),
+        ("postgresql", ["key", "list"], "postgresql://127.0.0.1:1/none"),
+        ("mysql", ["key", "list"], "mysql://127.0.0.1:1/none"),
+    ):
+        env = {"PYTHONPATH": None, "DATABASE_URL": database}
+        done = run_follows(*arguments, program=[clean / "bin/follows"], env=env)
+        assert (done.returncode, f"pip install '.[{extra}]'" in done.stderr) == (1, True)
+
+    with Served("--demo", program=[clean / "bin/follows"], env={"PYTHONPATH": None}) as demo:
+        assert Api(demo.url).followers(1)
 
 
 def as_docker_does(clean, pip, tmp_path):
@@ -101,6 +117,12 @@ def as_docker_does(clean, pip, tmp_path):
         run("cp", "-r", *(CHECKOUT / source for source in sources), target, cwd=tmp_path)
     (install,) = (rest.split()[3:] for word, rest in steps if rest.startswith("python -m pip"))
     run(*pip, *install, "--no-compile", cwd=tmp_path)
+    # Commands and readers are imported when they are used, so serving would miss a dependency.
+    import_everything = (
+        "import follows, pkgutil; print(follows.__file__)\n"
+        "for module in pkgutil.walk_packages(follows.__path__, 'follows.'): __import__(module.name)"
+    )
+    assert run(clean / "bin/python", "-P", "-c", import_everything).startswith(str(clean))
     (start,) = (json.loads(rest) for word, rest in steps if word == "CMD")
 
     with hosts.Program(
@@ -120,11 +142,27 @@ def as_docker_does(clean, pip, tmp_path):
     "server",
     [
         partial(hosts.Program, sys.executable, "-m", "flask", "-A", "app", "run", "-p", "{port}"),
+        partial(hosts.Program, sys.executable, "app.py", "--port", "{port}"),
+        partial(hosts.Program, sys.executable, "-m", "follows", "--port", "{port}"),
         partial(hosts.gunicorn, "app:app"),
         partial(hosts.gunicorn, "--preload", "follows.factory:create_app()"),
     ],
-    ids=["flask run", "gunicorn", "gunicorn --preload"],
+    ids=["flask run", "python app.py", "python -m follows", "gunicorn", "gunicorn --preload"],
 )
-def test_other_wsgi_servers_serve(server):
+def test_each_usual_way_to_start_it_serves(server):
     with server(FOLLOWS_OPEN_API="true") as started:
         assert_serves_the_api_and_the_pages(started.url)
+
+
+def test_under_flask_a_new_site_names_commands_that_give_a_key_and_a_first_admin(tmp_path):
+    env = environment({"FOLLOWS_DATA_DIR": tmp_path})
+    options = {"env": env, "cwd": CHECKOUT, "text": True, "stderr": subprocess.STDOUT}
+    said = subprocess.check_output([sys.executable, "-m", "flask", "routes"], **options)
+
+    link, key = (
+        subprocess.check_output(shlex.split(command), **options)
+        for command in re.findall("run: (.*)", said)
+    )
+
+    assert "/links/" in link
+    assert len(key.split()[0]) > 20
