@@ -35,12 +35,20 @@
   const waiting = new Set();
   // For each site: what its last reply said of the visitor.
   const viewers = new Map();
-  let token;
+  let token, renewal;
 
   function fetchToken() {
     return fetch(tokenUrl, { headers: { Accept: "application/json" }, cache: "no-store" })
       .then((reply) => (reply.status >= 500 ? Promise.reject(reply) : reply.json().catch(() => ({}))))
       .then((body) => body.token, (failure) => { token = undefined; throw failure; });
+  }
+
+  // A session that a host handed over is renewed by going through the host's sign-in, unseen.
+  function renew(site) {
+    const next = encodeURIComponent(new URL("healthz", site).pathname);
+    return (renewal ??= fetch(`${site}sign-in?next=${next}`, {
+      mode: "no-cors", credentials: "include", headers: { Accept: "text/html" }, signal: AbortSignal.timeout(10000),
+    }).catch(() => {}).then(() => { renewal = undefined; }));
   }
 
   // A token or a session may have ended since the page was opened, so a 401 is tried once more.
@@ -56,6 +64,7 @@
     });
     if (reply.status === 401 && again) {
       token = undefined;
+      if (!tokenUrl && (await reply.json()).code === "session-expired") await renew(site);
       return call(site, path, method, body, false);
     }
     return { status: reply.status, ...(reply.status === 204 ? {} : await reply.json()) };
@@ -75,7 +84,7 @@
     for (const button of connected) {
       if (button.site !== site) continue;
       const asked = users.indexOf(button.user);
-      const item = asked < 0 ? reply.items.find((one) => one && one.id === button.item?.id) : reply.items[asked];
+      const item = asked < 0 ? reply.items.find((one) => one?.id && one.id_text === button.item?.id_text) : reply.items[asked];
       if (item !== undefined) button.draw(item);
     }
     if (reply.signed_in) goOn(site);
@@ -99,7 +108,7 @@
   function signIn(button) {
     if (!UNDOING.includes(button.item.state)) {
       try {
-        sessionStorage[INTENT] = JSON.stringify([button.site, button.item.id, Date.now()]);
+        sessionStorage[INTENT] = JSON.stringify([button.site, button.user, Date.now()]);
       } catch {}
     }
     const next = encodeURIComponent(location.pathname + location.search + location.hash);
@@ -112,8 +121,8 @@
     try {
       intent = JSON.parse(sessionStorage[INTENT]);
     } catch {}
-    const [itsSite, id, at] = intent;
-    const button = itsSite === site && [...connected].find((one) => one.site === site && one.item?.id === id);
+    const [itsSite, user, at] = intent;
+    const button = itsSite === site && [...connected].find((one) => one.site === site && one.user === user && one.item);
     if (!button) return;
     sessionStorage.removeItem(INTENT);
     if (Date.now() - at < INTENT_MS && ![...UNDOING, "self"].includes(button.item.state)) button.press();
@@ -149,7 +158,7 @@
       this.item = item;
       this.#slot.hidden = true;
       this.#button.hidden = !item;
-      this.#count.hidden = !(item && this.hasAttribute("count"));
+      this.#count.hidden = !(item?.followers && this.hasAttribute("count"));
       if (!item) return;
       this.setAttribute("state", item.state);
       const { language, direction } = viewers.get(this.site);
@@ -177,14 +186,16 @@
       this.#button.ariaDisabled = null;
     }
 
-    async #change({ id, state }, site) {
+    async #change({ state }, site) {
       if (!viewers.get(site).signed_in) {
         // They may have signed in meanwhile, in another tab.
         token = undefined;
         await load([...connected].filter((one) => one.site === site && one.user));
         if (!viewers.get(site).signed_in) return signIn(this);
-        if (this.item?.state !== state && this.item?.state !== "follow-back") return;
+        if (!this.item || [...UNDOING, "self"].includes(this.item.state)) return;
       }
+      // A number above 2^53 would be rounded to somebody else's id.
+      const id = this.item.id_text;
       const path = `users/me/${state === "blocking" ? "blocks" : "follow"}`;
       const reply = await (UNDOING.includes(state) ? call(site, `${path}/${id}`, "DELETE") : call(site, path, "POST", { followee_id: id }));
       if (reply.status === 401) return signIn(this);
@@ -194,7 +205,7 @@
       const now = this.item;
       this.#say(now?.news ?? "");
       if (now && now.state !== state) {
-        const detail = { id, user: this.user, state: now.state, following: now.state === "following", followers_count: now.followers_count };
+        const detail = { id: Number.isSafeInteger(now.id) ? now.id : id, user: this.user, state: now.state, following: now.state === "following", followers_count: now.followers_count };
         this.dispatchEvent(new CustomEvent("follows:change", { bubbles: true, composed: true, detail }));
       }
     }

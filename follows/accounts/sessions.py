@@ -8,8 +8,11 @@ from follows.db.connection import Connection, sql, write
 from follows.db.models import ApiKey, Link, Notice, Session, User
 from follows.db.parameters import number
 from follows.db.records import PROFILE_COLUMNS, Profile
+from follows.settings import current_settings
 
 LIFETIME_SECONDS = 30 * clock.DAY
+# Where a host owns the accounts, it must confirm this often that its own login lasts.
+HANDED_OVER_SECONDS = clock.HOUR
 MOST_UNREAD_COUNTED = 100
 
 _Actor = aliased(User, name="actor")
@@ -38,18 +41,19 @@ FIND = (
 def begin(connection: Connection, user_id: int, key_id: int | None = None) -> str:
     """Returns the cookie's value."""
     token = new_secret()
+    seconds = HANDED_OVER_SECONDS if current_settings().sign_in_url else LIFETIME_SECONDS
     connection.run(
         insert(Session),
-        digest=digest(token),
+        digest=_digest(token),
         user_id=user_id,
         key_id=key_id,
-        expires_at=clock.now() + LIFETIME_SECONDS,
+        expires_at=clock.now() + seconds,
     )
     return token
 
 
 def caller_for(token: str) -> Caller | None:
-    return find(digest(token))
+    return find(_digest(token))
 
 
 def find(its_digest: str) -> Caller | None:
@@ -71,7 +75,9 @@ def count_unread(user_id: int) -> int:
 
 
 def end(token: str) -> None:
-    write(lambda connection: connection.run(delete(Session).where(Session.digest == digest(token))))
+    write(
+        lambda connection: connection.run(delete(Session).where(Session.digest == _digest(token)))
+    )
 
 
 def end_everywhere(user_id: int) -> None:
@@ -87,3 +93,8 @@ def end_all(connection: Connection, user_ids: list[int], keep: int | None = None
 def end_all_and_revoke_keys(connection: Connection, user_id: int) -> None:
     end_all(connection, [user_id])
     connection.run(delete(ApiKey).where(ApiKey.user_id == user_id))
+
+
+def _digest(token: str) -> str:
+    """Once a host owns the accounts, no long session that began before can be found."""
+    return digest(f"handed over {token}" if current_settings().sign_in_url else token)

@@ -28,9 +28,10 @@ from follows.errors import (
     Unauthenticated,
 )
 from follows.i18n import _
+from follows.settings import current_settings
 from follows.web import bodies, urls
 from follows.web.api import user_ids
-from follows.web.auth import intent
+from follows.web.auth import held_forms, intent
 from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.responses import html_response, json_response, redirect_to
@@ -190,11 +191,15 @@ def _details(problem: Problem, status: int) -> ProblemDetails:
 def _to_sign_in(problem: Problem) -> Response:
     asked_for_a_page = request.answer == "page" and request.method == "GET"
     back = urls.here_with_query() if asked_for_a_page else way_back()
-    message = problem.message if problem.code == "session-expired" else ""
+    # A host whose login lasts leads straight back, and then there is nothing to tell.
+    through_a_host = bool(current_settings().sign_in_url)
+    message = problem.message if problem.code == "session-expired" and not through_a_host else ""
     followee = request.form.get("followee_id", "")
     if request.endpoint == "follows.follow" and followee.isdecimal():
         intent.remember(user_ids.resolve(followee))
         back = local_path(request.values.get("next", ""), back)
+    elif request.method not in ("GET", "HEAD") and through_a_host:
+        held_forms.hold(back)
     elif request.method not in ("GET", "HEAD"):
         message = _("Your session has ended, so nothing was changed. Sign in, and try again.")
     return redirect_to(url_for("sessions.sign_in_form", next=back), message)

@@ -22,9 +22,12 @@ def _content_policy(settings: Settings) -> str:
 
     styles = ours_and(settings.stylesheet_url)
     fonts = f"font-src {styles}; " if settings.stylesheet_url or settings.templates_dir else ""
+    # Browsers apply form-action to the redirects after a form too, and a host's login may lead on
+    # to any origin, as single sign-on does.
+    forms = "" if settings.sign_in_url else "form-action 'self'; "
     return (
         f"default-src 'none'; script-src 'self'; style-src {styles}; {fonts}"
-        f"img-src {ours_and(settings.logo_url, *settings.image_origins)}; connect-src 'self'; "
-        # Browsers apply this to the redirects after a form, too.
-        f"form-action {ours_and(settings.sign_in_url)}; base-uri 'none'; frame-ancestors 'none'"
+        f"img-src {ours_and(settings.logo_url, *settings.image_origins)}; "
+        f"connect-src {ours_and(settings.sign_in_url)}; {forms}"
+        "base-uri 'none'; frame-ancestors 'none'"
     )

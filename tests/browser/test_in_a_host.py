@@ -53,7 +53,9 @@ def button(page, name):
 def test_a_visitor_follows_from_a_post_and_signs_out_again(host, open_tab):
     page = open_tab(f"{host.url}/posts/1")
 
-    button(page, "Follow Ivy").click()
+    # The blog is public. The others are for members, so a visitor's button names nobody.
+    is_public = host.kind is the_blog
+    button(page, "Follow Ivy" if is_public else "Follow").click()
     log_in(page, "Otto")
 
     expect(button(page, "Unfollow Ivy (following)")).to_be_visible()
@@ -74,6 +76,10 @@ def test_a_visitor_follows_from_a_post_and_signs_out_again(host, open_tab):
     button(page, "Log out").click()
     expect(page.get_by_role("link", name="Log in").or_(page.get_by_label("Name"))).to_be_visible()
     page.goto(f"{host.social}/@ivy")
+    if not is_public:
+        log_in(page, "Otto")
+        expect(button(page, "Follow Ivy")).to_be_visible()
+        return
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
 
     # On our own page too, a Follow outlives the way through the host's sign-in.

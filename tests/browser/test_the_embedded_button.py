@@ -94,3 +94,21 @@ def test_a_cut_connection_and_a_refusal_are_said(with_buttons, alice, bob, conso
 
     expect(page.get_by_role("button", name="Unfollow Bob (following)")).to_be_visible()
     console_errors.clear()
+
+
+def test_an_id_too_long_for_a_scripts_numbers_names_the_right_person(site, with_buttons, alice):
+    _, wanted = (
+        site.service.post("/users", {"name": name, "id": 2**53 + n}).json["id"]
+        for n, name in enumerate(("Stranger", "Wanted"))
+    )
+    page = with_buttons(alice, wanted - 1, wanted)
+    page.evaluate("addEventListener('follows:change', (e) => (window.seen = e.detail))")
+
+    page.get_by_role("button", name="Follow Wanted").click()
+
+    expect(page.get_by_role("button", name="Unfollow Wanted (following)")).to_have_count(1)
+    expect(page.get_by_role("button", name="Follow Stranger", exact=True)).to_be_visible()
+    assert page.evaluate("seen.id") == str(wanted)
+    page.get_by_role("button", name="Unfollow Wanted (following)").click()
+    expect(page.get_by_role("button", name="Follow Wanted", exact=True)).to_be_visible()
+    assert alice.list("following") == []

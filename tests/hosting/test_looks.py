@@ -86,7 +86,7 @@ def test_external_ids_can_be_public(make_site):
 def test_a_members_only_site_tells_a_visitor_nothing_about_users(make_site):
     site = make_site(members_only=True)
     people = world.populate(site).people
-    about_users = [row.call[4:] for row in ROWS if re.match("GET /(users|@|buttons)", row.call)]
+    about_users = [row.call[4:] for row in ROWS if re.match("GET /(users|@)", row.call)]
 
     assert {refusal(site.visitor.get(path))[0] for path in about_users} == {401}
     assert {site.visitor.get(path, headers=HTML).location[:8] for path in about_users} == {

@@ -20,6 +20,8 @@ app.config.update(
     SECRET_KEY=(instance / "secret").read_text(),
     SESSION_COOKIE_SAMESITE="Lax",
     SQLALCHEMY_DATABASE_URI="sqlite:///blog.db",
+    # The blog is public, so visitors may see its profiles and counts too.
+    FOLLOWS_MEMBERS_ONLY=False,
     # These make Follows look like the blog.
     FOLLOWS_SITE_NAME="Field Notes",
     FOLLOWS_LOGO_URL="/static/logo.svg",

@@ -37,7 +37,8 @@ def admit(
     need = scope or scope_of(access, request.method)
     if caller.allowed is not None:
         callers.require_scope(caller, need)
-    elif need == "read" and current_settings().members_only:
+    elif need == "read" and current_settings().members_only and request.endpoint != "embed.buttons":
+        # That view gives a visitor plain buttons, which say nothing of anyone.
         callers.require_credentials(caller)
     if user_id is not None and access == "owner":
         _require_control(caller, user_id)

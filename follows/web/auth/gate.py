@@ -13,12 +13,13 @@ from follows.i18n import _
 from follows.settings import current_settings
 from follows.web import bodies, language, urls
 from follows.web.api import user_ids
-from follows.web.auth import cookies, csrf, host, intent
+from follows.web.auth import cookies, csrf, held_forms, host, intent, renewal
 from follows.web.middleware import ENDPOINT
 from follows.web.request import request
 from follows.web.responses import redirect_to
 
 _SAFE_METHODS = ("GET", "HEAD")
+_KEY_PREFIXES = ("fs_", "fp_", delegation.TOKEN_PREFIX)
 # Probes and scrapers call a server by its own address.
 _ANY_HOST = ("operations.alive", "operations.ready", "operations.prometheus")
 _SAME_FOR_EVERYONE = ("static", "embed.script", "operations.alive", "operations.ready")
@@ -27,6 +28,8 @@ _SAME_FOR_EVERYONE = ("static", "embed.script", "operations.alive", "operations.
 def admit() -> Response | None:
     environ, settings = request.environ, current_settings()
     environ[ENDPOINT] = endpoint = request.endpoint
+    if _are_the_hosts(environ.get("HTTP_AUTHORIZATION")):
+        del environ["HTTP_AUTHORIZATION"]
     language.choose()
     bodies.require_whole(environ)
     name = environ.get("HTTP_HOST") or environ["SERVER_NAME"]
@@ -62,15 +65,28 @@ def admit() -> Response | None:
         user_ids.resolve_in_path(request.view_args)
     if settings.sign_in_url:
         host.refuse_its_business()
-    return _go_on_after_the_hosts_sign_in() if settings.mounted else None
+    return _go_on_after_the_hosts_sign_in() if settings.sign_in_url else None
 
 
 def _go_on_after_the_hosts_sign_in() -> Response | None:
     """On whichever page comes first, as a host may not lead back to where it was asked to."""
     opens_a_page = request.method == "GET" and request.answer == "page"
-    if opens_a_page and request.caller.user and cookies.read("intent"):
+    if not (opens_a_page and request.caller.user) or request.blueprint == "sessions":
+        return None
+    if current_settings().mounted and cookies.read("intent"):
         return redirect_to(urls.here_with_query(), intent.carry_out(request.caller))
-    return None
+    return held_forms.send_again()
+
+
+def _are_the_hosts(credentials: str | None) -> bool:
+    """A browser sends HTTP Basic to every path, and a proxy may add the host's own bearer token."""
+    settings = current_settings()
+    if credentials is None or not settings.sign_in_url:
+        return False
+    scheme, _, key = credentials.strip().partition(" ")
+    if scheme.lower() != "bearer":
+        return True
+    return settings.mounted and not key.strip().startswith(_KEY_PREFIXES)
 
 
 def _key_holder(authorization: str) -> Caller:
@@ -93,9 +109,12 @@ def _resume_session() -> None:
     if caller := sessions.caller_for(token):
         request.caller, request.session_token = caller, token
         return
-    cookies.clear("session")
+    signing_in = request.blueprint == "sessions"
+    to_be_renewed = renewal.is_due() and not signing_in
+    if not to_be_renewed:
+        cookies.clear("session")
     reading_a_page = request.answer == "page" and request.method in _SAFE_METHODS
-    if not (reading_a_page or request.blueprint == "sessions"):
+    if to_be_renewed or not (reading_a_page or signing_in):
         raise Unauthenticated("session-expired", _("Your session has ended. Sign in again."))
 
 

@@ -63,8 +63,8 @@ def identify() -> None:
     if user := visit().user:
         if user.active:
             request.caller = Caller(user, unread_notices=sessions.count_unread(user.id))
-            # The CSRF token is made from this, so it ends when another person signs in.
-            request.session_token = f"{cookies.visitor()} {user.id}"
+            # No session is stored, but a write must still bring this browser's CSRF token.
+            request.session_token = cookies.visitor()
         elif request.method not in ("GET", "HEAD"):
             raise suspended()
 

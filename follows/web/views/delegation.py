@@ -52,7 +52,8 @@ def sign_in_link(caller: Caller, user_id: int, body: HandOver) -> Response:
     """Hand a user over to this site.
 
     The link works once, within 10 minutes. In the browser that began with `state` it signs in at
-    once, and goes on with what the user was doing. In any other it asks first.
+    once, and goes on with what the user was doing. In any other it asks first. With
+    FOLLOWS_SIGN_IN_URL, the session lasts an hour, and is then renewed through that address.
     """
     if body.next and not local_path(body.next, ""):
         raise Invalid("next", "invalid", "next must be a path on this host, such as /posts/1.")

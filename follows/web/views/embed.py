@@ -16,6 +16,7 @@ from follows.graph import ties
 from follows.graph.relationships import MOST_AT_ONCE
 from follows.graph.ties import Ties
 from follows.i18n import _, ngettext, translatable
+from follows.settings import current_settings
 from follows.store import reads
 from follows.web import language
 from follows.web.api import user_ids
@@ -88,9 +89,12 @@ class ButtonsQuery(Struct):
 
 class Button(Struct):
     """`label` is what it reads, `undo` what it reads under the pointer, and `action` its accessible
-    name. `news` announces this state, and a `question` is asked before a press takes effect."""
+    name. `news` announces this state, and a `question` is asked before a press takes effect.
+    `id_text` is the id for scripts, whose numbers are too short for some ids. A visitor to a site
+    for members only gets the same plain button for every name, with no id and no count."""
 
-    id: int
+    id: int | None
+    id_text: str | None
     state: State
     label: str
     undo: str
@@ -98,7 +102,7 @@ class Button(Struct):
     news: str
     question: str
     followers: str
-    followers_count: int
+    followers_count: int | None
 
 
 class Buttons(Struct):
@@ -128,20 +132,27 @@ def script() -> Response:
 @api("anyone", replies={200: Buttons})
 def buttons(caller: Caller, query: ButtonsQuery) -> Response:
     """All that `embed.js` needs to draw up to 200 buttons for the caller."""
-    ids = _ids(query.user)
     i18n.speak(spoken := language.of(caller.user))
-    found = {i: user for i, user in reads.profiles(ids).items() if user.active}
-    standing = ties.of_viewer(caller.user, list(found)) if caller.user else {}
-    items = [
-        _button(found[i], _state(caller, found[i], standing.get(i, Ties()))) if i in found else None
-        for i in ids
-    ]
+    if current_settings().members_only and not (caller.user or caller.service):
+        plain = Button(None, None, "follow", _("Follow"), "", _("Follow"), "", "", "", None)
+        items: list[Button | None] = [plain] * len(query.user)
+    else:
+        items = _buttons(caller, _ids(query.user))
     token = csrf.token() if request.session_token else None
     failures = {code: _(message) for code, message in _FAILURES.items()}
     result = Buttons(items, bool(caller.user), token, spoken.code, spoken.direction, failures)
     response = json_response(result)
     response.headers.update(in_a_language())
     return response
+
+
+def _buttons(caller: Caller, ids: list[int]) -> list[Button | None]:
+    found = {i: user for i, user in reads.profiles(ids).items() if user.active}
+    standing = ties.of_viewer(caller.user, list(found)) if caller.user else {}
+    return [
+        _button(found[i], _state(caller, found[i], standing.get(i, Ties()))) if i in found else None
+        for i in ids
+    ]
 
 
 def _ids(refs: list[str]) -> list[int]:
@@ -173,4 +184,6 @@ def _button(user: Profile, state: State) -> Button:
         question = _("Unfollow {name}? To follow again, you would have to ask.", name=name)
     followers = ngettext("{count} follower", "{count} followers", count)
     said = (_(action, name=name), news and _(news, name=name))
-    return Button(user.id, state, _(label), undo and _(undo), *said, question, followers, count)
+    return Button(
+        user.id, str(user.id), state, _(label), undo and _(undo), *said, question, followers, count
+    )

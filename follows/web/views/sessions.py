@@ -13,7 +13,7 @@ from follows.store import reads
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef, resolve
-from follows.web.auth import cookies, csrf, host, intent
+from follows.web.auth import cookies, csrf, host, intent, renewal
 from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.responses import redirect_to, respond
@@ -21,6 +21,7 @@ from follows.web.urls import local_path
 from follows.web.views import suspended
 
 bp = Blueprint("sessions", __name__)
+bp.add_app_template_global(renewal.seconds_for_this_page, "seconds_until_renewal")
 
 # Alice, Bob, Carol, the moderator and the admin.
 DEMO_USER_IDS = (1, 2, 3, 4, 5)
@@ -208,6 +209,7 @@ def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Re
     if request.session_token:
         sessions.end(request.session_token)
     cookies.write("session", signed_in.session, sessions.LIFETIME_SECONDS)
+    renewal.schedule()
     known = sign_in.remembered(signed_in.user.id, cookies.read("known"))
     cookies.write("known", known, sign_in.KNOWN_SECONDS)
     request.caller, request.session_token = (
