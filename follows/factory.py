@@ -16,6 +16,7 @@ from follows.db.models import db
 from follows.graph import requests, settling
 from follows.moderation import bulk_jobs
 from follows.moderation.signals import board
+from follows.operations import data_folder
 from follows.settings import Settings
 from follows.web import setup as web
 from follows.webhooks.sending import Dispatcher
@@ -48,6 +49,7 @@ def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Fla
         # A server may fork after this, and its children must not share connections.
         db.engine.dispose()
 
+    data_folder.hide_from_git(settings.data_dir)
     app.extensions["follows.cache"] = cache
     app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES, [Dispatcher(app)])
     web.install(app, settings, secret_key)

@@ -59,6 +59,7 @@ def serve_command(
     if no_redis:
         settings = replace(settings, redis_url="")
     _refuse_careless_exposure(settings, wanted)
+    settings.require_proxy_count()
 
     with address.claimed(wanted) as listener, metrics_folder.in_use(address.of_listener(listener)):
         signal.signal(signal.SIGTERM, _stop_starting)
