@@ -6,12 +6,13 @@ import click
 from sqlalchemy import URL
 
 from follows.cache.helper import current_cache
-from follows.cli.context import opened_site, site_settings
-from follows.db import engines, schema
+from follows.cli.context import has_site, opened_site, site_settings
+from follows.db import engines
 from follows.db.models import db
 from follows.errors import SetupError
 from follows.factory import create_app, create_bare_app
 from follows.operations import backup
+from follows.operations.later_changes import Carried
 from follows.settings import Settings
 
 _NATIVE_TOOLS = {
@@ -42,12 +43,10 @@ def restore_command(file: Path | None) -> None:
 
     With no FILE, make a database that was restored with its own tools safe to serve.
     """
-    settings = site_settings()
-    with create_bare_app(settings).app_context():
-        if file:
-            _put_back(settings, file)
-        else:
-            _require_data(settings)
+    carried = _put_back(site_settings(), file) if file else None
+    if not file and not has_site(site_settings()):
+        where = engines.describe(engines.database_url(site_settings()))
+        raise SetupError(f"The database ({where}) is empty. Load the dump into it first.")
     with opened_site():
         if not file:
             backup.make_safe_to_serve()
@@ -55,20 +54,32 @@ def restore_command(file: Path | None) -> None:
         if cache := current_cache():
             cache.forget_everything()
     click.echo(
-        "Sessions and links are ended, the cache is cold, and event readers will get 410.\n"
-        "Keys, passwords, suspensions and webhooks are as they were in the backup: "
-        "redo any later change. Each webhook will be sent a reset."
+        "Sessions and links are ended, and the cache is cold. Event readers will get 410, "
+        "and each webhook a reset."
     )
+    if carried and carried.complete:
+        click.echo("Keys that were revoked since the backup stay revoked.")
+    else:
+        click.echo(
+            "Keys, passwords, roles, suspensions, deletions and webhooks may be as they were in "
+            "the backup: redo any later change."
+        )
+    if carried and carried.to_redo:
+        click.echo("The restore has undone these changes. Redo those that should stand:")
+        for user_id, handle, change in carried.to_redo:
+            click.echo(f"  User {user_id}{f' (@{handle})' if handle else ''} {change}.")
 
 
-def _put_back(settings: Settings, file: Path) -> None:
+def _put_back(settings: Settings, file: Path) -> Carried | None:
     live = _sqlite_file(settings)
-    replaced = backup.put_back(file, live, partial(_prepare, settings))
+    with create_bare_app(settings).app_context():
+        kept_as, carried = backup.put_back(file, live, partial(_prepare, settings))
     click.echo(f"Restored {file} to {live}.")
-    if replaced.kept_as:
-        click.echo(f"The data that was there is kept as {replaced.kept_as}.")
-    if replaced.was_unreadable:
-        click.echo("It was unreadable. A server that still has it open must be restarted.")
+    if kept_as:
+        click.echo(f"The data that was there is kept as {kept_as}.")
+    if kept_as and not carried:
+        click.echo("It was unreadable, or of another site. Restart any server that has it open.")
+    return carried
 
 
 def _prepare(settings: Settings, staged: Path) -> None:
@@ -76,13 +87,6 @@ def _prepare(settings: Settings, staged: Path) -> None:
     with create_app(replace(settings, database_url=url, redis_url="")).app_context():
         backup.make_safe_to_serve()
         db.engine.dispose()
-
-
-def _require_data(settings: Settings) -> None:
-    with schema.locked(create=False):
-        if schema.migratable_revision() is None:
-            where = engines.describe(engines.database_url(settings))
-            raise SetupError(f"The database ({where}) is empty. Load the dump into it first.")
 
 
 def _sqlite_file(settings: Settings) -> Path:

@@ -63,5 +63,5 @@ def _no_site(settings: Settings) -> SetupError:
     where = engines.describe(engines.database_url(settings))
     return SetupError(
         f"There is no site in the database ({where}), so nothing was done. Check the current "
-        "folder, FOLLOWS_DATA_DIR and the database's URL."
+        "folder, FOLLOWS_DATA_DIR and DATABASE_URL."
     )

@@ -30,10 +30,12 @@ class Outage:
     def __init__(self, service: str) -> None:
         self.service = service
         self.ongoing = False
+        self._logged = False
 
     def begin(self, cause: BaseException) -> None:
-        if not self.ongoing:
-            self.ongoing = True
+        if not (self.ongoing and self._logged):
+            # A server starts with its log turned down, and must still tell of a fault that lasts.
+            self.ongoing, self._logged = True, log.isEnabledFor(logging.WARNING)
             log.warning("%s is unavailable: %s", self.service, first_line(cause))
 
     def end(self) -> None:

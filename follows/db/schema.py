@@ -8,12 +8,11 @@ from contextlib import ExitStack, closing, contextmanager
 from alembic import command
 from alembic.script import ScriptDirectory
 from flask import current_app
-from sqlalchemy import String, column, inspect, select, table
+from sqlalchemy import String, column, inspect, select, table, text
 
 from follows.common.logs import first_line, root_cause
 from follows.db import engines, faults
 from follows.db.connection import Connection, current_database, sql
-from follows.db.models import Base
 from follows.db.sqlite.file_locks import file_lock
 from follows.errors import SetupError, Unavailable
 
@@ -26,6 +25,10 @@ _TRY_LOCK = {
     "postgresql": f"SELECT pg_try_advisory_xact_lock({int.from_bytes(b'follows')})",
 }
 _REVISION = select(column("version_num", String)).select_from(table("alembic_version"))
+_OF_EXTENSIONS = text(
+    "SELECT relname FROM pg_class JOIN pg_depend ON objid = pg_class.oid"
+    " WHERE classid = 'pg_class'::regclass AND deptype = 'e'"
+)
 
 
 def ensure_current(*, migrate: bool) -> None:
@@ -71,17 +74,27 @@ def known_revisions() -> list[str]:
 
 
 def migratable_revision() -> str | None:
-    """None for an empty database. One that this release's migrations do not fit is refused."""
+    """Returns None for an empty database. Refuses one that is another program's, or too new."""
     tables = inspect(current_database().engine).get_table_names()
     revision: str | None = sql.scalar(_REVISION) if "alembic_version" in tables else None
     if revision is not None:
         refuse_unknown(revision, f"The database ({_where()})")
-    elif taken := sorted(set(tables) & set(Base.metadata.tables)):
+    # Another program's migrations may be numbered as ours are.
+    if revision is not None and "log_state" in tables:
+        return revision
+    others = set(tables) - _tables_of_extensions() - (set() if revision else {"alembic_version"})
+    if taken := sorted(others, reverse=True):
         raise SetupError(
             f"The database ({_where()}) already has a table named {taken[0]}. Give Follows an "
             "empty database, and bring existing data in with: follows import"
         )
-    return revision
+    return None
+
+
+def _tables_of_extensions() -> set[str]:
+    """A new database of a PostgreSQL provider may hold these, such as PostGIS's."""
+    on_postgresql = current_database().dialect == "postgresql"
+    return set(sql.column(_OF_EXTENSIONS)) if on_postgresql else set()
 
 
 def refuse_unknown(revision: str, subject: str) -> None:

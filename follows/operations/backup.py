@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +16,13 @@ from follows.db.models import Link, Session
 from follows.db.sqlite import files as sqlite_files
 from follows.db.sqlite.writer_queue import WriterQueue
 from follows.errors import SetupError
+from follows.operations import later_changes
 
 
 class Replaced(NamedTuple):
     kept_as: Path | None = None
-    was_unreadable: bool = False
+    # None unless the replaced data was readable, and of the same site as the backup.
+    carried: later_changes.Carried | None = None
 
 
 def save(live: Path, target: Path) -> None:
@@ -53,7 +55,7 @@ def put_back(source: Path, live: Path, prepare: Callable[[Path], None]) -> Repla
 
 
 def make_safe_to_serve() -> None:
-    """A session or link may have been ended since the backup, and readers are ahead of the log."""
+    """Ends sessions and links, which may have ended since the backup, and restarts the log."""
 
     def restart(connection: Connection) -> None:
         connection.run(delete(Session))
@@ -98,33 +100,18 @@ def _set_aside(live: Path, staged: Path) -> Replaced:
         file = live.resolve()
         kept = _unused_name_beside(file)
         sqlite_files.move(file, kept)
-        return Replaced(kept, was_unreadable=True)
+        return Replaced(kept)
     kept = _unused_name_beside(live)
     with sqlite_files.scratch_copy(live, live.parent) as copy:
         sqlite_files.keep(copy, kept)
-    _keep_user_ids_taken(kept, staged)
-    return Replaced(kept)
+    if sqlite_files.site_of(kept) != sqlite_files.site_of(staged):
+        return Replaced(kept)
+    return Replaced(kept, later_changes.carry_over(kept, staged))
 
 
 def _unused_name_beside(file: Path) -> Path:
     names = (file.with_name(f"{file.name}.before-restore-{number}") for number in count(1))
     return next(name for name in names if not name.exists())
-
-
-def _keep_user_ids_taken(old: Path, staged: Path) -> None:
-    """Other programs may still hold the ids that this site gave out after the backup."""
-    with sqlite_files.opened(staged) as connection, connection:
-        connection.execute("ATTACH ? AS old", [str(old)])
-        last_id = None
-        with suppress(sqlite3.DatabaseError):
-            last_id = connection.execute(
-                "SELECT max(seq) FROM (SELECT * FROM main.sqlite_sequence"
-                " UNION ALL SELECT * FROM old.sqlite_sequence) WHERE name = 'users'"
-                " AND (SELECT cache_id FROM main.site) = (SELECT cache_id FROM old.site)"
-            ).fetchone()[0]
-        if last_id:
-            connection.execute("DELETE FROM main.sqlite_sequence WHERE name = 'users'")
-            connection.execute("INSERT INTO main.sqlite_sequence VALUES ('users', ?)", [last_id])
 
 
 @contextmanager

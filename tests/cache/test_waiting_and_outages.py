@@ -161,3 +161,13 @@ def test_an_idle_connection_that_redis_has_closed_is_no_fault(site, own_redis, m
         rig.warm(1)
 
         assert not rig.client.outage.ongoing
+
+
+def test_the_log_names_time_to_a_user_who_may_not_call_it(site, own_redis, caplog):
+    own_redis.call("ACL", "SETUSER", "ivy", "on", ">pw", "~*", "+@read", "+@write", "+@scripting")
+
+    with rigged(site.app, own_redis.url.replace("//", "//ivy:pw@")) as rig:
+        rig.follow(2, 1)
+
+        assert rig.followers(1) == [2]
+    assert "Follows needs the command TIME" in caplog.text

@@ -184,3 +184,35 @@ def test_a_site_that_started_afresh_does_not_replace_the_old_sites_backup(comman
 
     assert "a backup of another site" in command("backup", saved).err
     assert handles(saved) == ["ada"]
+
+
+@pytest.mark.slow
+def test_what_was_revoked_stays_so_and_what_to_redo_is_listed(command, live, tmp_path):
+    for handle in ("ben", "cy", "di"):
+        command("user", "create", handle, "--role", "moderator")
+    for name in ("leaked", "kept"):
+        command("key", "create", name)
+        command("webhook", "add", f"http://127.0.0.1/{name}")
+    command("key", "create", "personal", "--user", "di")
+    command("backup", tmp_path / "saved")
+    command("key", "revoke", 1)
+    command("key", "create", "newer")
+    command("webhook", "remove", 1)
+    command("webhook", "pause", 2)
+    command("user", "role", "di", "user")
+    execute(live, "UPDATE users SET status = 'suspended' WHERE handle = 'ben'")
+    execute(live, "UPDATE users SET status = 'deleted', handle = NULL WHERE handle = 'cy'")
+
+    printed = command("restore", tmp_path / "saved").out
+
+    assert execute(live, "SELECT name FROM api_keys") == ["kept"]
+    assert command("webhook", "list").out.split("\t")[::4] == ["2", "paused: an admin paused it\n"]
+    assert printed.splitlines()[-3:] == [
+        "  User 3 (@cy) was deleted.",
+        "  User 2 (@ben) was suspended.",
+        "  User 4 (@di) had a change of role.",
+    ]
+
+    command("restore", live.with_name("follows.db.before-restore-1"))
+
+    assert execute(live, "SELECT name FROM api_keys") == ["kept", "newer"]

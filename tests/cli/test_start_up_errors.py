@@ -40,7 +40,7 @@ def test_a_wrong_setting_is_named(command, monkeypatch, name, value):
     assert name in VARIABLES
     monkeypatch.setenv(name, value)
 
-    status, out, err = command("check")
+    status, out, err = command("key", "create", "mine")
 
     assert (status, out) == (1, "")
     assert name in err.splitlines()[-1]
@@ -136,7 +136,9 @@ def test_an_interrupted_command_leaves_no_traceback(tmp_path, interruption):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     # A shell's background job ignores Ctrl-C, and its children would too.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen([*FOLLOWS, "check"], env=env, preexec_fn=heed, **pipes) as process:
+    with subprocess.Popen(
+        [*FOLLOWS, "key", "create", "mine"], env=env, preexec_fn=heed, **pipes
+    ) as process:
         if interruption == "closed pipe":
             process.stdout.close()
         else:
