@@ -39,6 +39,10 @@ class Gone(Problem):
     pass
 
 
+class PreconditionFailed(Problem):
+    pass
+
+
 class TooLarge(Problem):
     pass
 
@@ -83,6 +87,11 @@ def needs_extra(extra: Literal["postgresql", "mysql", "import"]) -> Iterator[Non
 
 def no_such_user() -> NotFound:
     return NotFound("user-not-found", _("There is no such user."))
+
+
+def precondition_failed() -> PreconditionFailed:
+    message = "Nothing was changed, since the condition in If-Match or If-None-Match does not hold."
+    return PreconditionFailed("precondition-failed", message)
 
 
 def not_a_person() -> Forbidden:

@@ -23,6 +23,7 @@ from follows.errors import (
     Problem,
     Unavailable,
     not_a_person,
+    precondition_failed,
 )
 from follows.graph import editing, requests
 from follows.moderation import sanctions
@@ -98,6 +99,8 @@ def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done |
         try:
             if user is None or user.status == "deleted":
                 done = _create(tx, service, fitted(one))
+            elif one.only_if_new:
+                raise precondition_failed()
             else:
                 done = _update(tx, service, user, fitted(one))
         except (Invalid, Forbidden, Conflict) as refusal:

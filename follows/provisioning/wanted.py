@@ -24,6 +24,8 @@ class Wanted(NamedTuple):
     role: Role | None = None
     # The fields that are left to the user. A value for one of them counts only for a new user.
     editable: Collection[str] = ()
+    # Refuses the put if the user is there already.
+    only_if_new: bool = False
     # What `fitted` had to cut or drop, in sentences for the host's developers.
     warnings: tuple[str, ...] = ()
 

@@ -18,7 +18,7 @@ from follows.db.database import Database
 from follows.db.models import User
 from follows.db.parameters import IDS, number
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
-from follows.errors import no_such_user, not_a_person
+from follows.errors import no_such_user, not_a_person, precondition_failed
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,6 +42,8 @@ _SAVE_COUNTERS = (
 )
 
 _gathered: ContextVar[dict[int, Change] | None] = ContextVar("gathered_changes", default=None)
+# A user's id, and the version that a conditional write expects them to have.
+_expected: ContextVar[tuple[int, int] | None] = ContextVar("expected_version", default=None)
 
 
 class Transaction(Connection):
@@ -54,7 +56,7 @@ class Transaction(Connection):
         self.list_edits: dict[int, list[ListEdit]] = defaultdict(list)
         # Users whose cached entry is dropped, because no edit describes what changed.
         self.drop_from_cache: set[int] = set()
-        self._changed: set[int] = set()
+        self.changed: set[int] = set()
         self._events: list[dict[str, Any]] = []
 
     def lock(self, *user_ids: int) -> None:
@@ -62,6 +64,9 @@ class Transaction(Connection):
         wanted = sorted({i for i in user_ids if 0 <= i <= LARGEST_ID and i not in self.users})
         if wanted:
             self.users.update((row[0], Profile(*row)) for row in self.rows(_LOCK, ids=wanted))
+        user_id, version = _expected.get() or (-1, 0)
+        if user_id in wanted and self.users[user_id].version != version:
+            raise precondition_failed()
 
     def user(self, user_id: int) -> Profile:
         """Locks and returns a user who is active or suspended."""
@@ -107,16 +112,16 @@ class Transaction(Connection):
                 "created_at": self.now,
             }
         )
-        self._changed.add(user_id)
+        self.changed.add(user_id)
         if other_id is not None:
-            self._changed.add(other_id)
+            self.changed.add(other_id)
 
     def record_notice(self, user_id: int) -> None:
         """Says that the last event gave this user a notice."""
         self._events[-1]["notified_id"] = user_id
 
     def flush(self) -> None:
-        changed = [self.users[user_id] for user_id in sorted(self._changed)]
+        changed = [self.users[user_id] for user_id in sorted(self.changed)]
         for user in changed:
             user.version += 1
         self.run_many(_SAVE_COUNTERS, [_counters(user) for user in changed])
@@ -126,7 +131,7 @@ class Transaction(Connection):
         # Unchanged users are named too: a repeat may be answered before the first write's
         # change has reached Redis, and its caller must not read the old entry either.
         changes = {i: Change(str(i), str(user.version)) for i, user in self.users.items()}
-        for user_id in self._changed - self.drop_from_cache:
+        for user_id in self.changed - self.drop_from_cache:
             changes[user_id].profile = encoded(self.users[user_id])
             changes[user_id].edits = self.list_edits[user_id]
         return changes
@@ -143,10 +148,23 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
             return tx, result
 
         committed, result = write_as(Transaction, attempt)
+        if (expected := _expected.get()) and expected[0] in committed.changed:
+            # The write has begun, so its later transactions must not be refused.
+            _expected.set(None)
         _tell_redis(committed.cache_changes)
         return result
 
     return run
+
+
+@contextmanager
+def expecting_version(user: Profile | None) -> Iterator[None]:
+    """Inside this block, a write is refused if the user has changed since they were read."""
+    token = _expected.set(user and (user.id, user.version))
+    try:
+        yield
+    finally:
+        _expected.reset(token)
 
 
 @contextmanager

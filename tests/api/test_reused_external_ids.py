@@ -18,10 +18,9 @@ def put(site):
 def test_the_old_users_last_events_do_not_name_the_new_one(site, alice, monkeypatch):
     old = put(site)
     alice.follow(old)
-    with monkeypatch.context() as patch:
-        # The follows are left to the worker, as those of a large account are.
-        patch.setattr(jobs, "FINISHED_BEFORE_REPLY", 0)
-        assert site.service.delete("/users/ext:7").status_code == 202
+    # The follows are left to the worker, as those of a large account are.
+    monkeypatch.setattr(jobs, "FINISHED_BEFORE_REPLY", 0)
+    assert site.service.delete("/users/ext:7").status_code == 202
     new = put(site)
     site.catch_up()
 

@@ -13,6 +13,7 @@ parsed into their types. A user's write also counts towards their rate.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any, NamedTuple, get_type_hints
 
@@ -23,6 +24,7 @@ from follows.accounts import write_rate
 from follows.accounts.scopes import Need
 from follows.errors import Problem
 from follows.web import parsing
+from follows.web.api import preconditions
 from follows.web.auth.access import Access, admit
 from follows.web.pages import forms
 from follows.web.request import request
@@ -75,7 +77,8 @@ def api(
                 if body:
                     is_upload = request.mimetype in uploads
                     given["body"] = body() if is_upload else parsing.read_body(body)
-                return view(*[given[name] for name in wanted])
+                with preconditions.required(path) if preconditions.are_given() else nullcontext():
+                    return view(*[given[name] for name in wanted])
             except Problem as problem:
                 if not (form and forms.can_be_put_right(problem)):
                     raise

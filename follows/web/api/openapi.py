@@ -103,6 +103,9 @@ def _operation(
         responses["304"] = {"description": "Not changed since the ETag in If-None-Match"}
     problem = {"application/problem+json": {"schema": refs[ProblemDetails]}}
     responses["4XX"] = {"description": "Refused. `code` says why", "content": problem}
+    if method != "GET":
+        description = "The condition in the header If-Match or If-None-Match does not hold"
+        responses["412"] = {"description": description, "content": problem}
     responses["503"] = {"description": "The database is unavailable", "content": problem}
     query = components.query_parameters(endpoint.query) if endpoint.query else []
     operation: Json = {

@@ -15,6 +15,7 @@ from follows.web import parsing
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.errors import status_of
+from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.views.users import Bio, Name, PortraitUrl, given_fields
 
@@ -96,7 +97,9 @@ def put(caller: Caller, external_id: str, body: WantedUser) -> Response:
     No change makes no event. What a moderator cleared is not put back by the same value.
     A long name or bio is cut, and a bad address is dropped, with a line in `warnings`.
     """
-    done = upserts.put(caller, Wanted(external_id, **given_fields(body)))
+    # `@api` has checked the header, but two calls at once may both have found nobody.
+    only_if_new = request.if_none_match.star_tag
+    done = upserts.put(caller, Wanted(external_id, only_if_new=only_if_new, **given_fields(body)))
     location = url_for("users.show", user_id=done.user.id)
     user = structs.replace(schemas.user(done.user), warnings=list(done.warnings) or UNSET)
     return respond(user, status=STATUSES[done.outcome], headers=[("Location", location)])
