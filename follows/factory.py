@@ -10,7 +10,7 @@ from follows.cache import namespace, private_server
 from follows.cache.helper import Cache
 from follows.common import clock, logs
 from follows.common.paths import bundled
-from follows.db import engines, schema, site
+from follows.db import engines, going_back, schema, site
 from follows.db.database import Database
 from follows.db.models import db
 from follows.graph import requests, settling
@@ -27,6 +27,7 @@ JOB_KINDS = (settling.SETTLE, requests.ACCEPT_ALL, bulk_jobs.RUN, bulk_jobs.UNDO
 CHORES = (
     Chore(1, tallies.catch_up),
     Chore(1, wal.keep_short),
+    Chore(1, going_back.check_against_note),
     Chore(5, board.scan_if_due),
     Chore(20, keys.save_last_uses, in_every_process=True),
     Chore(10 * clock.MINUTE, housekeeping.sweep),

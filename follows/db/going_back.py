@@ -5,13 +5,15 @@ anything shows a position that the log no longer has, the log starts anew beyond
 """
 
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from sqlalchemy import select
 
 from follows.common.logs import log
-from follows.db import events
-from follows.db.connection import Connection, Reader, sql, write
-from follows.db.models import Event, LogState
+from follows.db import engines, events
+from follows.db.connection import Connection, Reader, current_database, sql, write
+from follows.db.models import Event, LogState, Site
 from follows.db.parameters import number
 
 _READ = select(
@@ -45,6 +47,25 @@ def check(position: int, stamp: int = 0) -> tuple[int, int]:
         )
     events.number_committed()
     return _compare(sql, 0, 0)[1]
+
+
+def check_against_note() -> None:
+    """Keeps the newest position in a file beside an SQLite database, which outlasts a restart."""
+    if not (note := note_path()):
+        return
+    site_id, noted = sql.scalar(select(Site.cache_id)), (0, 0)
+    with suppress(OSError, ValueError):
+        of_site, position, stamp = note.read_text().split()
+        if of_site == site_id:
+            noted = int(position), int(stamp)
+    if (newest := check(*noted)) != noted:
+        with suppress(OSError):
+            note.write_text(f"{site_id} {newest[0]} {newest[1]}\n")
+
+
+def note_path() -> Path | None:
+    database = engines.sqlite_path(current_database().engine.url)
+    return database and database.with_name(f"{database.name}-newest-event")
 
 
 def _compare(reader: Reader, position: int, stamp: int) -> tuple[bool, tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from follows.db import events
+from follows.db import events, going_back
 from follows.webhooks import endpoints
 from tests.promises.conftest import new_database, redis_url  # noqa: F401
 from tests.promises.test_copies import copy  # noqa: F401
@@ -60,6 +60,21 @@ def test_a_server_that_starts_notices_by_redis(database, snapshot, redis_url, tm
         site.new_users(3)
 
         assert is_gone(site, position)
+
+
+def test_a_file_that_is_put_back_while_no_server_runs_is_noticed(database, snapshot, tmp_path):
+    with Running(tmp_path, database) as site:
+        earlier = snapshot(database)
+        site.new_users(2)
+        position = head(site)
+        wait_until(lambda: site.run(going_back.note_path).exists())
+        wait_until(lambda: f" {position} " in site.run(going_back.note_path).read_text())
+    snapshot(earlier, database)
+
+    with Running(tmp_path, database) as site:
+        site.new_users(3)
+
+        wait_until(lambda: is_gone(site, position), 10)
 
 
 def test_one_reader_that_is_ahead_warns_the_others(database, snapshot, tmp_path, caplog):

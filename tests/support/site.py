@@ -4,7 +4,7 @@ import time
 
 from follows.accounts import keys, sign_in, users
 from follows.accounts.callers import Actor
-from follows.db import audit
+from follows.db import audit, going_back
 from follows.factory import CHORES, JOB_KINDS
 from follows.graph import following
 from follows.operations import check
@@ -37,6 +37,8 @@ class Site:
             redis.call("FLUSHALL")
         if not keep_data:
             self.run(databases.empty)
+            if note := self.run(going_back.note_path):
+                note.unlink(missing_ok=True)
 
     def run(self, function, *args, **kwargs):
         """Calls product code directly."""
