@@ -1,10 +1,9 @@
-from typing import get_args
-
 import click
 
 from follows.cli.context import opened_site
-from follows.db import audit, events
+from follows.db import audit
 from follows.db.records import LARGEST_ID
+from follows.graph import event_feed
 from follows.webhooks import addresses, endpoints, standing
 
 _webhook_id = click.argument("webhook_id", metavar="ID", type=click.IntRange(0, LARGEST_ID))
@@ -22,11 +21,11 @@ def webhook_commands() -> None:
     "types",
     multiple=True,
     # A reset is no item of a delivery, and every webhook is told of one.
-    type=click.Choice([kind for kind in get_args(events.Type) if kind != "reset"]),
+    type=click.Choice([kind for kind in event_feed.TYPES if kind != "reset"]),
     metavar="TYPE",
     help="Send only events of this type, such as follow.created. Repeatable.  [default: all]",
 )
-def add(url: str, types: tuple[events.Type, ...]) -> None:
+def add(url: str, types: tuple[str, ...]) -> None:
     """Send events to URL from now on, and print the secret that signs them, only this once."""
     url = addresses.checked(url)
     with opened_site("create"):

@@ -19,10 +19,9 @@ from follows.db.parameters import number
 BATCH = 5000
 KEPT_SECONDS = 30 * clock.DAY
 
+# Each relation of `graph.relations` adds two more. `graph.event_feed.TYPES` has them all.
 Type = Literal[
     "follow.created", "follow.updated", "follow.deleted", "archived_follow.deleted",
-    "request.created", "request.deleted", "block.created", "block.deleted",
-    "mute.created", "mute.deleted",
     "user.created", "user.updated", "user.suspended", "user.restored", "user.deleted",
     "reset",
 ]  # fmt: skip

@@ -14,7 +14,8 @@ from follows.accounts.users import NewUser
 from follows.common import clock
 from follows.db import events
 from follows.demo import cast
-from follows.graph import blocks, edges, following
+from follows.graph import edges, following, one_sided
+from follows.graph.relations import BLOCK
 from follows.moderation import reports
 from follows.moderation.signals import board
 from follows.store import reads
@@ -119,7 +120,10 @@ def _night_of_spam(chance: random.Random, targets: list[int]) -> Iterator[Happen
     for minutes, (reporter, reported, category, comment) in zip(count(50, -9), complaints):
         file = partial(reports.create, category=category, comment=comment, block=False)
         yield minutes * clock.MINUTE, partial(file, actor=Actor(reporter), user_id=reported)
-    yield clock.MINUTE, partial(blocks.create, actor=Actor(targets[3]), other_id=churner)
+    yield (
+        clock.MINUTE,
+        partial(one_sided.create, relation=BLOCK, actor=Actor(targets[3]), other_id=churner),
+    )
 
 
 def _follow(follower_id: int, followee_id: int, tx: Transaction) -> None:

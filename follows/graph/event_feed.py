@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, UnsetType, defstruct
 
 from follows.accounts import external_ids
 from follows.common.clock import as_datetime
@@ -12,47 +12,54 @@ from follows.db import events
 from follows.graph import relations
 from follows.store import feed
 
+# A call for some types only looks through this many events.
 _MOST_SIFTED = 2000
 _ROLES = {"user": ("user",)} | {one.name: one.roles for one in relations.ALL}
+TYPES = (
+    *get_args(events.Type),
+    *(kind for one in relations.UNCOUNTED for kind in (one.created, one.deleted)),
+)
 
-Id = int | UnsetType
-External = str | None | UnsetType
+# Every event has the fields of a follower and a followee. It has those of other roles as needed.
+_OTHER_ROLES = ["user", *(role for one in relations.ONE_SIDED for role in one.roles)]
+_FIELDS: list[Any] = [
+    ("position", int),
+    ("type", Annotated[Literal[TYPES], Meta(examples=["follow.created"])]),
+    ("reason", Annotated[events.Reason | None, Meta(examples=["follow"])]),
+    ("created_at", datetime),
+    ("follower_id", Annotated[int | None, Meta(examples=[1])]),
+    ("followee_id", Annotated[int | None, Meta(examples=[2])]),
+    (
+        "notified_id",
+        Annotated[int | None, Meta(description="Whom this gave a notice.", examples=[2])],
+    ),
+    ("notified_external_id", str | None),
+    (
+        "notify",
+        Annotated[bool, Meta(description="For `follow.updated`: the bell.")] | UnsetType,
+        UNSET,
+    ),
+    *((f"{role}_id", int | UnsetType, UNSET) for role in _OTHER_ROLES),
+    *(
+        (f"{role}_external_id", str | None | UnsetType, UNSET)
+        for role in (*relations.FOLLOW.roles, *_OTHER_ROLES)
+    ),
+]
+_Fields: Any = defstruct("Fields", _FIELDS)
 
 
-class Event(Struct):
+class Event(_Fields):  # type: ignore[misc]
     """Follows and requests name a follower and a followee, blocks and mutes their two ends."""
-
-    position: int
-    type: Annotated[events.Type, Meta(examples=["follow.created"])]
-    reason: Annotated[events.Reason | None, Meta(examples=["follow"])]
-    created_at: datetime
-    follower_id: Annotated[int | None, Meta(examples=[1])]
-    followee_id: Annotated[int | None, Meta(examples=[2])]
-    notified_id: Annotated[int | None, Meta(description="Whom this gave a notice.", examples=[2])]
-    notified_external_id: str | None
-    notify: Annotated[bool, Meta(description="For `follow.updated`: the bell.")] | UnsetType = UNSET
-    user_id: Id = UNSET
-    blocker_id: Id = UNSET
-    blocked_id: Id = UNSET
-    muter_id: Id = UNSET
-    muted_id: Id = UNSET
-    follower_external_id: External = UNSET
-    followee_external_id: External = UNSET
-    user_external_id: External = UNSET
-    blocker_external_id: External = UNSET
-    blocked_external_id: External = UNSET
-    muter_external_id: External = UNSET
-    muted_external_id: External = UNSET
 
 
 def after(position: int, limit: int) -> tuple[list[Event], int]:
-    """Events, and the newest position. Raises `Gone` if the position is."""
+    """Returns events and the newest position. It raises `Gone` if the log no longer has them."""
     logged, head = feed.after(position, limit)
     return _with_external_ids(logged), head
 
 
 def of_types(types: Collection[str], position: int, limit: int) -> tuple[list[Event], int]:
-    """Events of these types, or of all if none is named, and the position to go on from."""
+    """Returns events of these types, or of all if none is named, and the position to go on from."""
     logged, _ = feed.after(position, _MOST_SIFTED if types else limit)
     wanted = [event for event in logged if not types or event.type in types][:limit]
     seen = wanted if len(wanted) == limit else logged

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from msgspec import Struct
-from sqlalchemy import CompoundSelect, Select, literal_column, select, union_all
-from sqlalchemy.orm import InstrumentedAttribute
+from msgspec import defstruct
+from sqlalchemy import CompoundSelect, literal_column, select, union_all
 
 from follows.db import planner
 from follows.db.connection import Reader, sql
@@ -19,20 +18,20 @@ State = Literal["none", "following", "followed_by", "mutual"]
 # Walking this many entries of an index costs about as much as one look-up.
 _ENTRIES_PER_LOOK_UP = 10
 
+# For each tie, the column that holds the user and the one that holds the other.
+_COLUMNS = {
+    **{relation.ties[0]: (relation.source, relation.target) for relation in relations.ALL},
+    **{relation.ties[1]: (relation.target, relation.source) for relation in relations.ALL},
+    # The user's follow of the other has been set aside by a suspension.
+    "archived": (ArchivedFollow.follower_id, ArchivedFollow.followee_id),
+    # The user's follow of the other has its bell on.
+    "notify": (Bell.follower_id, Bell.followee_id),
+}
+_Flags: Any = defstruct("Flags", [(tie, bool, False) for tie in _COLUMNS], gc=False)
 
-class Ties(Struct, gc=False):
-    following: bool = False
-    followed_by: bool = False
-    requested: bool = False
-    requested_by: bool = False
-    blocking: bool = False
-    blocked_by: bool = False
-    # A follow of the other that a suspension has set aside.
-    archived: bool = False
-    muting: bool = False
-    muted_by: bool = False
-    # The bell on the follow of the other.
-    notify: bool = False
+
+class Ties(_Flags):  # type: ignore[misc]
+    """How a user stands to another. It has a flag for each tie, as `following` or `blocked_by`."""
 
     @property
     def state(self) -> State:
@@ -42,24 +41,16 @@ class Ties(Struct, gc=False):
 
     @property
     def blocked(self) -> bool:
-        return self.blocking or self.blocked_by
-
-
-def _rows_of(
-    tie: str, user: InstrumentedAttribute[int], other: Any, walk: bool
-) -> Select[int, Any]:
-    among = planner.unindexed(other) if walk and tie == "followed_by" else other
-    return select(other, literal_column(f"'{tie}'")).where(user == number("user"), among.in_(IDS))
+        return bool(self.blocking or self.blocked_by)
 
 
 def _query(walk_followers: bool) -> CompoundSelect[Any]:
-    ends = [
-        *((one.ties[0], one.source, one.target) for one in relations.ALL),
-        *((one.ties[1], one.target, one.source) for one in relations.ALL),
-        ("archived", ArchivedFollow.follower_id, ArchivedFollow.followee_id),
-        ("notify", Bell.follower_id, Bell.followee_id),
-    ]
-    return union_all(*(_rows_of(*end, walk_followers) for end in ends))
+    queries = []
+    for tie, (user, other) in _COLUMNS.items():
+        among = planner.unindexed(other) if walk_followers and tie == "followed_by" else other
+        query = select(other, literal_column(f"'{tie}'"))
+        queries.append(query.where(user == number("user"), among.in_(IDS)))
+    return union_all(*queries)
 
 
 TIES = _query(walk_followers=False)

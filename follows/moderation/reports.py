@@ -13,7 +13,8 @@ from follows.db.connection import sql
 from follows.db.models import Report, User
 from follows.db.records import Profile
 from follows.errors import Forbidden, Invalid, NotFound
-from follows.graph import blocks
+from follows.graph import one_sided
+from follows.graph.relations import BLOCK
 from follows.i18n import _, translatable
 from follows.moderation import reasons
 from follows.store import reads
@@ -85,7 +86,7 @@ def create(
     user = tx.user(user_id)
     throttle.spend(tx, DAILY_LIMIT, actor.id)
     if block:
-        blocks.create(tx, actor, user_id)
+        one_sided.create(tx, BLOCK, actor, user_id)
     return tx.insert(
         insert(Report),
         reporter_id=actor.id,

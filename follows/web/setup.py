@@ -16,7 +16,6 @@ from follows.web.request import Request
 from follows.web.views import (
     admin,
     batches,
-    blocks,
     credentials,
     delegation,
     docs,
@@ -26,7 +25,7 @@ from follows.web.views import (
     home,
     jobs,
     lists,
-    mutes,
+    one_sided,
     operations,
     people,
     portraits,
@@ -43,8 +42,8 @@ from follows.web.views import (
 
 # /docs lists the routes in this order.
 _VIEWS = (
-    users, follows, lists, relationships, batches, people, upserts, delegation, requests, blocks,
-    mutes, suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
+    users, follows, lists, relationships, batches, people, upserts, delegation, requests,
+    suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
     suspended, embed, admin, operations, docs,
 )  # fmt: skip
 
@@ -73,6 +72,8 @@ def install(app: Flask, settings: Settings, secret_key: str) -> None:
     app.before_request(gate.admit)
     for views in _VIEWS:
         app.register_blueprint(views.bp)
+    for blueprint in one_sided.blueprints:
+        app.register_blueprint(blueprint)
 
     wsgi_app = Middleware(
         Paths(app.wsgi_app, app.url_map, settings.public_path),

@@ -11,7 +11,7 @@ from sqlalchemy import Delete, Update, delete, insert, select, update
 
 from follows.common import clock
 from follows.common.logs import log
-from follows.db import audit, events
+from follows.db import audit
 from follows.db.connection import Connection, sql, write
 from follows.db.models import Webhook
 from follows.errors import NotFound
@@ -33,7 +33,7 @@ _MEMORY = "follows.has_webhook"
 _ANY = select(Webhook.id).limit(1)
 
 
-def add(url: str, types: Collection[events.Type] = ()) -> tuple[int, str]:
+def add(url: str, types: Collection[str] = ()) -> tuple[int, str]:
     """Returns its id and secret. It gets events from now on, of all types unless some are named."""
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     url = addresses.checked(url)

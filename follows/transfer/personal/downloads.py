@@ -4,39 +4,39 @@ import csv
 import hmac
 import io
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, cast
 
 from follows.accounts.callers import Actor
 from follows.common import clock
 from follows.db.records import Card, Entry, Page, Window
 from follows.graph import private_lists
-from follows.graph.relations import BLOCK, MUTE
+from follows.graph.relations import ONE_SIDED
 from follows.store import list_queries, reads
 from follows.transfer.spreadsheets import as_text
 
-List = Literal["followers", "following", "blocks", "mutes"]
-
-# This column says which list a file holds, whatever it has been renamed to.
-TIME_COLUMNS: dict[List, str] = {
+_RELATIONS = {relation.plural: relation for relation in ONE_SIDED}
+# Each list has its own column for the time, which tells what a file holds whatever its name.
+TIME_COLUMNS = {
     "followers": "follower_since",
     "following": "followed_at",
-    "blocks": "blocked_at",
-    "mutes": "muted_at",
+    **{name: relation.time_field for name, relation in _RELATIONS.items()},
 }
+LISTS = tuple(TIME_COLUMNS)
 BATCH = 1000
 
 
-def as_csv(actor: Actor, which: List, secret: str) -> Iterator[str]:
+def as_csv(actor: Actor, which: str, secret: str) -> Iterator[str]:
     """A piece at a time. The byte-order mark is how Excel knows UTF-8."""
     owner = reads.profiles([actor.id])[actor.id]
 
     def page(cursor: int | None) -> Page:
         window = Window(BATCH, cursor, oldest_first=True)
-        if which == "blocks" or which == "mutes":
-            return private_lists.of(BLOCK if which == "blocks" else MUTE, actor, window)
+        if which in _RELATIONS:
+            return private_lists.of(_RELATIONS[which], actor, window)
+        side = cast(Literal["followers", "following"], which)
         if owner.active:
-            return list_queries.page(owner, which, window)
-        return private_lists.with_set_aside(owner.id, which, window)
+            return list_queries.page(owner, side, window)
+        return private_lists.with_set_aside(owner.id, side, window)
 
     def pieces(current: Page) -> Iterator[str]:
         header = f"\ufeffid,handle,name,{TIME_COLUMNS[which]},kind,proof\r\n"

@@ -9,7 +9,8 @@ from follows.accounts import write_rate
 from follows.accounts.callers import Actor
 from follows.db.records import Card
 from follows.errors import Problem, Unavailable
-from follows.graph import batches, blocks, following, mutes, ties
+from follows.graph import batches, following, one_sided, ties
+from follows.graph.relations import BLOCK, MUTE
 from follows.graph.ties import Ties
 from follows.store.transaction import telling_redis_once
 from follows.transfer.personal import finding
@@ -97,7 +98,7 @@ def apply(actor: Actor, kind: Kind, rows: Sequence[Row], chosen: Collection[int]
 
 def _act(actor: Actor, kind: Kind, other_id: int, notify: bool) -> str:
     if kind == "blocks":
-        return "blocked" if blocks.block(actor, other_id) else "blocking"
+        return "blocked" if one_sided.add(BLOCK, actor, other_id) else "blocking"
     if kind == "mutes":
-        return "muted" if mutes.mute(actor, other_id) else "muting"
+        return "muted" if one_sided.add(MUTE, actor, other_id) else "muting"
     return following.follow(actor, other_id, notify or None)

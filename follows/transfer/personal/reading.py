@@ -9,9 +9,10 @@ from more_itertools import take
 
 from follows.common import text
 from follows.errors import Invalid, TooLarge
+from follows.graph.relations import ONE_SIDED
 from follows.i18n import _, translatable
 from follows.transfer.personal import addresses
-from follows.transfer.personal.downloads import TIME_COLUMNS, List
+from follows.transfer.personal.downloads import TIME_COLUMNS
 from follows.transfer.sources import delimited, layout, texts
 from follows.transfer.sources.cells import NO, YES
 from follows.transfer.sources.layout import Layout
@@ -29,8 +30,7 @@ _HANDLE_COLUMNS = (
     "acct", "account", "accounts", "address",
 )  # fmt: skip
 # How a column or a file's name begins, here or on Mastodon, whose list of blocks has no header.
-_SIGNS: dict[List, str] = {
-    "blocks": "blocked|blocks",
+_SIGNS = {relation.plural: f"{relation.roles[1]}|{relation.plural}" for relation in ONE_SIDED} | {
     "mutes": "muted|mutes|hidenotifications",
     "followers": "followersince",
     "following": "followedat|showboosts|followingaccounts",
@@ -76,7 +76,7 @@ class Listed(NamedTuple):
 class Upload(NamedTuple):
     rows: list[Listed]
     # What the file says that it is.
-    kind: List | None
+    kind: str | None
     has_header: bool
     # Titles, headers and comments, by their lines.
     skipped: list[tuple[int, str]]

@@ -12,6 +12,7 @@ from follows.db.connection import Connection, snapshot, sql, write
 from follows.db.models import ONE_WAY, UnfinishedImport
 from follows.db.records import Profile
 from follows.graph import edges
+from follows.graph.relations import REQUEST
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
 from follows.transfer.progress import Progress
@@ -95,7 +96,7 @@ def _add_follows(tx: Transaction, batch: list[Edge], place: Place) -> Judged:
     requests = [(*pair, time or tx.now) for pair, time in judged.requests.items()]
     rows.insert_numbers(tx, "follow_requests", rows.FOLLOW_COLUMNS[:3], requests)
     for pair in judged.requests:
-        tx.record("request.created", *pair, "import")
+        tx.record(REQUEST.created, *pair, "import")
     _record(tx, place)
     return judged
 

@@ -3,6 +3,10 @@
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from follows.graph.relations import ONE_SIDED
+
+_ONE_SIDED_CALLS = " ".join(f"{relation.plural}.*" for relation in ONE_SIDED)
+
 
 class Topic(NamedTuple):
     anchor: str
@@ -56,7 +60,7 @@ TOPICS = (
         "safety",
         "Protect users",
         "Requests to private accounts, blocks, mutes and reports.",
-        "requests.* follows.* blocks.* mutes.* reports.*",
+        f"requests.* follows.* {_ONE_SIDED_CALLS} reports.*",
     ),
     Topic(
         "transfer",
@@ -78,7 +82,7 @@ _PATTERNS = [(topic, pattern) for topic in TOPICS for pattern in topic.calls.spl
 
 
 def place_of(operation_id: str) -> tuple[int, Topic]:
-    """Its rank among all calls, and its topic."""
+    """Returns the call's rank among all calls, and its topic."""
     return next(
         (rank, topic)
         for rank, (topic, pattern) in enumerate(_PATTERNS)

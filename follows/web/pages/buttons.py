@@ -7,7 +7,7 @@ from flask import Response, url_for
 from follows.db.records import SIDES
 from follows.errors import NotFound
 from follows.store import reads
-from follows.web.pages import context, news
+from follows.web.pages import context, news, relation_words
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.urls import way_back
@@ -37,7 +37,8 @@ def respond_with(result: object, status: int, other_id: int, outcome: str) -> Re
     if tab:
         # The profile on the page has gone since it was opened.
         return respond(result, redirect=url_for("home.index"), message=message)
-    place = next((p for p in (*PLACES, "mute") if p == request.values.get("place")), "profile")
+    known_places = (*PLACES, *relation_words.BY_NAME)
+    place = next((p for p in known_places if p == request.values.get("place")), "profile")
     row = context.rows([other])[0]
     values = {"row": row, "place": place, "places": PLACES, "users": users.values()}
     return respond(

@@ -2,6 +2,7 @@
 
 from follows.db.records import Card
 from follows.i18n import _, translatable
+from follows.web.pages import relation_words
 
 _SENTENCES = {
     "followed": translatable("You follow {name}."),
@@ -21,16 +22,12 @@ _SENTENCES = {
     "declined": translatable("You declined the request from {name}."),
     "already-accepted": translatable("{name} already follows you."),
     "no-request": translatable("The request from {name} was no longer waiting."),
-    "blocked": translatable("You blocked {name}."),
-    "already-blocking": translatable("You already block {name}."),
-    "unblocked": translatable("You unblocked {name}."),
-    "not-blocking": translatable("You were not blocking {name}."),
-    "muted": translatable("You muted {name}, who is not told."),
-    "already-muting": translatable("You already mute {name}."),
-    "unmuted": translatable("You unmuted {name}."),
-    "not-muting": translatable("You were not muting {name}."),
     "dismissed": translatable("{name} will not be suggested again."),
     "undismissed": translatable("{name} can be suggested again."),
+} | {
+    f"{name}.{outcome}": getattr(words, outcome)
+    for name, words in relation_words.BY_NAME.items()
+    for outcome in ("added", "already_added", "removed", "already_removed")
 }
 
 

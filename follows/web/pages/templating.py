@@ -18,7 +18,7 @@ from follows.db.records import RANK
 from follows.settings import current_settings
 from follows.web import language, urls
 from follows.web.auth import csrf, intent
-from follows.web.pages import charts, filters, flash, forms, header, rows
+from follows.web.pages import charts, filters, flash, forms, header, relation_words, rows
 from follows.web.request import request
 from follows.webhooks import endpoints
 
@@ -79,6 +79,7 @@ def install(app: Flask, own_folder: Path | None) -> None:
         zip=zip,
         MOST_PICTURE_BYTES=pictures.MOST_BYTES,
         RANK=RANK,
+        RELATIONS=relation_words.BY_NAME,
         MOST_UNREAD_COUNTED=MOST_UNREAD_COUNTED,
     )
 

@@ -1,11 +1,12 @@
 from typing import Annotated, Any, Literal
 
 from flask import Blueprint, Response
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
 
 from follows.accounts.callers import Caller
 from follows.errors import Invalid
 from follows.graph import relationships
+from follows.graph.relations import ONE_SIDED, REQUEST
 from follows.graph.ties import State
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
@@ -15,7 +16,7 @@ from follows.web.responses import respond
 
 bp = Blueprint("relationships", __name__)
 
-_IN_CONFIDENCE = ("requested", "requested_by", "blocking", "muting", "notify")
+_IN_CONFIDENCE = (*REQUEST.ties, *(relation.ties[0] for relation in ONE_SIDED), "notify")
 
 
 class IsFollowing(Struct):
@@ -24,19 +25,19 @@ class IsFollowing(Struct):
     followee_id: Annotated[int, Meta(examples=[2])]
 
 
-class Relationship(Struct):
-    """Only the user and services are told more than the follows."""
-
-    id: Annotated[int, Meta(examples=[2])]
-    state: Annotated[State, Meta(examples=["none"])]
-    following: bool
-    followed_by: bool
-    requested: bool | UnsetType = UNSET
-    requested_by: bool | UnsetType = UNSET
-    blocking: bool | UnsetType = UNSET
-    muting: bool | UnsetType = UNSET
-    notify: bool | UnsetType = UNSET
-    external_id: ExternalId | UnsetType = UNSET
+_RELATIONSHIP_FIELDS: list[Any] = [
+    ("id", Annotated[int, Meta(examples=[2])]),
+    ("state", Annotated[State, Meta(examples=["none"])]),
+    ("following", bool),
+    ("followed_by", bool),
+    *((tie, bool | UnsetType, UNSET) for tie in _IN_CONFIDENCE),
+    ("external_id", ExternalId | UnsetType, UNSET),
+]
+Relationship: Any = defstruct(
+    "Relationship",
+    _RELATIONSHIP_FIELDS,
+    namespace={"__doc__": "Only the user and services are told more than the follows."},
+)
 
 
 class HiddenRelationship(Struct):
@@ -88,7 +89,7 @@ def index(caller: Caller, user_id: int, query: user_ids.UsersQuery) -> Response:
     return respond(Relationships(items))
 
 
-def _shaped(user_id: int, found: relationships.Relationship) -> Relationship:
+def _shaped(user_id: int, found: relationships.Relationship) -> Any:
     other, ties = found
     result = Relationship(other.id, ties.state, ties.following, ties.followed_by)
     if request.caller.speaks_for(user_id):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from flask import Blueprint, Response, url_for
-from msgspec import Struct
+from msgspec import defstruct
 
 from follows.accounts.callers import Actor
 from follows.common import clock
@@ -15,18 +15,13 @@ from follows.transfer.personal import downloads
 from follows.web.api.decorator import api
 from follows.web.auth import cookies, host
 from follows.web.responses import respond
-from follows.web.views.transfer.downloads import as_download
+from follows.web.views.transfer.downloads import FILE_NAME, as_download
 
 bp = Blueprint("suspended", __name__)
 
 PROOF_SECONDS = 15 * clock.MINUTE
 
-
-class SuspendedDownloads(Struct):
-    followers: str
-    following: str
-    blocks: str
-    mutes: str
+SuspendedDownloads = defstruct("SuspendedDownloads", [(name, str) for name in downloads.LISTS])
 
 
 @contextmanager
@@ -48,14 +43,13 @@ def lists() -> Response:
     It takes the cookie that a sign-in with the right password leaves, for 15 minutes.
     """
     _proven()
-    names = SuspendedDownloads.__struct_fields__
-    links = SuspendedDownloads(*(url_for(".download", which=name) for name in names))
+    links = SuspendedDownloads(*(url_for(".download", which=name) for name in downloads.LISTS))
     return respond(links, page="sessions/suspended.html")
 
 
-@bp.get("/suspended/<any(followers, following, blocks, mutes):which>.csv")
+@bp.get(f"/suspended/{FILE_NAME}")
 @api("anyone", replies={200: "text/csv"}, scope="nothing")
-def download(which: downloads.List) -> Response:
+def download(which: str) -> Response:
     """Download a suspended user's list, with the follows that the suspension set aside."""
     return as_download(_proven(), which)
 

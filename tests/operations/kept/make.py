@@ -22,7 +22,8 @@ from follows.db import audit
 from follows.db.connection import write
 from follows.db.models import UnfinishedImport
 from follows.factory import create_app
-from follows.graph import blocks, deletion, editing, following, mutes, suggestions
+from follows.graph import deletion, editing, following, one_sided, suggestions
+from follows.graph.relations import BLOCK, MUTE
 from follows.moderation import bulk, reports, sanctions
 from follows.moderation.signals import board
 from follows.provisioning import upserts
@@ -58,7 +59,7 @@ def fill():
     portraits.upload(Caller(alice), alice.id, picture.getvalue())
     editing.edit(Caller(frank), frank.id, editing.Edit(handle="franklin"))
     suggestions.dismiss(Actor(alice.id), frank.id)
-    blocks.block(Actor(alice.id), eve.id)
+    one_sided.add(BLOCK, Actor(alice.id), eve.id)
     deletion.delete_account(Caller(grace), grace.id)
 
     for reporter in (bob, carol, frank):
@@ -70,7 +71,7 @@ def fill():
 
     topic = operator.create_user(users.NewUser("Bees", kind="topic", external_id="tag:bees"))
     following.follow(Actor(frank.id), topic.id, notify=True)
-    mutes.mute(Actor(frank.id), eve.id)
+    one_sided.add(MUTE, Actor(frank.id), eve.id)
     editing.edit(Caller(eve), eve.id, editing.Edit(unlisted=True, language="es"))
     upserts.put(Caller(service=True), Wanted("hosted", "Hosted", handle="alice"))
     endpoints.add("http://127.0.0.1/hook")

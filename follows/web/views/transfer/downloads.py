@@ -1,7 +1,7 @@
 """Downloads of a user's own lists."""
 
 from flask import Response, stream_with_context, url_for
-from msgspec import Struct
+from msgspec import defstruct
 
 from follows.accounts.callers import Actor
 from follows.db.records import Profile
@@ -11,12 +11,9 @@ from follows.web.auth import cookies
 from follows.web.responses import respond
 from follows.web.views.transfer.blueprint import bp
 
-
-class Downloads(Struct):
-    followers: str
-    following: str
-    blocks: str
-    mutes: str
+Downloads = defstruct("Downloads", [(name, str) for name in downloads.LISTS])
+# This is the end of a route, such as /blocks.csv.
+FILE_NAME = f"<any({', '.join(downloads.LISTS)}):which>.csv"
 
 
 @bp.get("/settings/transfer")
@@ -24,14 +21,14 @@ class Downloads(Struct):
 def settings(me: Profile) -> Response:
     """Where to download the caller's lists."""
     links = Downloads(
-        *(url_for(".download", user_id=me.id, which=name) for name in Downloads.__struct_fields__)
+        *(url_for(".download", user_id=me.id, which=name) for name in downloads.LISTS)
     )
     return respond(links, page="transfer/settings.html")
 
 
-@bp.get("/users/<user:user_id>/<any(followers, following, blocks, mutes):which>.csv")
+@bp.get(f"/users/<user:user_id>/{FILE_NAME}")
 @api("user", replies={200: "text/csv"})
-def download(actor: Actor, which: downloads.List) -> Response:
+def download(actor: Actor, which: str) -> Response:
     """Download a list as CSV, oldest first.
 
     A name that a spreadsheet would run as a formula has an apostrophe before it. By `proof`,
@@ -40,7 +37,7 @@ def download(actor: Actor, which: downloads.List) -> Response:
     return as_download(actor, which)
 
 
-def as_download(actor: Actor, which: downloads.List) -> Response:
+def as_download(actor: Actor, which: str) -> Response:
     pieces = downloads.as_csv(actor, which, cookies.secret_key())
     headers = {
         "Content-Disposition": f"attachment; filename={which}.csv",

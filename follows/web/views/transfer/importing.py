@@ -10,9 +10,10 @@ from follows.errors import Invalid
 from follows.graph import batches
 from follows.i18n import _, translatable
 from follows.store.heavy import HeavyWork
-from follows.transfer.personal import downloads, moving
+from follows.transfer.personal import moving
 from follows.web.api import schemas
 from follows.web.api.decorator import api
+from follows.web.pages import relation_words
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.views.transfer import sent_lists
@@ -47,12 +48,10 @@ _NO_HEADER: dict[moving.Kind, str] = {
         "This list does not say what it is. Check that these are people you want to mute."
     ),
 }
-_SAYS: dict[downloads.List, str] = {
+_SAYS = {
     "following": translatable("This is a list of accounts that were followed."),
     "followers": translatable("This is a list of followers, not of people you followed."),
-    "blocks": translatable("This is a list of blocked accounts."),
-    "mutes": translatable("This is a list of muted accounts."),
-}
+} | {words.relation.plural: words.is_its_list for words in relation_words.BY_NAME.values()}
 
 
 @bp.post("/users/<user:user_id>/import/preview")

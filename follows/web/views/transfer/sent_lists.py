@@ -7,7 +7,7 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from follows.errors import Invalid
 from follows.i18n import _
-from follows.transfer.personal import downloads, finding, reading
+from follows.transfer.personal import finding, reading
 from follows.web.auth import cookies
 from follows.web.request import request
 
@@ -17,7 +17,7 @@ FILE_TYPES = ("text/csv", "text/plain", "application/octet-stream")
 class SentList(msgspec.Struct, array_like=True):
     """Its rows name accounts by id, so that an import takes the very ones that a preview showed."""
 
-    kind: downloads.List | None
+    kind: str | None
     is_unlabelled: bool
     rows: list[finding.Found]
     skipped: list[tuple[int, str]]
@@ -54,6 +54,6 @@ def _tokens() -> URLSafeSerializer:
     return URLSafeSerializer(cookies.secret_key(), "found accounts")
 
 
-def token_for(listed: SentList, kind: downloads.List | None) -> str:
+def token_for(listed: SentList, kind: str | None) -> str:
     """Once a list has been previewed as one kind, it is of that kind."""
     return _tokens().dumps((kind, listed.is_unlabelled, listed.rows, listed.skipped))
