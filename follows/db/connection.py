@@ -4,6 +4,7 @@ Read with `sql`, or with `snapshot` when several reads must agree. Write with `w
 plain tuples, and a fault of the database is raised as `Unavailable`.
 """
 
+import os
 import random
 import time
 from abc import ABC, abstractmethod
@@ -59,6 +60,7 @@ class Connection(Reader):
         self.database = database
         self.dialect = database.dialect
         self._grace_seconds = 0
+        self._process = os.getpid()
         self._borrow()
 
     def _borrow(self) -> None:
@@ -66,7 +68,14 @@ class Connection(Reader):
         self._connection = self.database.pool.connect()
         self._session = self._connection.info.get("session")
 
+    @property
+    def _is_inherited(self) -> bool:
+        """The process has forked meanwhile, and this is the child, which must leave it alone."""
+        return self._process != os.getpid()
+
     def close(self) -> None:
+        if self._is_inherited:
+            return
         self._connection.close()
         # The pool may have been replaced meanwhile, and nobody else would close the old one.
         if self._engine_pool is not self.database.engine.pool:
@@ -74,7 +83,7 @@ class Connection(Reader):
 
     def discard(self) -> None:
         """Keeps the connection from going back into the pool with its settings or locks."""
-        if not self._connection.closed:
+        if not (self._connection.closed or self._is_inherited):
             self._connection.invalidate()
 
     def rows(self, statement: Executable, /, **params: Any) -> Sequence[Row]:
@@ -153,6 +162,8 @@ class Connection(Reader):
 
     def _call(self, send: Callable[[], T]) -> T:
         """Talks to the database under the watchdog's eye, and translates its errors."""
+        if self._is_inherited:
+            raise Unavailable(*UNAVAILABLE)
         if self._session:
             self.database.watchdog.begin_wait(self._session, self._grace_seconds)
         try:

@@ -4,7 +4,6 @@ Nothing is read, imported or opened until the site is first used, so the imports
 database or the web layer stand inside the functions.
 """
 
-import os
 import shutil
 import tempfile
 import threading
@@ -19,6 +18,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask
 
+from follows.common.forks import per_process
 from follows.errors import Unavailable
 from follows.hosting.records import Person
 from follows.settings import Settings
@@ -38,7 +38,10 @@ class Site:
         self._settings: Settings | None = None
         self._app: Flask | None = None
         self._remove_folder: Callable[[], object] = lambda: None
-        self._locks: dict[int, threading.RLock] = {}
+
+    @per_process
+    def _lock(self) -> "threading.RLock":
+        return threading.RLock()
 
     def settings(self) -> Settings:
         with self._alone():
@@ -95,14 +98,12 @@ class Site:
 
     @contextmanager
     def _alone(self, wait_seconds: float = -1) -> Iterator[None]:
-        # A lock from before a fork may be held for good, and would not be one that gevent knows.
-        lock = self._locks.setdefault(os.getpid(), threading.RLock())
-        if not lock.acquire(timeout=wait_seconds):
+        if not self._lock.acquire(timeout=wait_seconds):
             raise Unavailable("busy", "The site is still being opened.")
         try:
             yield
         finally:
-            lock.release()
+            self._lock.release()
 
 
 def _visit(person: Person | None, language: str | None) -> "Visit":

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from follows.common.forks import per_process
 from follows.errors import Unavailable
 from follows.i18n import _
 
@@ -17,8 +18,15 @@ class HeavyWork:
     """
 
     def __init__(self, *, at_once: int, in_line: int = 4) -> None:
-        self._working = threading.Semaphore(at_once)
-        self._admitted = threading.Semaphore(at_once + in_line)
+        self._at_once, self._in_line = at_once, in_line
+
+    @per_process
+    def _working(self) -> threading.Semaphore:
+        return threading.Semaphore(self._at_once)
+
+    @per_process
+    def _admitted(self) -> threading.Semaphore:
+        return threading.Semaphore(self._at_once + self._in_line)
 
     @contextmanager
     def turn(self) -> Iterator[None]:

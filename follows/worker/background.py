@@ -4,7 +4,6 @@ They are apart so that a long batch cannot let the cache's marker grow old. A th
 every thread of the process that waits for a frozen database or a dead connection.
 """
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from flask import Flask, current_app
 
 from follows.cache import namespace
 from follows.cache.helper import Cache
+from follows.common.forks import per_process
 from follows.common.logs import log
 from follows.db import events, going_back
 from follows.db.connection import current_database, sql
@@ -44,6 +44,15 @@ class Poller(Protocol):
     def close(self) -> None: ...
 
 
+class _Threads:
+    """The worker's threads in one process."""
+
+    def __init__(self) -> None:
+        self.started: list[threading.Thread] = []
+        self.starting = threading.Lock()
+        self.stopping = threading.Event()
+
+
 class Worker:
     def __init__(
         self,
@@ -66,10 +75,10 @@ class Worker:
         self._reaches_redis = False
         # The position and stamp of the newest event that this process has seen.
         self._newest_event = (0, 0)
-        self._started_in: int | None = None
-        self._starting = threading.Lock()
-        self._stopping = threading.Event()
-        self._threads: list[threading.Thread] = []
+
+    @per_process
+    def _threads(self) -> _Threads:
+        return _Threads()
 
     @property
     def holds_lease(self) -> bool:
@@ -79,29 +88,29 @@ class Worker:
     @property
     def stalled(self) -> bool:
         """It has for some time neither done the work nor seen that another process does."""
-        started = self._started_in == os.getpid()
+        started = bool(self._threads.started)
         return started and time.monotonic() > self._last_pass_at + STALLED_SECONDS
 
     def start(self) -> None:
         """Cheap to call again. Threads do not survive a fork, so each process starts its own."""
-        if self._started_in == os.getpid():
+        threads = self._threads
+        if threads.started:
             return
-        with self._starting:
-            if self._started_in != os.getpid():
+        with threads.starting:
+            if not threads.started:
                 self._leading = False
                 self._last_pass_at = time.monotonic()
-                self._started_in = os.getpid()
                 self._holder = lease.new_holder()
                 polls = [poller.poll for poller in self._pollers]
                 for task in (self.keep_up, self._do_own_share, _watch_database, *polls):
-                    self._threads.append(
-                        threading.Thread(target=self._repeat, args=[task], daemon=True)
-                    )
-                    self._threads[-1].start()
+                    thread = threading.Thread(target=self._repeat, args=[task], daemon=True)
+                    thread.start()
+                    threads.started.append(thread)
 
     def stop(self) -> None:
-        self._stopping.set()
-        for thread in self._threads:
+        with self._threads.starting:
+            self._threads.stopping.set()
+        for thread in self._threads.started:
             thread.join()
         self._leading = False
         for poller in self._pollers:
@@ -171,9 +180,10 @@ class Worker:
             self._not_before[task] = time.monotonic() + PAUSE_AFTER_FAILURE_SECONDS
 
     def _repeat(self, task: Callable[[], bool | None]) -> None:
-        pause = 0.0
+        pause, threads = 0.0, self._threads
         with self._app.app_context():
-            while not self._stopping.wait(pause):
+            # Under gevent a thread is a greenlet, which lives on in a forked child.
+            while not threads.stopping.wait(pause) and threads is self._threads:
                 try:
                     pause = 0 if task() else PASS_SECONDS
                 except Unavailable:
