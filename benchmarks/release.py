@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import click
 
-COMMIT = "a9d24d3"
+COMMIT = "8e06582"
 
 
 class Version(NamedTuple):
@@ -50,4 +50,9 @@ def installed() -> Iterator[Version]:
             stdout=sys.stderr,
             check=True,
         )
-        yield Version(Path(folder, ".venv/bin"))
+        released = Version(Path(folder, ".venv/bin"))
+        pins = ("--constraint", Path(folder, "requirements-test.txt"))
+        subprocess.run(
+            [*released.python, "-m", "pip", "install", "-q", *pins, "gunicorn"], check=True
+        )
+        yield released

@@ -18,11 +18,13 @@ from benchmarks import graphs, release, sites, wrk
 from benchmarks.workloads import Workloads
 from benchmarks.wrk import Call
 from follows.cli.serve import DEFAULT_THREADS
+from tests.support.hosts import Program
 from tests.support.processes import Served
 
 REFERENCES = (sys.executable, "-m", "benchmarks.references")
 COMPARED = 100
 WARM_UP_SECONDS = 2
+SHORT_COLUMNS = ("Server", "Work", "Rate", "The release's rate", "Times the release")
 COLUMNS = ("Rate", "Median ms", "99th ms", "Share", "Times the release", "Times the textbook")
 
 
@@ -31,7 +33,6 @@ class Work(NamedTuple):
     # Called for each round, so that writes are always new.
     calls: Callable[[], list[Call]]
     has_textbook: bool = False
-    is_new: bool = False
 
 
 class Servers(NamedTuple):
@@ -53,7 +54,7 @@ def works_of(make: Workloads) -> list[Work]:
         Work("is-following", lambda: status, has_textbook=True),
         Work("page of 20", lambda: pages, has_textbook=True),
         Work("profile page", lambda: profiles),
-        Work("50 buttons", lambda: buttons, is_new=True),
+        Work("50 buttons", lambda: buttons),
         Work("stats, service key", lambda: make.with_service_key(stats)),
         Work("page of 20, service key", lambda: make.with_service_key(pages)),
         Work("follow or unfollow", make.writes),
@@ -93,23 +94,31 @@ def warm_up(site: str, works: list[Work], with_redis: bool) -> None:
         list(threads.map(partial(call_each_once, site), distribute(6, calls)))
 
 
-def measure(work: Work, old_work: Work, at: Servers, seconds: int, rounds: int) -> list[str]:
-    """The servers take turns, and ratios are of neighbours, so the machine's moods cancel out."""
-    turns = {at.constant: lambda: [Call("/constant")], at.present: work.calls}
-    if not work.is_new:
-        turns[at.released] = old_work.calls
-    results: dict[str, list[wrk.Result]] = {url: [] for url in turns}
-    for url in turns.keys() - {at.constant}:
-        wrk.run(url, turns[url](), WARM_UP_SECONDS)
+def in_turns(
+    turns: dict[str, Callable[[], list[Call]]], seconds: int, rounds: int
+) -> list[list[wrk.Result]]:
+    """The results of each server. They take turns, so that the machine's moods cancel out."""
+    for url, calls in turns.items():
+        wrk.run(url, calls(), WARM_UP_SECONDS)
+    results: list[list[wrk.Result]] = [[] for _ in turns]
     for _ in range(rounds):
-        for url, calls in turns.items():
-            results[url].append(wrk.run(url, calls(), seconds))
+        for own, (url, calls) in zip(results, turns.items(), strict=True):
+            own.append(wrk.run(url, calls(), seconds))
+    return results
 
-    def times(url: str) -> str:
-        pairs = zip(results[at.present], results[url], strict=True)
-        return f"{median(one.rate / other.rate for one, other in pairs):.2f}"
 
-    ours = sorted(results[at.present])[rounds // 2]
+def times(ours: list[wrk.Result], theirs: list[wrk.Result]) -> str:
+    return f"{median(one.rate / other.rate for one, other in zip(ours, theirs, strict=True)):.2f}"
+
+
+def measure(work: Work, old_work: Work, at: Servers, seconds: int, rounds: int) -> list[str]:
+    turns = {
+        at.constant: lambda: [Call("/constant")],
+        at.present: work.calls,
+        at.released: old_work.calls,
+    }
+    constant, present, released = in_turns(turns, seconds, rounds)
+    ours = sorted(present)[rounds // 2]
     times_textbook = ""
     if work.has_textbook:
         check_answers(at.present, at.textbook, work.calls())
@@ -118,8 +127,8 @@ def measure(work: Work, old_work: Work, at: Servers, seconds: int, rounds: int) 
         f"{ours.rate:,.0f}",
         f"{ours.median_ms:.1f}",
         f"{ours.p99_ms:.1f}",
-        times(at.constant),
-        "" if work.is_new else times(at.released),
+        times(present, constant),
+        times(present, released),
         times_textbook,
     ]
 
@@ -168,6 +177,34 @@ def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
                     site.run("check", timeout=None)
 
 
+def one_gunicorn_worker(url: str, version: release.Version) -> Any:
+    options = ("--bind", "127.0.0.1:{port}", "follows.factory:create_app()")
+    env = {"DATABASE_URL": url, "REDIS_URL": "", "PYTHONPATH": ""}
+    return Program(*version.python, "-m", "gunicorn", *options, **env)
+
+
+def serve_without_redis(url: str, version: release.Version) -> Any:
+    return sites.served(url, False, version=version)
+
+
+def compare_briefly(engine: str, old: release.Version, plan: Plan) -> None:
+    users = plan.rows // graphs.ROWS_PER_USER
+    with (
+        sites.loaded_database(engine, plan.rows) as url,
+        sites.loaded_database(engine, plan.rows, version=old) as old_url,
+    ):
+        works = works_of(Workloads(users, release.PRESENT, url))
+        old_works = works_of(Workloads(users, old, old_url))
+        for name, start in (("gunicorn", one_gunicorn_worker), ("serve", serve_without_redis)):
+            with start(url, release.PRESENT) as site, start(old_url, old) as old_site:
+                for work, old_work in zip(works, old_works, strict=True):
+                    if work.name in ("stats", "page of 20", "profile page"):
+                        turns = {site.url: work.calls, old_site.url: old_work.calls}
+                        both = in_turns(turns, plan.seconds, plan.rounds)
+                        rates = (f"{median(run.rate for run in runs):,.0f}" for runs in both)
+                        sites.print_row(engine, name, work.name, *rates, times(*both))
+
+
 @click.command()
 @sites.engines_argument
 @click.option("--rows", default=200_000, show_default=True)
@@ -176,15 +213,20 @@ def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
 @click.option("--only", multiple=True, help="The start of a work's name.")
 @click.option("--redis/--no-redis", default=None, help="Both, unless one is given.")
 @click.option("--quick", is_flag=True, help="A tenth of the rows, and one round.")
-def main(engines: tuple[str, ...], quick: bool, **options: Any) -> None:
+@click.option(
+    "--short",
+    is_flag=True,
+    help="Only counts, pages and profiles, with no Redis, under one gunicorn worker and `serve`.",
+)
+def main(engines: tuple[str, ...], quick: bool, short: bool, **options: Any) -> None:
     """Measure each of the ENGINES, or all three."""
     plan = Plan(**options)
     if quick:
         plan = plan._replace(rows=plan.rows // 10, rounds=1)
     with release.installed() as old:
-        sites.print_row("Store", "Work", *COLUMNS, heading=True)
+        sites.print_row("Store", *(SHORT_COLUMNS if short else ("Work", *COLUMNS)), heading=True)
         for engine in engines or sites.ENGINES:
-            measure_engine(engine, old, plan)
+            (compare_briefly if short else measure_engine)(engine, old, plan)
 
 
 if __name__ == "__main__":

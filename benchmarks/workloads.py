@@ -31,7 +31,7 @@ class Workloads:
         made = json.loads(done.stdout)
         self.service = _bearer(made["service"])
         self.keys = dict(zip(callers, map(_bearer, made["keys"]), strict=True))
-        self.cookies = [f"Cookie: follows.session={session}\r\n" for session in made["sessions"]]
+        self.cookies = [f"Cookie: {made['cookie']}={one}\r\n" for one in made["sessions"]]
 
     def someone(self) -> int:
         return skewed_id(self.chance, self.users)

@@ -71,12 +71,12 @@ def commands(command=cli, words="follows"):
 def python_names(name, value):
     """With its parameters, and a class with its public members."""
     yield f"python {name}"
-    if dataclasses.is_dataclass(value) or not inspect.isclass(value) or issubclass(value, tuple):
-        members = {}
+    if dataclasses.is_dataclass(value):
+        parameters = [field.name for field in dataclasses.fields(value)]
     else:
-        members = dict(inspect.getmembers(value, inspect.isfunction))
-    yield from (f"python {name}({key})" for key in inspect.signature(value).parameters)
-    for key, member in members.items():
+        parameters = inspect.signature(value).parameters
+    yield from (f"python {name}({key})" for key in parameters)
+    for key, member in inspect.getmembers(value, inspect.isfunction):
         if not key.startswith("_"):
             yield from python_names(f"{name}.{key}", member)
 

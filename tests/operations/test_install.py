@@ -142,7 +142,7 @@ def as_docker_does(clean, pip, tmp_path):
     "server",
     [
         partial(hosts.Program, sys.executable, "-m", "flask", "-A", "app", "run", "-p", "{port}"),
-        partial(hosts.Program, sys.executable, "app.py", "--port", "{port}"),
+        partial(hosts.Program, sys.executable, CHECKOUT / "app.py", "--port", "{port}"),
         partial(hosts.Program, sys.executable, "-m", "follows", "--port", "{port}"),
         partial(hosts.gunicorn, "app:app"),
         partial(hosts.gunicorn, "--preload", "follows.factory:create_app()"),

@@ -165,7 +165,7 @@ class Redis(Server):
 
     def call(self, *command):
         options = {"ssl": True, "ssl_ca_certs": self.tls[0]} if self.tls else {}
-        options |= {"password": self.password, "retry": Retry(NoBackoff(), 0), "driver_info": None}
+        options |= {"password": self.password, "retry": Retry(NoBackoff(), 0)}
         with redis.Redis("127.0.0.1", self.port, **options) as client:
             return client.execute_command(*command)
 
