@@ -29,7 +29,7 @@ class Caller(Struct, frozen=True):
 
     @property
     def by_service(self) -> bool:
-        """Itself, acting as a user, or through a token that it made."""
+        """Whether a service is calling: as itself, as a user, or through a token that it made."""
         return self.service or self.allowed is not None
 
     @property
@@ -93,7 +93,7 @@ def acting_as(caller: Caller, user_id: int, *, without_key: bool = False) -> Act
 
 
 def delegated(user: Profile, key_id: int | None, allowed: frozenset[Need] | None) -> Caller:
-    """The user, without their role."""
+    """A caller for a service or a token that acts as this user. It never has their role."""
     allowed = scopes.needs_met_by(scopes.DEFAULT) if allowed is None else allowed
     return Caller(structs.replace(user, role="user"), key_id=key_id, allowed=allowed)
 
@@ -155,7 +155,7 @@ def require_authority_over(caller: Caller, user: Profile) -> None:
 
 
 def require_account_control(caller: Caller, user: Profile) -> None:
-    """To edit an account, or to sign it in. Admins look after things."""
+    """The caller must be allowed to edit this account and sign it in. Admins may edit things."""
     if not (caller.speaks_for(user.id) or (caller.is_admin and not user.is_person)):
         raise Forbidden("forbidden", _("You can only do this for your own account."))
     if caller.by_service and not caller.may("staff"):

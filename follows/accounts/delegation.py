@@ -1,4 +1,4 @@
-"""A service's two ways to be one of its users: for one call, or by a token that it hands out."""
+"""A service acts as one of its users, either for one call or by a token that it hands out."""
 
 from typing import NamedTuple
 

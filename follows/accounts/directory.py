@@ -16,7 +16,7 @@ def page(
 
 
 def matches(viewer: Caller, kind: str | None, query: str) -> search.Matches:
-    """None is any kind. Someone unlisted is found by their exact handle."""
+    """A `kind` of None matches any. Someone unlisted is found only by their exact handle."""
     narrowed = [] if kind is None else [planner.unindexed(User.kind) == kind]
     users, more = search.people(query, *narrowed, *_listed_for(viewer))
     return search.Matches([user for user in users if kind in (None, user.kind)], more)

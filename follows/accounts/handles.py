@@ -24,8 +24,6 @@ LONGEST = 30
 LONGEST_SPELLING = 150
 HELD_SECONDS = 30 * clock.DAY
 
-# Normalising takes time by the square of the length, so longer text is refused before it.
-_LONGEST_TYPED = 200
 _PLAIN = re.compile(f"[a-zA-Z0-9_]{{1,{LONGEST}}}")
 # It goes into a path, and its first character keeps a spreadsheet from taking it for a formula.
 _SPELLING = re.compile(rf"\w[^/\\]{{0,{LONGEST_SPELLING - 1}}}")
@@ -57,10 +55,10 @@ class Handle(NamedTuple):
 
 def normalised(typed: str) -> str | None:
     """The plain handle that someone typed, or None if it cannot be one."""
-    if len(typed) > _LONGEST_TYPED:
+    if len(typed) > text.LONGEST_NORMALISED:
         return None
     # A pasted handle may bring invisible marks with it, and some keyboards type wide letters.
-    narrow = unicodedata.normalize("NFKC", typed)
+    narrow = text.normalised(typed)
     visible = "".join(c for c in narrow if unicodedata.category(c) not in ("Cf", "Mn"))
     handle = visible.strip().removeprefix("@")
     return handle.lower() if _PLAIN.fullmatch(handle) else None

@@ -22,9 +22,9 @@ from follows.i18n import _
 from follows.store.transaction import Transaction, transactional
 
 MOST_PERSONAL_KEYS = 20
-REMEMBERED_SECONDS = 1.0
+TRUSTED_SECONDS = 1.0
 
-FIND = (
+_FIND = (
     select(ApiKey.id, ApiKey.name, ApiKey.scopes, *PROFILE_COLUMNS)
     .outerjoin(User, User.id == ApiKey.user_id)
     .where(ApiKey.digest == bindparam("given"))
@@ -47,20 +47,20 @@ class Key(NamedTuple):
 
 def caller_for(secret: str, *, for_reading: bool) -> Caller | None:
     """A read trusts a service key that was good a second ago. A write always checks."""
-    given, remembered = digest(secret), _remembered()
-    if for_reading and (known := remembered.get(given)) and time.monotonic() < known[0]:
+    given, trusted = digest(secret), _trusted_lately()
+    if for_reading and (known := trusted.get(given)) and time.monotonic() < known[0]:
         return known[1]
-    until = time.monotonic() + REMEMBERED_SECONDS
-    row = sql.first(FIND, given=given)
+    until = time.monotonic() + TRUSTED_SECONDS
+    row = sql.first(_FIND, given=given)
     if row is None:
-        remembered.pop(given, None)
+        trusted.pop(given, None)
         return None
-    key_id, name, its_scopes, user_id = row[:4]
+    key_id, name, stored_scopes, user_id = row[:4]
     if user_id is None:
-        allowed = scopes.needs_met_by(scopes.parsed(its_scopes))
+        allowed = scopes.needs_met_by(scopes.parsed(stored_scopes))
         service = Caller(service=True, key_id=key_id, key_name=name, allowed=allowed)
         _last_uses()[key_id] = clock.now()
-        remembered[given] = (until, service)
+        trusted[given] = (until, service)
         return service
     user = Profile(*row[3:])
     return Caller(user, key_id=key_id) if user.active else None
@@ -97,27 +97,27 @@ def revoke_personal(tx: Transaction, user_id: int, key_id: int) -> None:
 def revoke_service(tx: Transaction, author: audit.Author, key_id: int, reason: str) -> None:
     """The sessions and links that came from the key go with it."""
     audit.append(tx, author, "revoke-key", reason, detail=_revoke(tx, None, key_id))
-    _remembered().clear()
+    _trusted_lately().clear()
 
 
 def owned_by(user_id: int | None) -> list[Key]:
-    """With None, the service keys."""
+    """A user's personal keys, or for None the service keys."""
     query = _LISTED.where(ApiKey.user_id == user_id).order_by(ApiKey.id.desc())
     return [
-        Key(key_id, name, made, () if user_id is not None else scopes.parsed(its_scopes), used)
-        for key_id, name, made, its_scopes, used in sql.rows(query)
+        Key(key_id, name, made, () if user_id is not None else scopes.parsed(stored_scopes), used)
+        for key_id, name, made, stored_scopes, used in sql.rows(query)
     ]
 
 
 def save_last_uses() -> None:
-    """A chore of every process, so that no read has to wait for a write."""
+    """Stores when keys were last used. A worker does it, so that no read waits for a write."""
     uses = _last_uses()
     if rows := [{"key": key_id, "at": uses.pop(key_id)} for key_id in sorted(uses)]:
         write(lambda connection: connection.run_many(_SAVE_USE, rows))
 
 
 def _create(
-    tx: Transaction, user_id: int | None, name: str, its_scopes: str | None = None
+    tx: Transaction, user_id: int | None, name: str, stored_scopes: str | None = None
 ) -> tuple[Key, str]:
     name = typed_text.required_line("name", name, 100)
     secret = new_secret("fs_" if user_id is None else "fp_")
@@ -126,12 +126,11 @@ def _create(
         digest=digest(secret),
         name=name,
         user_id=user_id,
-        scopes=its_scopes,
+        scopes=stored_scopes,
         created_at=tx.now,
     )
-    return Key(
-        key_id, name, tx.now, () if user_id is not None else scopes.parsed(its_scopes)
-    ), secret
+    allowed = scopes.parsed(stored_scopes) if user_id is None else ()
+    return Key(key_id, name, tx.now, allowed), secret
 
 
 def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:
@@ -144,11 +143,10 @@ def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:
     return name
 
 
-def _remembered() -> dict[str, tuple[float, Caller]]:
-    remembered: dict[str, tuple[float, Caller]] = current_app.extensions.setdefault(
-        "follows.keys", {}
-    )
-    return remembered
+def _trusted_lately() -> dict[str, tuple[float, Caller]]:
+    """Service keys that were checked lately, by digest, with the time until which that counts."""
+    trusted: dict[str, tuple[float, Caller]] = current_app.extensions.setdefault("follows.keys", {})
+    return trusted
 
 
 def _last_uses() -> dict[int, int]:

@@ -1,24 +1,26 @@
-"""Passwords and recovery codes."""
+"""Passwords and recovery codes.
+
+The libraries are imported when first used, since a site whose host owns the accounts needs none.
+"""
 
 import base64
 import secrets
 import unicodedata
 from functools import cache
-
-from argon2 import PasswordHasher
-from argon2.exceptions import InvalidHashError, VerificationError
+from typing import TYPE_CHECKING
 
 from follows.accounts.tokens import digest
 from follows.errors import Invalid
 from follows.i18n import _
 from follows.store.heavy import HeavyWork
 
+if TYPE_CHECKING:
+    from argon2 import PasswordHasher
+
 SHORTEST = 8
 LONGEST = 256
 FEWEST_DIFFERENT = 3
 
-# OWASP's first recommended setting for Argon2id: 19 MiB, two passes, one lane.
-_hasher = PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
 _HASHING = HeavyWork(at_once=2, in_line=16)
 
 
@@ -36,14 +38,16 @@ def require_strong(password: str, field: str = "password") -> None:
 def hashed(password: str, field: str = "password") -> str:
     require_strong(password, field)
     with _HASHING.turn():
-        return _hasher.hash(_normalised(password))
+        return _hasher().hash(_normalised(password))
 
 
 def matches(stored_hash: str | None, password: str) -> bool:
-    """Takes as long when there is no hash, so that timing does not tell who has one."""
+    """It takes as long without a hash, so that timing does not tell who has a password."""
+    from argon2.exceptions import InvalidHashError, VerificationError
+
     try:
         with _HASHING.turn():
-            _hasher.verify(stored_hash or _decoy(), _normalised(password[: LONGEST + 1]))
+            _hasher().verify(stored_hash or _decoy(), _normalised(password[: LONGEST + 1]))
     except (VerificationError, InvalidHashError):
         return False
     return stored_hash is not None
@@ -55,7 +59,7 @@ def new_recovery_code() -> str:
 
 
 def recovery_digest(code: str) -> str:
-    """As it may be typed from paper: any case, any grouping, 0 for O and 1 for I."""
+    """A code is typed from paper, so case and grouping are ignored, and 0 is O and 1 is I."""
     return digest("".join(filter(str.isalnum, code.upper())).replace("0", "O").replace("1", "I"))
 
 
@@ -65,8 +69,15 @@ def _normalised(password: str) -> bytes:
 
 
 @cache
+def _hasher() -> "PasswordHasher":
+    from argon2 import PasswordHasher
+
+    # OWASP's first recommended setting for Argon2id: 19 MiB, two passes, one lane.
+    return PasswordHasher(memory_cost=19 * 1024, time_cost=2, parallelism=1)
+
+
+@cache
 def _common() -> frozenset[str]:
-    # Imported late: its lists take 14 MB, which a process that sets no password can spare.
     from zxcvbn.frequency_lists import FREQUENCY_LISTS
 
     return frozenset(FREQUENCY_LISTS["passwords"])
@@ -74,4 +85,4 @@ def _common() -> frozenset[str]:
 
 @cache
 def _decoy() -> str:
-    return _hasher.hash(secrets.token_bytes())
+    return _hasher().hash(secrets.token_bytes())

@@ -2,14 +2,19 @@
 
 What a picture costs cannot be told from its size: a progressive JPEG of 780 kB can take 400 MB, and
 so can 64 kB of metadata. In a process of its own, the kernel sets the bound for every shape.
+Pillow is imported inside the functions, so that the server can read the constants without it.
 """
+
+from __future__ import annotations
 
 import io
 import resource
 import sys
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from PIL import Image, ImageCms, ImageOps
+if TYPE_CHECKING:
+    from PIL import Image
 
 SIDE = 256
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
@@ -26,6 +31,8 @@ _SURELY_FITS_PIXELS = 10_000_000
 
 
 def main() -> int:
+    from PIL import Image
+
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY_BYTES, MOST_MEMORY_BYTES))
     pixels = 0
     try:
@@ -47,6 +54,8 @@ def main() -> int:
 
 
 def _square(image: Image.Image) -> Image.Image:
+    from PIL import Image, ImageCms, ImageOps
+
     image.draft("RGB", (2 * SIDE, 2 * SIDE))
     image.load()
     square = ImageOps.fit(_scalable(image), (SIDE, SIDE), Image.Resampling.LANCZOS)
@@ -67,6 +76,8 @@ def _scalable(image: Image.Image) -> Image.Image:
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     """The profile is not kept, and without one a browser takes the colours for sRGB."""
+    from PIL import ImageCms
+
     if not profile:
         return image
     mode, srgb = "RGBA" if image.mode == "RGBA" else "RGB", ImageCms.createProfile("sRGB")

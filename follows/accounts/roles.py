@@ -1,3 +1,5 @@
+"""Giving and taking the roles of moderator and admin."""
+
 from sqlalchemy import select
 
 from follows.accounts import sessions
@@ -31,7 +33,7 @@ def grant(
     *,
     keep_an_admin: bool = True,
 ) -> bool:
-    """Returns whether the role was another. The caller holds the site-wide lock."""
+    """Returns whether the role changed. The caller holds the site-wide lock."""
     if user.role == role:
         return False
     if role != "user":
@@ -39,7 +41,7 @@ def grant(
     if keep_an_admin:
         refuse_if_last_admin(tx, user)
     tx.edit(user, role=role)
-    # Some may have come from a service, which must not gain a role's powers by this.
+    # A service may have begun one of their sessions, and must not gain the role's powers by it.
     sessions.end_all_and_revoke_keys(tx, user.id)
     audit.append(tx, author, "grant-role", reason, user_id=user.id, detail=role)
     return True

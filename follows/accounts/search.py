@@ -22,9 +22,9 @@ CANDIDATES = 300
 # Up to this many matches, a filter is a list of ids. Past it, they are dense enough to scan for.
 FEW_MATCHES = 2000
 LONGEST_ADDRESS = 300
-# For a word of up to this many letters, the start of any term will do, and so a hint is proof.
+# A word of up to this many letters matches the start of any term, so the hints alone decide.
 SHORT_WORD = 2
-# Moderators take no turn, so that a flood of searches does not keep them from its source.
+# Moderators' searches skip this queue, so that they can still find who is flooding it.
 SEARCHES = HeavyWork(at_once=2, in_line=6)
 
 Order = Literal["popular", "newest", "oldest"]
@@ -36,7 +36,9 @@ Reading = tuple[str, ...]
 _ADDRESS = re.compile(
     r"@?(?P<handle>[\w.-]+)@[\w.:-]+"
     r"|(?:https?://)?[\w.:\[\]-]*(?:/[^\s?#]*?)??/"
-    r"(?:users/(?P<id>[0-9]{1,18})(?![^/?#])|(?:@|users/|profile/|u/)(?P<in_path>[\w.-]+))\S*"
+    r"(?:users/(?P<id>[0-9]{1,18})(?![^/?#])|(?:@|users/|profile/|u/)"
+    # Bluesky puts the name of a server after a dot.
+    r"(?P<in_path>(?<=profile/)[\w-]+|[\w.-]+))\S*"
     r"|https?://[^\s/]+/(?P<whole_path>[\w.-]+)/?(?:[?#]\S*)?"
 )
 
@@ -49,7 +51,7 @@ class Matches(NamedTuple):
 
 @SEARCHES.turn()
 def people(query: str, *conditions: Condition) -> Matches:
-    """Whom the query names exactly, and then matches who meet the conditions on `users`."""
+    """The user whom the query names exactly comes first, then matches that meet the conditions."""
     readings, exact = words_of(query), named(query)
     wanted = (is_active(), *conditions)
     listed = found(select(User.id).where(User.id == SearchTerm.user_id, *wanted))
@@ -72,7 +74,7 @@ def people(query: str, *conditions: Condition) -> Matches:
 
 
 def matches(user_id: InstrumentedAttribute[int], query: str) -> Condition:
-    """That the user in this column matches. Hold a turn of SEARCHES until the query has run."""
+    """A condition that the user in this column matches. Run it within a turn of `SEARCHES`."""
     readings, exact = words_of(query), named(query)
     ids, more = _first_ids(readings, FEW_MATCHES)
     exactly = [] if exact is None else [exact]
@@ -124,7 +126,7 @@ def words_of(query: str) -> list[Reading]:
 
 
 def ids_with_words(readings: list[Reading]) -> Select[int]:
-    """From the index alone. An id comes twice if two of that user's words start alike."""
+    """A query on the index alone. An id comes twice if two of that user's words start alike."""
     # One range is read faster than several, and most other readings match nobody.
     readings = [readings[0], *(other for other in readings[1:] if _commonness(other[0]))]
     ways = (
@@ -135,7 +137,7 @@ def ids_with_words(readings: list[Reading]) -> Select[int]:
 
 
 def has_words(user_id: Any, readings: list[Reading]) -> Condition:
-    """A test of one user, by a probe of the index for each word."""
+    """A condition that one user has the words, which costs a look-up in the index for each."""
     return or_(*(and_(*(_has(user_id, word) for word in reading)) for reading in readings))
 
 
@@ -152,7 +154,7 @@ def _reading(words: list[str]) -> Reading:
 
 
 def _first_ids(readings: list[Reading], most: int, *conditions: Condition) -> tuple[set[int], bool]:
-    """Up to `most` for each reading, and whether there may be others."""
+    """Up to `most` matching ids for each reading, and whether there may be others."""
     in_order = select(SearchTerm.user_id).order_by(SearchTerm.term, SearchTerm.user_id).limit(most)
     each = [sql.column(in_order.where(_in_index(reading), *conditions)) for reading in readings]
     return set().union(*each), any(len(ids) == most for ids in each)
@@ -176,7 +178,7 @@ def _commonness(word: str) -> int:
 
 def _has(user_id: Any, word: str) -> Condition:
     other = aliased(SearchTerm)
-    # Or PostgreSQL, taking the word for rare, would walk all of its terms for each user.
+    # Otherwise PostgreSQL, taking the word for rare, would walk all of its terms for each user.
     starts = _starts_with(unindexed(other.term), word)
     return found(select(other.user_id).where(other.user_id == user_id, starts).limit(1))
 

@@ -1,3 +1,5 @@
+"""Sessions of signed-in browsers. Only the digest of a cookie is stored."""
+
 from sqlalchemy import bindparam, delete, func, insert, select
 from sqlalchemy.orm import aliased
 
@@ -31,7 +33,7 @@ _HAS_NEWS = (
     .where(Notice.user_id == User.id, Notice.id > User.last_seen_notice_id)
     .exists()
 )
-FIND = (
+_FIND = (
     select(Session.id, Session.key_id, _HAS_NEWS, User.last_seen_notice_id, *PROFILE_COLUMNS)
     .join(User, User.id == Session.user_id)
     .where(Session.digest == bindparam("given"), Session.expires_at > number("now"))
@@ -56,8 +58,8 @@ def caller_for(token: str) -> Caller | None:
     return find(_digest(token))
 
 
-def find(its_digest: str) -> Caller | None:
-    row = sql.first(FIND, given=its_digest, now=clock.now())
+def find(token_digest: str) -> Caller | None:
+    row = sql.first(_FIND, given=token_digest, now=clock.now())
     if row is None:
         return None
     session_id, key_id, has_news, seen, *columns = row
@@ -69,7 +71,7 @@ def find(its_digest: str) -> Caller | None:
 
 
 def count_unread(user_id: int) -> int:
-    """A caller's own count is from before the request's writes."""
+    """Counts again, since `Caller.unread_notices` was read before the request's writes."""
     seen = sql.scalar(_LAST_SEEN, user=user_id)
     return int(sql.scalar(_COUNT_UNREAD, user=user_id, seen=seen))
 
@@ -85,7 +87,7 @@ def end_everywhere(user_id: int) -> None:
 
 
 def end_all(connection: Connection, user_ids: list[int], keep: int | None = None) -> None:
-    """Tokens go too, and unused links, as each is a session in waiting."""
+    """It also ends their tokens, and their unused links, which would begin new sessions."""
     connection.run(delete(Session).where(Session.user_id.in_(user_ids), Session.id != (keep or 0)))
     connection.run(delete(Link).where(Link.user_id.in_(user_ids)))
 

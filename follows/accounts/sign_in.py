@@ -20,16 +20,16 @@ from follows.i18n import _, translatable
 from follows.settings import current_settings
 from follows.store.transaction import Transaction, transactional
 
-_QUARTER = 15 * clock.MINUTE
+_QUARTER_HOUR = 15 * clock.MINUTE
 _TOO_MANY = translatable("Too many wrong tries.")
 # The tight limit is per address, so that a stranger's guesses do not lock the owner out.
-PER_ACCOUNT_AND_ADDRESS = Limit("too-many-tries", 10, _QUARTER, _TOO_MANY)
+PER_ACCOUNT_AND_ADDRESS = Limit("too-many-tries", 10, _QUARTER_HOUR, _TOO_MANY)
 PER_ACCOUNT = Limit("too-many-tries", 100, clock.HOUR, _TOO_MANY)
-PER_ADDRESS = Limit("too-many-tries", 50, _QUARTER, _TOO_MANY)
+PER_ADDRESS = Limit("too-many-tries", 50, _QUARTER_HOUR, _TOO_MANY)
 
 # A browser that has signed in before has an allowance that no stranger can use up.
 KNOWN_SECONDS = 365 * clock.DAY
-# One for each of the people who share it.
+# Its cookie holds a mark for each user who signed in on it, up to this many.
 MOST_MARKS = 5
 _MARK = re.compile("[0-9a-f]{32}")
 
@@ -55,7 +55,7 @@ def _sign_up(tx: Transaction, new: users.NewUser, address: str) -> SignedIn:
 
 
 def with_password(handle: str, password: str, address: str, known: str = "") -> SignedIn:
-    """`known` is what `remembered` last gave this browser."""
+    """`known` is the browser's cookie of marks, as `remembered` last gave it."""
     user_id = handles.signing_in(handle)
     stored = _password_hash(sql, user_id)
     with _guess("password", handle, user_id, address, known) as attempts:
@@ -102,7 +102,7 @@ def _recover(
 
 
 def with_link(token: str, name: str, handle: str | None, password: str) -> SignedIn:
-    """A reset link needs the password. The first admin's needs the name too."""
+    """Only a reset link uses `password`, and the first admin's link uses all three."""
     link = links.find(token)
     password_hash = "" if link.purpose == "sign-in" else passwords.hashed(password)
     if link.user_id is None:
@@ -134,12 +134,12 @@ def _follow_link(
 
 @transactional
 def without_proof(tx: Transaction, user_id: int) -> SignedIn:
-    """For the demo's one-click sign-in."""
+    """Begins a session with no password, as the demo's one-click sign-in does."""
     return SignedIn(tx.active_user(user_id), sessions.begin(tx, user_id))
 
 
 def confirm_password(user: Profile, password: str, field: str) -> None:
-    """Before a change that a borrowed session should not be enough for."""
+    """Asks for the password again, before a change that a borrowed session must not make."""
     if not user.has_password:
         return
     stored = _password_hash(sql, user.id)
@@ -150,7 +150,7 @@ def confirm_password(user: Profile, password: str, field: str) -> None:
 
 
 def remembered(user_id: int, known: str) -> str:
-    """What a browser that held `known` should hold, now that this user has signed in on it."""
+    """The browser's cookie of marks, with this user's mark put first."""
     mark = _mark(user_id)
     return ".".join([mark, *(m for m in _MARK.findall(known) if m != mark)][:MOST_MARKS])
 
@@ -170,13 +170,14 @@ def _reset(tx: Transaction, user: Profile, password_hash: str) -> SignedIn:
 
 
 def _guess(
-    secret: str, handle: str, user_id: int | None, address: str, known: str
+    what: str, handle: str, user_id: int | None, address: str, known: str
 ) -> AbstractContextManager[list[int]]:
+    """Counts one guess at a password or a recovery code against the limits."""
     if user_id is not None:
         # Checked first, or the refused sign-ins would be hashed, and would count as wrong guesses.
         write_rate.require_room(user_id, "sign-in")
     # Guesses count against one password, so a new password starts with none.
-    target = f"{secret} of {handles.normalised(handle)} {_password_hash(sql, user_id)}"
+    target = f"{what} of {handles.normalised(handle)} {_password_hash(sql, user_id)}"
     mark = _mark(user_id)
     if any(hmac.compare_digest(mark, given) for given in _MARK.findall(known)[:MOST_MARKS]):
         return throttle.guess((PER_ACCOUNT_AND_ADDRESS, f"{target} from a known browser"))
@@ -188,7 +189,7 @@ def _guess(
 
 
 def _mark(user_id: int | None) -> str:
-    """Proves that a browser has signed in as this user since the last reset. It opens nothing."""
+    """Proves that a browser has signed in as this user since their last reset."""
     signed = f"known {user_id} {_recovery_digest(sql, user_id)}"
     return hmac.digest(site.secret_key().encode(), signed.encode(), "sha256").hex()[:32]
 
@@ -215,7 +216,7 @@ def _require_open(reader: Reader) -> None:
 
 
 def _unsuspended(user: Profile) -> Profile:
-    """Asked only of someone who has proved who they are."""
+    """Call it after the proof, so that a stranger does not learn of the suspension."""
     if not user.active:
         raise Forbidden("suspended", _("This account is suspended."), user_id=user.id)
     return user

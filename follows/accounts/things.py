@@ -28,7 +28,7 @@ def create(tx: Transaction, admin: Caller, new: users.NewUser) -> Profile:
 
 
 def kinds() -> list[str]:
-    """Of the site's active things. Each costs two look-ups in an index, however many there are."""
+    """The kinds of the active things. A kind costs two look-ups, however many things it has."""
     found: list[str] = []
     kind = ""
     while len(found) < MOST_KINDS_SHOWN and (kind := sql.scalar(_NEXT_KIND, after=kind)):

@@ -4,6 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
+from follows.transfer.personal import finding
+from follows.transfer.personal.reading import Listed
 from tests.support.clients import REASON
 
 HOSTED = {"sign_in_url": "/login"}
@@ -114,3 +116,14 @@ def test_a_user_with_the_longest_handle_can_be_reported_and_deleted(site, alice)
     assert user["handle"] == "A." * 75
     assert alice.report(user["id"]).status_code == 201
     assert site.service.delete("/users/ext:1").status_code == 204
+
+
+def test_a_pasted_list_finds_each_by_their_spelling(site):
+    spellings = ["mary.jane", "mary_jane", "ivy", "Ivy"]
+    ids = [put(site, n, handle)["id"] for n, handle in enumerate(spellings)]
+
+    found = site.run(
+        finding.find, [Listed(n, one) for n, one in enumerate(spellings)], "", "secret"
+    )
+
+    assert [(one.finding, one.user_id) for one in found] == [("match", one) for one in ids]

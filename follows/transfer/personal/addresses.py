@@ -12,13 +12,14 @@ _USER = r"(?P<user>\w[\w.-]*)"
 _HOST = r"[\w.-]+(?::\d+)?"
 # A site may live under a path.
 _SITE = rf"(?:https?://)?(?P<site>{_HOST}(?:/[\w.~%-]+)*?)"
-_FORMS = (
+_PATTERNS = (
     # A spreadsheet keeps "@ada" from being a formula by an apostrophe before it.
-    re.compile(rf"'?(?:acct:|@)?{_USER}(?:@(?P<site>{_HOST}))?"),
-    re.compile(rf"{_SITE}/(?:@|(?P<in_users>users/)){_USER}(?:/[a-z]*)?"),
+    rf"'?(?:acct:|@)?{_USER}(?:@(?P<site>{_HOST}))?",
+    rf"{_SITE}/(?:@|(?P<in_users>users/)){_USER}(?:/[a-z]*)?",
     # A profile as another server shows it.
-    re.compile(rf"https?://[^/\s]+/@{_USER}@(?P<site>{_HOST})/?"),
+    rf"https?://[^/\s]+/@{_USER}@(?P<site>{_HOST})/?",
 )
+_FORMS = [re.compile(pattern, re.IGNORECASE) for pattern in _PATTERNS]
 
 
 class Address(NamedTuple):
@@ -36,12 +37,13 @@ def parse(entry: str, own_site: str = "") -> Address | None:
     if len(entry) > text.LONGEST_NORMALISED:
         return None
     seen = (c for c in text.normalised(entry) if unicodedata.category(c) != "Cf")
-    plain = "".join(seen).strip().lower()
+    plain = "".join(seen).strip()
     for form in _FORMS:
         if match := form.fullmatch(plain):
-            user, site = match["user"], match["site"]
+            user, site = match["user"], match["site"] and match["site"].lower()
             if site != own_site:
-                return Address(user, site)
+                # Here a host's `Ivy` and `ivy` may be two people, and elsewhere they are one.
+                return Address(user.lower() if site else user, site)
             is_id = match.groupdict().get("in_users") and re.fullmatch("[0-9]{1,19}", user)
             return Address(int(user) if is_id else user, None)
     return None

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 from more_itertools import chunked
 from sqlalchemy import select
 
+from follows.accounts import handles
 from follows.common import clock
 from follows.db.connection import sql
-from follows.db.models import HeldHandle, User
+from follows.db.models import HeldHandle
 from follows.db.parameters import TEXTS, number
 from follows.db.records import Card
 from follows.store import reads
@@ -20,7 +21,6 @@ Finding = Literal["match", "guess", "stranger", "unavailable", "duplicate", "unr
 
 AT_A_TIME = 256
 
-_OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
 _LAST_OWNERS = select(HeldHandle.handle, HeldHandle.user_id).where(
     HeldHandle.handle.in_(TEXTS), ~HeldHandle.cleared, HeldHandle.expires_at > number("now")
 )
@@ -40,7 +40,9 @@ def find(listed: Sequence[Listed], own_site: str, secret: str) -> list[Found]:
     named = {address.user for address in parsed if address}
     ids: dict[str | int, int] = {user: user for user in named if isinstance(user, int)}
     for some in chunked([user for user in named if isinstance(user, str)], AT_A_TIME):
-        ids |= sql.mapping(_LAST_OWNERS, ids=some, now=clock.now()) | sql.mapping(_OWNERS, ids=some)
+        held = sql.mapping(_LAST_OWNERS, ids=[one.lower() for one in some], now=clock.now())
+        ids |= {one: held[one.lower()] for one in some if one.lower() in held}
+        ids |= handles.owner_ids(some).items()
     users = cards([*ids.values(), *(row.id for row in listed)])
 
     found, seen = [], set[object]()
