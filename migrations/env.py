@@ -2,6 +2,7 @@ from alembic import context
 
 from follows.db import dialects, schema
 from follows.db.models import Base, db
+from follows.db.servers import grants
 
 # SQLite and PostgreSQL can undo a migration that fails halfway. MySQL commits each step.
 # SQLite alters a table by copying and dropping it, which foreign keys would refuse or cascade.
@@ -27,6 +28,9 @@ else:
                 connection=connection, target_metadata=Base.metadata, render_as_batch=True
             )
             context.run_migrations()
+            if connection.dialect.name == "postgresql":
+                # In the same transaction, so that a new table is never open for a moment.
+                grants.revoke_public_access(connection.exec_driver_sql, Base.metadata.tables)
             connection.commit()
         finally:
             # It must not go back to the pool in a transaction, or without foreign keys.

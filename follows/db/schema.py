@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from alembic import command
 from alembic.script import ScriptDirectory
@@ -13,6 +13,9 @@ from sqlalchemy import String, column, inspect, select, table, text
 from follows.common.logs import first_line, root_cause
 from follows.db import engines, faults
 from follows.db.connection import Connection, current_database, sql
+from follows.db.faults import ReadOnly
+from follows.db.models import Base
+from follows.db.servers import grants
 from follows.db.sqlite.file_locks import file_lock
 from follows.errors import SetupError, Unavailable
 
@@ -35,8 +38,10 @@ def ensure_current(*, migrate: bool) -> None:
     with locked(create=migrate):
         revision = migratable_revision()
         if revision == known_revisions()[0]:
+            _revoke_public_access()
             return
-        if not migrate:
+        # The migration lock holds on one node only, so on Galera every node would migrate at once.
+        if not migrate or current_database().is_galera:
             raise SetupError(
                 f"The schema of the database ({_where()}) is behind. Run: follows db upgrade"
             )
@@ -88,7 +93,28 @@ def migratable_revision() -> str | None:
             f"The database ({_where()}) already has a table named {taken[0]}. Give Follows an "
             "empty database, and bring existing data in with: follows import"
         )
+    _require_utf8()
     return None
+
+
+def _require_utf8() -> None:
+    """Only PostgreSQL has one encoding for a whole database."""
+    if current_database().dialect == "postgresql":
+        encoding = sql.scalar(text("SHOW server_encoding"))
+        if encoding != "UTF8":
+            raise SetupError(
+                f"The database ({_where()}) is in {encoding}, which cannot hold every name. Make "
+                "one with: CREATE DATABASE follows ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0"
+            )
+
+
+def _revoke_public_access() -> None:
+    """Migrations do this too. But a dump that was restored on Supabase has been granted anew."""
+    database = current_database()
+    if database.dialect == "postgresql":
+        # A site must still start while its database is read-only.
+        with closing(Connection(database)) as connection, suppress(ReadOnly):
+            grants.revoke_public_access(connection.execute, Base.metadata.tables)
 
 
 def _tables_of_extensions() -> set[str]:
@@ -123,7 +149,7 @@ def _cannot_open(cause: BaseException) -> SetupError:
 
 
 def _require_sqlite_file(create: bool) -> None:
-    path = engines.sqlite_path(current_database().engine.url)
+    path = current_database().sqlite_path
     if path is None or path.exists():
         return
     if not create:
@@ -136,7 +162,7 @@ def _require_sqlite_file(create: bool) -> None:
 @contextmanager
 def _migration_lock() -> Iterator[None]:
     database = current_database()
-    if path := engines.sqlite_path(database.engine.url):
+    if path := database.sqlite_path:
         with file_lock(path.with_name(path.name + "-migration"), LOCK_WAIT_SECONDS):
             Connection(database).close()
             yield

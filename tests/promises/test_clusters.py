@@ -8,8 +8,9 @@ from redis import ConnectionError as RedisConnectionError
 from tests.support.clusters import Galera, RedisCluster, Sentinels
 from tests.support.deployment import Deployment, Server
 from tests.support.mirror import Mirror
+from tests.support.processes import run_follows
 from tests.support.race import PROMISED_SECONDS, WRITERS, Race
-from tests.support.servers import wait_until
+from tests.support.servers import free_port, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -24,6 +25,11 @@ def is_primary(node):
 
 def uses_all_of_redis(site):
     return all(s.logged("Redis is unavailable") == s.logged("Redis is back") for s in site.servers)
+
+
+def follows_on(galera, *args, **options):
+    env = {"DATABASE_URL": galera.url("follows", 0), "REDIS_URL": ""}
+    return run_follows(*args, env=env, **options)
 
 
 def drop_replication(primary):
@@ -79,6 +85,7 @@ def test_servers_leave_a_primary_that_sentinel_replaced_while_it_was_well(new_da
 def test_galera_with_a_redis_cluster_keeps_the_promises_while_nodes_fail():
     with Galera() as galera, RedisCluster(replicas=3) as redis:
         galera.nodes[0].create_database("follows")
+        follows_on(galera, "db", "upgrade", check=True)
         urls = [galera.url("follows", first) for first in (0, 1)]
         with Deployment(*(Server(url, redis.url, "patient") for url in urls)) as site:
             with Race(site.servers) as race:
@@ -114,6 +121,13 @@ def test_galera_with_a_redis_cluster_keeps_the_promises_while_nodes_fail():
 def test_servers_on_different_galera_nodes_read_their_writes_and_leave_a_bad_node():
     with Galera() as galera:
         galera.nodes[0].create_database("follows")
+        # Each node has a migration lock of its own, so a server must not migrate by itself.
+        refused = follows_on(galera, "serve", "--port", free_port())
+        assert refused.returncode == 1
+        assert "Run: follows db upgrade" in refused.stderr
+        assert not galera.nodes[0].execute("SHOW TABLES FROM follows")
+        follows_on(galera, "db", "upgrade", check=True)
+
         servers = [Server(galera.url("follows", first), "") for first in (0, 1)]
         with Deployment(*servers) as site:
             with Race(servers) as race:
