@@ -44,11 +44,13 @@ def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Fla
     settings = _with_redis_decided(settings)
     app = create_bare_app(settings)
     with app.app_context():
-        schema.ensure_current(migrate=migrate)
-        secret_key = site.secret_key()
-        cache = _cache(settings.redis_url) if settings.redis_url else None
-        # A server may fork after this, and its children must not share connections.
-        db.engine.dispose()
+        try:
+            schema.ensure_current(migrate=migrate)
+            secret_key = site.secret_key()
+            cache = _cache(settings.redis_url) if settings.redis_url else None
+        finally:
+            # Start-up may have failed, or this process may only fork the ones that serve.
+            db.engine.dispose()
 
     data_folder.hide_from_git(settings.data_dir)
     app.extensions["follows.cache"] = cache
