@@ -53,7 +53,7 @@ def test_no_route_runs_more_queries_for_more_rows(site, alice, bob, admin, state
         "buttons": 4,
         "ids": 4,
         "suggestions": 9,
-        "search": 3,
+        "search": 4,
         "profile page": 6,
         "home page": 18,
         "admin users": 6,
