@@ -99,14 +99,16 @@ def beside(hosts_place, running, sso_url, page, make_site, pass_time):
     if hosts_place == "another site":
         host_url = f"http://localhost:{(host_port := free_port())}"
     site = make_site(public_url=f"{url}/social", sign_in_url=f"{host_url}/hand-over")
-    made = SimpleNamespace(url=url, site=site, ivy=site.person("Ivy"), otto=site.person("Otto"))
+    made = SimpleNamespace(url=url, ivy=site.person("Ivy"), otto=site.person("Otto"))
     made.who = made.otto
+    as_the_host = {"base_url": f"{url}/social"}
+    made.bio = lambda person: site.service.get(person.url, **as_the_host).json["bio"]
 
     @app.get("/hand-over")
     def hand_over():
         if not session:
             return redirect(f"/login?{urlencode({'next': request.full_path})}")
-        link = site.service.post(f"{made.who.url}/sign-in-link", {"state": request.args["state"]})
+        link = site.service.post(f"{made.who.url}/sign-in-link", dict(request.args), **as_the_host)
         return redirect(link.json["url"])
 
     def wait_for_hours():
@@ -126,8 +128,6 @@ def beside(hosts_place, running, sso_url, page, make_site, pass_time):
 
 @pytest.mark.parametrize("hosts_place", ["our origin", "another site"])
 def test_a_login_that_lasts_is_never_interrupted(beside, page):
-    otto = beside.otto
-
     beside.wait_for_hours()
     button(page, "Follow Ivy").click()
     expect(button(page, "Unfollow Ivy (following)")).to_be_visible()
@@ -142,7 +142,7 @@ def test_a_login_that_lasts_is_never_interrupted(beside, page):
     beside.wait_for_hours()
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#status")).to_contain_text("Saved")
-    assert beside.site.service.read(otto.url)["bio"] == "Typed over lunch"
+    assert beside.bio(beside.otto) == "Typed over lunch"
 
 
 def test_on_one_origin_a_press_renews_without_leaving_the_page(beside, page):
@@ -172,10 +172,10 @@ def test_a_login_that_lapses_ends_the_access_here(beside, page, then):
     page.get_by_role("button", name="Save").click()
 
     expect(page.get_by_role("link", name="Log in")).to_be_visible()
-    assert beside.site.service.read(beside.otto.url)["bio"] == ""
+    assert beside.bio(beside.otto) == ""
     is_same = then == "the same person"
     beside.who = beside.otto if is_same else beside.ivy
     page.get_by_role("link", name="Log in").click()
     expect(page.locator("#status")).to_contain_text("Saved" if is_same else "nothing was changed")
-    bios = [beside.site.service.read(one.url)["bio"] for one in (beside.otto, beside.ivy)]
+    bios = [beside.bio(one) for one in (beside.otto, beside.ivy)]
     assert bios == ["Typed over lunch" * is_same, ""]

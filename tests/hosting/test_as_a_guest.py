@@ -1,5 +1,8 @@
 """What mounting does to the host's app, and what of the host's applies under the prefix."""
 
+import subprocess
+import sys
+
 import pytest
 from flask import Flask, abort, request
 from flask_wtf import CSRFProtect
@@ -73,3 +76,23 @@ def test_a_name_that_the_host_does_not_trust_is_refused(app, social):
     reply = app.test_client().get("/social/users/me", headers={"Host": "other.test"})
 
     assert reply.status_code == 400
+
+
+@pytest.mark.slow
+def test_mounting_loads_no_library_that_only_the_site_needs(tmp_path):
+    program = """
+import sys
+from flask import Flask
+from follows.host import Follows
+app = Flask("host")
+Follows(app, identify=lambda: None, sign_in_url="/login")
+app.test_client().get("/")
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+
+    assert not set(loaded.split()) & {
+        *("PIL", "argon2", "duckdb", "charset_normalizer", "waitress", "uvicorn", "granian"),
+        *("alembic", "redis", "sqlalchemy", "prometheus_client", "urllib3", "follows.factory"),
+    }
+    assert list(tmp_path.iterdir()) == []
