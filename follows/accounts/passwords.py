@@ -6,8 +6,10 @@ The libraries are imported when first used, since a site whose host owns the acc
 import base64
 import secrets
 import unicodedata
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from follows.accounts.tokens import digest
 from follows.errors import Invalid
@@ -17,11 +19,20 @@ from follows.store.heavy import HeavyWork
 if TYPE_CHECKING:
     from argon2 import PasswordHasher
 
+T = TypeVar("T")
+
 SHORTEST = 8
 LONGEST = 256
 FEWEST_DIFFERENT = 3
 
 _HASHING = HeavyWork(at_once=2, in_line=16)
+_own_threads: ThreadPoolExecutor | None = None
+
+
+def hash_on_own_threads() -> None:
+    """For a server process with many threads: glibc keeps 19 MB for each one that has hashed."""
+    global _own_threads
+    _own_threads = ThreadPoolExecutor(2)
 
 
 def require_strong(password: str, field: str = "password") -> None:
@@ -37,17 +48,16 @@ def require_strong(password: str, field: str = "password") -> None:
 
 def hashed(password: str, field: str = "password") -> str:
     require_strong(password, field)
-    with _HASHING.turn():
-        return _hasher().hash(_normalised(password))
+    return _in_turn(lambda: _hasher().hash(_normalised(password)))
 
 
 def matches(stored_hash: str | None, password: str) -> bool:
     """It takes as long without a hash, so that timing does not tell who has a password."""
     from argon2.exceptions import InvalidHashError, VerificationError
 
+    typed = _normalised(password[: LONGEST + 1])
     try:
-        with _HASHING.turn():
-            _hasher().verify(stored_hash or _decoy(), _normalised(password[: LONGEST + 1]))
+        _in_turn(lambda: _hasher().verify(stored_hash or _decoy(), typed))
     except (VerificationError, InvalidHashError):
         return False
     return stored_hash is not None
@@ -61,6 +71,11 @@ def new_recovery_code() -> str:
 def recovery_digest(code: str) -> str:
     """A code is typed from paper, so case and grouping are ignored, and 0 is O and 1 is I."""
     return digest("".join(filter(str.isalnum, code.upper())).replace("0", "O").replace("1", "I"))
+
+
+def _in_turn(work: Callable[[], T]) -> T:
+    with _HASHING.turn():
+        return _own_threads.submit(work).result() if _own_threads else work()
 
 
 def _normalised(password: str) -> bytes:

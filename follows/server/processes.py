@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 
 from flask import Flask
 
+from follows.accounts import passwords
 from follows.common.logs import log
 from follows.server import address, connections, http, metrics_folder
 
@@ -71,6 +72,7 @@ class Processes:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         for other in {*self._listeners} - {listener}:
             other.close()
+        passwords.hash_on_own_threads()
         self._app.extensions["follows.worker"].start()
         # The signal handlers are inherited, so `_stopping` is set here as it is in the parent.
         http.serve(self._app, listener, self._threads, lambda: self._stopping or self._is_orphan())

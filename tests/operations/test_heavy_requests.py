@@ -8,6 +8,7 @@ import pytest
 import requests
 
 from tests.operations.live import Api, descendants
+from tests.support.clients import PASSWORD
 from tests.support.pictures import picture
 from tests.support.processes import Served
 
@@ -35,3 +36,17 @@ def test_a_worker_stays_under_400_mb_whatever_is_uploaded():
         assert {reply.json()["code"] for reply in replies[:4]} <= {"too-many-pixels", "busy"}
         assert {reply.status_code for reply in replies[4:]} == {200, 503}
         assert upload(long).status_code == 200
+
+
+def test_a_worker_does_not_keep_the_memory_of_each_password_that_it_hashed():
+    with Served("--no-redis", workers=1) as server, ThreadPoolExecutor(16) as pool:
+        [worker] = descendants(server.process.pid)
+
+        def sign_up(number):
+            form = requests.get(f"{server.url}/sign-up")
+            headers = {"X-CSRF-Token": form.json()["csrf_token"]}
+            person = {"name": f"Person {number}", "password": PASSWORD}
+            return requests.post(form.url, json=person, headers=headers, cookies=form.cookies)
+
+        assert {reply.status_code for reply in pool.map(sign_up, range(16))} == {201}
+        assert peak_megabytes(worker) < 200
