@@ -18,7 +18,6 @@ from follows.store.transaction import Transaction, transactional
 LONGEST_NAME = 100
 LONGEST_BIO = 300
 LONGEST_URL = 2000
-LONGEST_EXTERNAL_ID = external_ids.LONGEST
 KIND = "[a-z][a-z0-9_-]{0,31}"
 KIND_IN_WORDS = "a word such as topic, of up to 32 small letters, digits, _ and -"
 

@@ -6,7 +6,7 @@ must have been renamed there. Elsewhere it is a wish, which waits until the hand
 
 from sqlalchemy import bindparam, select, union_all
 
-from follows.accounts import handles, users, withheld
+from follows.accounts import handles, host_fields, users, withheld
 from follows.accounts.callers import Caller
 from follows.accounts.handles import Handle
 from follows.accounts.withheld import Withheld
@@ -57,6 +57,13 @@ def note_wish(tx: Transaction, user: Profile, wish: str) -> None:
 
 def is_met(user: Profile, wish: str) -> bool:
     return user.handle == wish.removeprefix("@")
+
+
+def is_the_hosts(user: Profile) -> bool:
+    """False if the handle that the user shows is known to differ from theirs at the host."""
+    sent, held = host_fields.sent(user), Withheld(user.id)
+    was_made_here = bool(sent) and "handle" not in sent
+    return not (was_made_here or held.has("wish") or held.has("handle"))
 
 
 def _is_open(reader: Reader, spelling: str, user_id: int | None) -> bool:

@@ -139,7 +139,11 @@ def _create(tx: Transaction, service: Caller, wanted: Wanted) -> Done:
 
 def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> Done:
     if wanted.kind not in (None, user.kind):
-        raise Invalid("kind", "fixed", f"The kind is {user.kind}, and cannot be changed.")
+        message = (
+            f"This id belongs to a {user.kind}, and a kind cannot be changed. "
+            "Keep the ids of things apart with a prefix, as in tag:7."
+        )
+        raise Invalid("kind", "fixed", message)
     if not user.is_person:
         users.refuse_for_a_thing(handle=bool(wanted.handle), private=bool(wanted.private))
     _require_authority(service, user, wanted)

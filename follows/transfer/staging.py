@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
-from follows.accounts import typed_text
-from follows.accounts.users import LONGEST_BIO, LONGEST_EXTERNAL_ID, LONGEST_NAME
+from follows.accounts import external_ids, typed_text
+from follows.accounts.users import LONGEST_BIO, LONGEST_NAME
 from follows.common import text
 from follows.transfer.conditions import Conditions, Test, value_of
 from follows.transfer.options import Options
@@ -24,6 +24,8 @@ from follows.transfer.sources.vocabulary import USER_STANDING, USER_UNREAD, fold
 from follows.transfer.summary import AboutUser, LeftOut, remarking
 from follows.transfer.workspace import BATCH, Spool, Workspace
 
+# Persian and emoji need these inside a word.
+_JOINER = re.compile("(?<=[^\x00-\x7f])[\u200c\u200d](?=.)")
 _WEB_ADDRESS = re.compile(r"https?://[!-~]{1,490}")
 _NO_KEY = frozenset(("", "NULL", "\\N"))
 _PROFILE_TEXTS = ("name", "handle", "portrait", "bio")
@@ -209,13 +211,15 @@ def _visible(typed: str) -> str:
 
 def _are_keys(cells: list[str]) -> bool:
     """`_key_fault` for a whole batch at once."""
-    short = max(map(len, cells), default=0) <= LONGEST_EXTERNAL_ID
+    short = max(map(len, cells), default=0) <= external_ids.LONGEST
     return short and _NO_KEY.isdisjoint(cells) and "".join(cells).isprintable()
 
 
 def _key_fault(role: str, cell: str) -> str | None:
     if cell in _NO_KEY:
         return f"it has no {role}"
-    if len(cell) > LONGEST_EXTERNAL_ID:
-        return f"the {role} is longer than {LONGEST_EXTERNAL_ID} characters"
-    return None if cell.isprintable() else f"the {role} {quoted(cell)} has an invisible character"
+    if len(cell) > external_ids.LONGEST:
+        return f"the {role} is longer than {external_ids.LONGEST} characters"
+    if _JOINER.sub("", cell).isprintable():
+        return None
+    return f"the {role} {quoted(cell)} has an invisible character"

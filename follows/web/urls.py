@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 from flask import current_app, url_for
 
 from follows.accounts.typed_text import is_web_address
-from follows.accounts.withheld import Withheld
 from follows.db.records import Card, Profile
+from follows.provisioning import host_handles
 from follows.settings import current_settings, origin_of
 from follows.web.paths import SLASH
 from follows.web.request import request
@@ -43,15 +43,13 @@ def at_the_host(user: Profile) -> str | None:
     if user.url:
         return user.url
     url = current_settings().profile_url
+    if "{handle}" in url and not host_handles.is_the_hosts(user):
+        # At the host, this handle may be a stranger's.
+        return None
     for name, value in (("{external_id}", user.external_id), ("{handle}", user.handle)):
         if name in url and not value:
             return None
         url = url.replace(name, quote(value or "", safe=""))
-    if "{handle}" in current_settings().profile_url:
-        held = Withheld(user.id)
-        if held.has("wish") or held.has("handle"):
-            # They have another handle here than at the host, where this one may be a stranger's.
-            return None
     return url or None
 
 

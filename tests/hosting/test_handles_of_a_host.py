@@ -127,3 +127,7 @@ def test_a_pasted_list_finds_each_by_their_spelling(site):
     )
 
     assert [(one.finding, one.user_id) for one in found] == [("match", one) for one in ids]
+
+
+def test_a_handle_that_was_made_here_is_no_link_to_the_host(site):
+    assert link(site, put(site, 1, None)) is None

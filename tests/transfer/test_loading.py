@@ -70,6 +70,12 @@ def test_uuids_become_external_ids(site, load, either_way):
     assert site.service.read(f"/users/ext:{IVY}")["handle"] == "ivy_l"
 
 
+def test_external_ids_may_hold_joiners(site, load):
+    load("follower,followee\nu:می‌خواهم,u:👩‍💻\n", keys="external")
+
+    assert pairs_of(site, by="external_id") == [("u:می‌خواهم", "u:👩‍💻")]
+
+
 def test_bad_rows_are_reported_and_the_rest_land(site, load):
     rows = [
         "1,2,",
