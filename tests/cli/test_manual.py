@@ -1,5 +1,7 @@
 """docs/operating.md leaves out no command, option, setting or metric."""
 
+import re
+import subprocess
 from pathlib import Path
 
 import click
@@ -40,3 +42,13 @@ def test_every_metric_is_described(site):
 
     assert names
     assert [name for name in names if f"`{name}" not in MANUAL] == []
+
+
+def test_the_line_that_reads_the_services_settings_skips_comments_and_quotes(tmp_path):
+    (tmp_path / "env").write_text('# The site\n\nA=x?y=1&z=$2\n; B=off\nC="Our app"\nD=two words\n')
+    line = re.search(r"^mapfile .*", MANUAL, re.MULTILINE)[0].replace("/etc/follows.env", "env")
+
+    script = line + '; env -i "${settings[@]}"'
+    printed = subprocess.check_output(["bash", "-c", script], cwd=tmp_path, text=True)
+
+    assert printed.splitlines() == ["A=x?y=1&z=$2", "C=Our app", "D=two words"]

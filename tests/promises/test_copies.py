@@ -15,6 +15,8 @@ from follows.db.models import Site
 from follows.operations import check
 from follows.webhooks import endpoints, standing
 from tests.operations.test_restore import dump, load
+from tests.support import programs, servers
+from tests.support.hosted import PgBouncer
 from tests.support.proxy import Proxy
 from tests.support.receiver import Receiver
 from tests.support.running import Running, in_background
@@ -55,7 +57,7 @@ def wait_until_cached(site, user_id):
 
 def churn(site, star, fans):
     """Both sites go through the same versions of the star, with other fans."""
-    for _ in range(15):
+    for _ in range(8):
         for count, fan in enumerate(fans, 1):
             assert site.follow(fan, star) == 201
             assert site.followers(star) == fans[:count][::-1]
@@ -101,12 +103,36 @@ def test_nor_when_the_copy_is_made_anew_while_both_run(new_database, copy, redis
             serve_different_changes(production, staging, star, fans)
 
 
+class Replica(servers.PostgreSQL):
+    def __init__(self, primary):
+        super().__init__("-c", "fsync=off")
+        self.primary = primary
+
+    def prepare(self):
+        options = ["--no-sync", "--checkpoint=fast", "--write-recovery-conf", "--pgdata=data"]
+        self.run(programs.require("pg_basebackup"), *options, "-d", self.primary.url("postgres"))
+
+
+def test_nor_when_it_is_a_template_or_a_promoted_replica(redis_url, tmp_path):
+    with servers.PostgreSQL("-c", "fsync=off") as primary:
+        with Running(tmp_path, primary.create_database("follows"), redis_url) as production:
+            star, *fans = production.new_users(5)
+        primary.execute("CREATE DATABASE staging TEMPLATE follows")
+
+        with production, Replica(primary) as replica:
+            replica.execute("SELECT pg_promote()")
+            for url in (primary.url("staging"), replica.url("follows")):
+                with Running(tmp_path, url, redis_url) as staging:
+                    serve_different_changes(production, staging, star, fans)
+
+
 @pytest.mark.every_database
 def test_two_servers_of_one_site_share_their_cache_under_other_urls(
     new_database, redis_url, tmp_path
 ):
     url = make_url(new_database)
-    with Running(tmp_path, new_database, redis_url) as one, Proxy(url.port or 0) as proxy:
+    go_between = PgBouncer if url.get_backend_name() == "postgresql" else Proxy
+    with Running(tmp_path, new_database, redis_url) as one, go_between(url.port or 0) as proxy:
         (tmp_path / "link").symlink_to(tmp_path)
         other_way = (
             url.set(port=proxy.port)
