@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -97,9 +99,14 @@ class Mount:
     def _ask_the_host(self, environ: WSGIEnvironment) -> tuple[Person | None, str | None]:
         """The host's hooks see a GET with no body, so that its CSRF check lets the request by."""
         as_a_read = {"REQUEST_METHOD": "GET", "CONTENT_LENGTH": "0", "wsgi.input": io.BytesIO()}
-        with self._host.request_context(environ | as_a_read), suppress(HTTPException):
+        context = self._host.request_context(environ | as_a_read)
+        run_hooks: Callable[..., object] = self._host.preprocess_request
+        if signature(run_hooks).parameters:
+            # From version 3.2, Flask passes the context to this method.
+            run_hooks = partial(run_hooks, context)
+        with context, suppress(HTTPException):
             # A hook that answers by itself has turned this browser away.
-            if self._host.preprocess_request() is None:
+            if run_hooks() is None:
                 language = self.hosts_language()
                 return self._identify(), language
         return None, None
