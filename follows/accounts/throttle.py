@@ -15,6 +15,8 @@ from follows.db.parameters import number
 from follows.errors import TooMany, Unavailable
 from follows.i18n import _, ngettext
 
+# A setting may lift a limit with a number that is too large for SQL.
+_MOST_SKIPPED = 10**15
 _RECORD = insert(Attempt)
 _NTH_NEWEST = (
     select(Attempt.expires_at)
@@ -38,7 +40,8 @@ def require_room(reader: Reader, limit: Limit, subject: object) -> None:
     wait = limit.seconds
     if limit.most:
         now, name = clock.now(), _bucket(limit, subject)
-        frees_at = reader.scalar(_NTH_NEWEST, name=name, now=now, skipped=limit.most - 1)
+        skipped = min(limit.most - 1, _MOST_SKIPPED)
+        frees_at = reader.scalar(_NTH_NEWEST, name=name, now=now, skipped=skipped)
         if frees_at is None:
             return
         wait = frees_at - now

@@ -19,7 +19,7 @@ _ERASED = (
 
 
 def delete_account(caller: Caller, user_id: int) -> jobs.Progress | None:
-    """For the user or a service. Returns the job if it is left to the worker."""
+    """Deletes an account for its user or a service. Returns the job if the worker goes on."""
     return settling.finish(_delete_account(caller, user_id))
 
 
@@ -36,7 +36,7 @@ def _delete_account(tx: Transaction, caller: Caller, user_id: int) -> jobs.Progr
 
 
 def erase(tx: Transaction, user: Profile) -> jobs.Progress:
-    """The caller took the site's turn, and then the user's lock."""
+    """Erases a user. The caller has called `site.take_turn`, and then locked the user."""
     roles.refuse_if_last_admin(tx, user)
     # A thing has no handle, but its external id is kept in the same way.
     handle = handles.stored(tx, user.id)

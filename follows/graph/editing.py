@@ -24,7 +24,7 @@ HANDLE_CHANGES = throttle.Limit(
 
 
 class Edit(NamedTuple):
-    """None leaves a field as it is."""
+    """The changes to make. None leaves a field as it is."""
 
     name: str | None = None
     handle: str | None = None
@@ -34,7 +34,7 @@ class Edit(NamedTuple):
     # The empty string removes the portrait.
     portrait_url: str | None = None
     unlisted: bool | None = None
-    # An upload, as `pictures.as_portrait` gives it.
+    # This is an upload, as `pictures.as_portrait` gives it.
     picture: bytes | None = None
     # The empty string ends the user's own choice.
     language: str | None = None
@@ -43,7 +43,7 @@ class Edit(NamedTuple):
 
 
 def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Progress | None]:
-    """The profile, and the job that goes on accepting requests if there are many."""
+    """Returns the profile, and the job that goes on accepting requests if there are many."""
     job = jobs.finish_if_small(requests.ACCEPT_ALL, _store(caller, user_id, wanted))
     return reads.active_profile(user_id), job
 
@@ -66,11 +66,11 @@ def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.
 def _changed_fields(before: Profile, after: Profile) -> set[str]:
     changed = {name for name in host_fields.ALL if getattr(before, name) != getattr(after, name)}
     is_new_upload = before.portrait_version != after.portrait_version
-    return changed | {"portrait_url"} if is_new_upload else changed
+    return {*changed, "portrait_url"} if is_new_upload else {*changed}
 
 
 def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:
-    """To a locked user. Only what differs is written, and a refusal comes before any write."""
+    """Edits a locked user. Only what differs is written, and a refusal comes before any write."""
     bio = (
         None if wanted.bio is None else typed_text.paragraphs("bio", wanted.bio, users.LONGEST_BIO)
     )

@@ -1,4 +1,4 @@
-"""The event log as outside readers get it: whole from their position on, or not at all."""
+"""The event log for outside readers, who get all of it from their position on, or an error."""
 
 from follows.db import events, going_back
 from follows.db.connection import snapshot
@@ -12,8 +12,8 @@ def head() -> int:
 
 
 def after(position: int, limit: int) -> tuple[list[events.Logged], int]:
-    """Events, and the newest position."""
-    # Numbered here as well as by the worker, so that a caller reads its own writes.
+    """Returns events and the newest position. It raises `Gone` if the log no longer has them."""
+    # The worker numbers events too, but a caller must see its own writes at once.
     events.number_committed()
     with snapshot() as reader:
         oldest, newest = events.bounds(reader)

@@ -12,7 +12,7 @@ WAIT_SECONDS = 5
 
 
 class HeavyWork:
-    """One kind of it. Memory and threads belong to a process, so all its sites share the bound.
+    """Bounds one kind of work. All the sites of a process share the bound, as they do its memory.
 
     Only `in_line` callers may wait, because each of them keeps one of the server's threads.
     """
@@ -30,7 +30,7 @@ class HeavyWork:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Take it outside any transaction. It is not re-entrant."""
+        """Waits for a turn. Do not take one inside a transaction, or inside another turn."""
         with self._holding(self._admitted, 0), self._holding(self._working, WAIT_SECONDS):
             yield
 

@@ -30,13 +30,13 @@ PAIR = select(*PROFILE_COLUMNS, _FOLLOWS).where(
 
 def active_profile(user_id: int) -> Profile:
     if current_cache():
-        return _active(profiles([user_id]).get(user_id))
-    return _active(stored_profile(user_id))
+        return _require_active(profiles([user_id]).get(user_id))
+    return _require_active(stored_profile(user_id))
 
 
 def profiles(user_ids: Iterable[int]) -> dict[int, Profile]:
-    """Those that exist, whatever their status."""
-    wanted = [user_id for user_id in dict.fromkeys(user_ids) if _possible(user_id)]
+    """Returns those of the users who exist, whatever their status."""
+    wanted = [user_id for user_id in dict.fromkeys(user_ids) if _can_be_an_id(user_id)]
     cache = current_cache()
     if cache is None or not wanted:
         return stored_profiles(wanted)
@@ -51,22 +51,22 @@ def profiles(user_ids: Iterable[int]) -> dict[int, Profile]:
 
 
 def page(user_id: int, side: Side, window: Window) -> tuple[Profile, Page]:
-    """An active user, and a part of one of their lists."""
+    """Returns an active user, and a page of one of their lists."""
     cached = _from_list(user_id, side, lambda cache: cache.page(user_id, side, window))
     if cached:
         owner, entries = cached
-        _active(owner)
+        _require_active(owner)
         _add_missing_cards(entries)
         return owner, Page.cut(entries, owner.count(side), window)
-    owner = _active(stored_profile(user_id))
+    owner = _require_active(stored_profile(user_id))
     found = list_queries.page(owner, side, window)
     setattr(owner, f"{side}_count", found.count)
     return owner, found
 
 
 def pair(follower_id: int, followee_id: int) -> tuple[Profile, Profile, bool]:
-    """Two active users, and whether the first follows the second."""
-    if not (_possible(follower_id) and _possible(followee_id)):
+    """Returns two active users, and whether the first follows the second."""
+    if not (_can_be_an_id(follower_id) and _can_be_an_id(followee_id)):
         raise no_such_user()
     if found := _from_membership(follower_id, "following", followee_id):
         return found
@@ -74,11 +74,15 @@ def pair(follower_id: int, followee_id: int) -> tuple[Profile, Profile, bool]:
         return found[1], found[0], found[2]
     rows = sql.rows(PAIR, follower=follower_id, followee=followee_id)
     users = {row[0]: Profile(*row[:-1]) for row in rows}
-    return _active(users.get(follower_id)), _active(users.get(followee_id)), bool(rows[0][-1])
+    return (
+        _require_active(users.get(follower_id)),
+        _require_active(users.get(followee_id)),
+        bool(rows[0][-1]),
+    )
 
 
 def stored_profile(user_id: int) -> Profile | None:
-    row = sql.first(PROFILE, user=user_id) if _possible(user_id) else None
+    row = sql.first(PROFILE, user=user_id) if _can_be_an_id(user_id) else None
     return Profile(*row) if row else None
 
 
@@ -94,7 +98,11 @@ def _from_membership(
     if found is None:
         return None
     user, present, other = found
-    return _active(user), _active(other) if other else active_profile(other_id), present
+    return (
+        _require_active(user),
+        _require_active(other) if other else active_profile(other_id),
+        present,
+    )
 
 
 def _from_list(
@@ -102,13 +110,13 @@ def _from_list(
 ) -> T | None:
     """Reads from a cached list, filling it first if that falls to this caller."""
     cache = current_cache()
-    if cache is None or not _possible(user_id):
+    if cache is None or not _can_be_an_id(user_id):
         return None
     answer = read(cache)
     hit = answer is not None and not isinstance(answer, FillPermit)
     (metrics.CACHE_HITS if hit else metrics.CACHE_MISSES).inc()
     if isinstance(answer, FillPermit):
-        owner = _active(stored_profile(user_id))
+        owner = _require_active(stored_profile(user_id))
         members = list_queries.newest_members(owner, side, LIST_CAPACITY)
         if members is None:
             return None
@@ -126,11 +134,11 @@ def _add_missing_cards(entries: list[Entry]) -> None:
             entry.card = found.get(entry.card.id, entry.card)
 
 
-def _active(user: Profile | None) -> Profile:
+def _require_active(user: Profile | None) -> Profile:
     if user is None or user.status != "active":
         raise no_such_user()
     return user
 
 
-def _possible(user_id: int) -> bool:
+def _can_be_an_id(user_id: int) -> bool:
     return 0 <= user_id <= LARGEST_ID

@@ -71,6 +71,13 @@ def test_no_number_in_a_body_is_a_server_error(site, alice, bob, admin):
             assert caller.post(path, body).status_code < 500, (path, body)
 
 
+@pytest.mark.every_database
+def test_a_limit_can_be_lifted_with_any_number(make_site):
+    site = make_site(write_limit=10**30, daily_follow_limit=10**30)
+
+    assert site.person("Ivy").follow(site.person("Jun")).status_code == 201
+
+
 def test_suggestions_refuse_a_limit_that_they_cannot_give(alice):
     assert alice.get("/users/1/suggestions?limit=50").status_code == 200
     assert refusal(alice.get("/users/1/suggestions?limit=51")) == (422, "invalid")

@@ -1,6 +1,6 @@
 """How users, lists and jobs look in JSON."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
 from flask import Response, url_for
@@ -15,12 +15,12 @@ from follows.web.api.paging import as_cursor
 from follows.web.request import request
 from follows.web.responses import respond
 
-# Named by `one_of`, where msgspec cannot see them.
+# `one_of` lists its structs here for the OpenAPI document, as msgspec cannot find them.
 ALTERNATIVES: list[type[Struct]] = []
 
 
 def one_of(*shapes: type[Struct]) -> Meta:
-    """For `Annotated[Any, ...]`, as msgspec has no union of structs without a tag."""
+    """Describes a union in `Annotated[Any, ...]`. msgspec's own would need a tag in the JSON."""
     ALTERNATIVES.extend(shapes)
     refs = [{"$ref": f"#/components/schemas/{shape.__name__}"} for shape in shapes]
     return Meta(extra_json_schema={"anyOf": refs})
@@ -117,18 +117,14 @@ P = TypeVar("P", bound=Person)
 
 
 def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
-    return shape(*_fields(card, for_service), **more)
-
-
-def _fields(card: Card, for_service: bool) -> tuple[Any, ...]:
-    """Runs for each row of a list, and so calls as little as it can."""
+    """Builds `Person` or a subclass, whose own fields are given as `more`."""
     portrait = urls.portrait(card) if card.portrait_version else card.portrait_url
     if portrait and portrait.startswith("/"):
         portrait = urls.absolute(portrait)
     external_id = card.external_id if for_service else UNSET
     handle = card.handle or ("" if card.is_person else None)
-    joined = datetime.fromtimestamp(card.created_at, UTC)
-    return card.id, card.name, handle, card.kind, portrait, joined, external_id
+    joined = as_datetime(card.created_at)
+    return shape(card.id, card.name, handle, card.kind, portrait, joined, external_id, **more)
 
 
 def user(profile: Profile) -> User:
@@ -157,12 +153,14 @@ def user(profile: Profile) -> User:
 def user_list(page: Page) -> UserList:
     service = request.caller.sees_external_ids
     items = [
-        ListItem(
-            *_fields(entry.card, service),
-            followed_at=datetime.fromtimestamp(entry.at, UTC),
+        person(
+            ListItem,
+            entry.card,
+            service,
+            followed_at=as_datetime(entry.at),
             mutual=bool(entry.mutual),
         )
-        if entry.card.status == "active"
+        if entry.card.active
         else UnavailableUser(entry.card.id, True)
         for entry in page.entries
     ]
@@ -181,7 +179,7 @@ def sign_in_link(link: links.Issued) -> SignInLink:
 
 
 def respond_with_job(progress: Progress, message: str = "") -> Response:
-    """For work that is left to the background. A browser is sent to its progress."""
+    """Answers 202 for work that goes on in the background. A browser is sent to its progress."""
     result = job(progress)
     return respond(
         result, status=202, headers=[("Location", result.url)], redirect=result.url, message=message

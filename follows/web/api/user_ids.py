@@ -15,7 +15,7 @@ from follows.graph.relationships import MOST_AT_ONCE
 from follows.web.paths import SLASH
 from follows.web.request import request
 
-# No user has it, so the unknown and the impossible get their 404 at the same step.
+# No user has this id. It stands for any that cannot exist, which so gets the usual 404.
 NOBODY = -1
 
 _REF = r"^(-?[0-9]+|ext:[\s\S]+)$"
@@ -51,24 +51,24 @@ class UsersQuery(Struct, kw_only=True):
     ] = []
 
     def refs(self) -> list[int | str] | None:
-        """None if neither is given."""
+        """Returns the users that `ids` and `id` name, or None if neither is given."""
         refs = [*(self.ids or ()), *self.id]
         if len(refs) > MOST_AT_ONCE:
             raise Invalid("id", "too-many", f"One call can name {MOST_AT_ONCE} users in all.")
         return refs if refs or self.ids is not None else None
 
 
-class _Name(str):
-    """Left for the gate to look up, which knows by then who is asking."""
+class _Unresolved(str):
+    """`me` or `ext:VALUE` in a path. The gate looks it up, once it knows who is asking."""
 
 
 class UserConverter(BaseConverter):
     regex = r"-?[0-9]+|me|ext:[^/]+"
-    # Werkzeug takes that slash to mean several segments, and would try each route in turn.
+    # Werkzeug would take the slash in that pattern to mean that it matches several segments.
     part_isolating = True
 
     def to_python(self, value: str) -> int | str:
-        return _Name(value.replace(SLASH, "/")) if value[0].isalpha() else _number(value)
+        return _Unresolved(value.replace(SLASH, "/")) if value[0].isalpha() else _number(value)
 
 
 class ExternalIdConverter(BaseConverter):
@@ -78,7 +78,7 @@ class ExternalIdConverter(BaseConverter):
 
 def resolve_in_path(arguments: dict[str, Any]) -> None:
     for name, value in arguments.items():
-        if isinstance(value, _Name):
+        if isinstance(value, _Unresolved):
             is_me = value == "me"
             arguments[name] = callers.require_user(request.caller).id if is_me else resolve(value)
 
@@ -111,7 +111,7 @@ def resolve_all(refs: Sequence[int | str]) -> list[int]:
 
 
 def as_given(ref: int | str) -> int | str:
-    """For a reply that names users in the caller's own terms, whether they exist or not."""
+    """Returns an id as a reply repeats it: in the caller's own terms, whether it exists or not."""
     is_number = isinstance(ref, str) and not ref.startswith("ext:") and len(ref) < 40
     if is_number or isinstance(ref, int):
         return int(ref)

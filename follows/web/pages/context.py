@@ -43,7 +43,7 @@ def rows(cards: Sequence[Card]) -> list[Row]:
     viewer = request.caller.user
     if viewer is None:
         return [Row(card, _NO_TIES, "visitor") for card in cards]
-    standing = ties.of_viewer(viewer, [card.id for card in cards])
+    standing = ties.with_each(viewer.id, [card.id for card in cards])
     return [
         Row(card, standing[card.id], "self" if card.id == viewer.id else "other") for card in cards
     ]

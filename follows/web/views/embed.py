@@ -148,7 +148,7 @@ def buttons(caller: Caller, query: ButtonsQuery) -> Response:
 
 def _buttons(caller: Caller, ids: list[int]) -> list[Button | None]:
     found = {i: user for i, user in reads.profiles(ids).items() if user.active}
-    standing = ties.of_viewer(caller.user, list(found)) if caller.user else {}
+    standing = ties.with_each(caller.user.id, list(found)) if caller.user else {}
     return [
         _button(found[i], _state(caller, found[i], standing.get(i, Ties()))) if i in found else None
         for i in ids
