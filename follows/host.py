@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from markupsafe import Markup
 from werkzeug.local import LocalProxy
 
 from follows.common.logs import log
-from follows.errors import Problem, SetupError, Unavailable
+from follows.errors import Invalid, Problem, SetupError, Unavailable
 from follows.hosting.mount import Identify, Mount, Options
 from follows.hosting.records import Person, Thing
 from follows.i18n import translatable
@@ -175,4 +176,13 @@ def _button(mount: Mount, user_id: int, count: bool) -> Markup:
 
 
 def _log_failure(function: str, error: Exception) -> None:
-    log.error("%s failed: %s", function, error, exc_info=not isinstance(error, Problem))
+    if isinstance(error, Invalid):
+        _log_once(function, error.message)
+    else:
+        log.error("%s failed: %s", function, error, exc_info=not isinstance(error, Problem))
+
+
+@lru_cache(1000)
+def _log_once(function: str, message: str) -> None:
+    """A bad id is refused on every page that shows it, and one line for it is enough."""
+    log.error("%s failed: %s", function, message)

@@ -38,7 +38,7 @@ def require_valid(value: str) -> None:
     if not is_valid(value):
         message = (
             f"An external id has 1 to {LONGEST} characters, with no control character "
-            "and no space at either end."
+            f"and no space at either end. This one is {value!a:.60}."
         )
         raise Invalid("external_id", "invalid", message)
 

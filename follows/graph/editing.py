@@ -64,9 +64,12 @@ def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.
 
 
 def _changed_fields(before: Profile, after: Profile) -> set[str]:
-    changed = {name for name in host_fields.ALL if getattr(before, name) != getattr(after, name)}
-    is_new_upload = before.portrait_version != after.portrait_version
-    return {*changed, "portrait_url"} if is_new_upload else {*changed}
+    changed: set[str] = {
+        name for name in host_fields.ALL if getattr(before, name) != getattr(after, name)
+    }
+    if before.portrait_version != after.portrait_version:
+        changed.add("portrait_url")
+    return changed
 
 
 def apply(tx: Transaction, user: Profile, wanted: Edit) -> jobs.Progress | None:

@@ -160,7 +160,7 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
 @contextmanager
 def expecting_version(user: Profile | None) -> Iterator[None]:
     """Inside this block, a write is refused if the user has changed since they were read."""
-    token = _expected.set(user and (user.id, user.version))
+    token = _expected.set((user.id, user.version) if user else None)
     try:
         yield
     finally:

@@ -95,6 +95,13 @@ def test_a_bad_portrait_is_dropped_and_logged_once(host, caplog, portrait):
     assert "The portrait_url was dropped." in warning
 
 
+def test_an_id_with_a_space_at_its_end_draws_no_button_and_is_logged_once(host, caplog):
+    thing = Thing(f"{uuid4()} ", "Python")
+
+    assert [button_of(host, thing) for _ in range(3)] == [None] * 3
+    assert sum("follow_button" in line and thing.id in line for line in caplog.messages) == 1
+
+
 def test_a_bad_portrait_that_is_stored_already_gives_way_to_initials(site, alice, bob):
     broken = update(User).filter_by(id=bob.id).values(portrait_url="https://[img]/a.png")
     site.run(write, lambda connection: connection.run(broken))

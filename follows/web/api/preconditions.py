@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from flask import Flask, Response, current_app
+from flask import Flask, current_app
+from werkzeug import Response
 
 from follows.accounts import external_ids
 from follows.errors import precondition_failed

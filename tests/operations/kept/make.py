@@ -74,6 +74,8 @@ def fill():
     one_sided.add(MUTE, Actor(frank.id), eve.id)
     editing.edit(Caller(eve), eve.id, editing.Edit(unlisted=True, language="es"))
     upserts.put(Caller(service=True), Wanted("hosted", "Hosted", handle="alice"))
+    gone = upserts.put(Caller(service=True), Wanted("gone", "Gone", handle="Gone.Away"))
+    deletion.delete_account(Caller(service=True), gone.user.id)
     endpoints.add("http://127.0.0.1/hook")
 
     # As a worker and an import leave them when they are killed.
