@@ -1,12 +1,21 @@
 """Everything that stands between one user and some others, read in one statement."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from msgspec import defstruct
-from sqlalchemy import literal_column, select, union_all
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Executable,
+    any_,
+    bindparam,
+    literal_column,
+    select,
+    union_all,
+)
 
-from follows.db.connection import Reader, sql
+from follows.db.connection import Reader, current_database, sql
 from follows.db.models import ArchivedFollow, Bell
 from follows.db.parameters import IDS, number
 from follows.graph import relations
@@ -39,21 +48,31 @@ class Ties(_Flags):  # type: ignore[misc]
         return bool(self.blocking or self.blocked_by)
 
 
-TIES = union_all(
-    *(
-        select(other, literal_column(f"'{tie}'")).where(user == number("user"), other.in_(IDS))
-        for tie, (user, other) in _COLUMNS.items()
+def _query(is_wanted: Callable[[Any], Any]) -> Executable:
+    return union_all(
+        *(
+            select(other, literal_column(f"'{tie}'")).where(own == number("user"), is_wanted(other))
+            for tie, (own, other) in _COLUMNS.items()
+        )
     )
-)
+
+
+_WITH_ONE = _query(lambda other: other == number("other"))
+_WITH_EACH = _query(lambda other: other.in_(IDS))
+# psycopg would take longer to parse the list in each part than PostgreSQL takes to answer.
+_ID_ARRAY = bindparam("ids", type_=ARRAY(BigInteger))
+_WITH_EACH_ON_POSTGRESQL = _query(lambda other: other == any_(_ID_ARRAY))
 
 
 def with_each(user_id: int, other_ids: Sequence[int], reader: Reader = sql) -> dict[int, Ties]:
     found = {other_id: Ties() for other_id in other_ids}
     if found:
-        for other_id, tie in reader.rows(TIES, user=user_id, ids=list(found)):
+        on_postgresql = current_database().dialect == "postgresql"
+        query = _WITH_EACH_ON_POSTGRESQL if on_postgresql else _WITH_EACH
+        for other_id, tie in reader.rows(query, user=user_id, ids=list(found)):
             setattr(found[other_id], tie, True)
     return found
 
 
 def between(user_id: int, other_id: int, reader: Reader = sql) -> Ties:
-    return with_each(user_id, [other_id], reader)[other_id]
+    return Ties(**{tie: True for _, tie in reader.rows(_WITH_ONE, user=user_id, other=other_id)})
