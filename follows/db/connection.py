@@ -90,7 +90,7 @@ class Connection(Reader):
         return self._call(lambda: _rows_of(self._connection.execute(statement, params)))
 
     def run(self, statement: Executable, /, **params: Any) -> int:
-        """Returns the number of rows matched."""
+        """Returns the number of rows that an UPDATE or a DELETE matched."""
         return self._call(lambda: self._connection.execute(statement, params).rowcount)
 
     def insert(self, statement: Executable, /, **params: Any) -> int:
@@ -114,6 +114,8 @@ class Connection(Reader):
             with closing(self._connection.connection.cursor()) as cursor:
                 yield cursor
         except self.database.driver.Error as error:
+            if self.database.engine.dialect.is_disconnect(error, None, None):
+                self.discard()
             raise self._translated(error) from error
 
     @contextmanager

@@ -93,8 +93,6 @@ def engine_options(url: URL) -> dict[str, Any]:
         "max_overflow": 24,
         "pool_timeout": LOCK_WAIT_SECONDS,
         "hide_parameters": True,
-        # Otherwise an INSERT does not always tell how many rows it added.
-        "execution_options": {"preserve_rowcount": True},
     }
     if sqlite_path(url):
         return options | {

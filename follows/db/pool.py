@@ -33,6 +33,7 @@ class Pool:
         on_down: Callable[[BaseException], None],
         on_back: Callable[[], None],
     ) -> None:
+        """`open_connection` gets a connection's `info`, and the arguments for the driver."""
         self._engine, self._open_connection = engine, open_connection
         self._on_down, self._on_back = on_down, on_back
         self.is_sqlite = engine.dialect.name == "sqlite"
@@ -136,13 +137,25 @@ class _Forks:
         return threading.RLock()
 
     def begin(self) -> None:
+        """SQLite forbids carrying an open connection across a fork, even one that stays unused."""
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
         self.under_way.acquire()
-        pools, deadline = list(self.pools), time.monotonic() + LOCK_WAIT_SECONDS
+        while not self._close_all(seconds=0.2) and time.monotonic() < deadline:
+            # A thread may need a second connection before it can give back its first.
+            self.under_way.release()
+            time.sleep(0.01)
+            self.under_way.acquire()
+
+    def _close_all(self, seconds: float) -> bool:
+        """Returns whether those to SQLite that were in use have been closed in that time."""
+        pools, deadline = list(self.pools), time.monotonic() + seconds
         for pool in pools:
             pool.drop_idle_connections()
-        # SQLite forbids carrying an open connection across a fork, even one that stays unused.
-        while any(pool.is_sqlite and pool.open for pool in pools) and time.monotonic() < deadline:
+        while any(pool.is_sqlite and pool.open for pool in pools):
+            if time.monotonic() > deadline:
+                return False
             time.sleep(0.001)
+        return True
 
 
 _forks = _Forks()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ClauseElement, text
+from sqlalchemy import Executable, text
 from sqlalchemy.dialects import mysql, postgresql, sqlite
 
 from follows.db.connection import Connection
@@ -19,7 +19,7 @@ def add_to_counters(
 
 
 @cache
-def _adding_upsert(dialect: str, model: type[Base]) -> ClauseElement:
+def _adding_upsert(dialect: str, model: type[Base]) -> Executable:
     counters = [column for column in model.__table__.columns if not column.primary_key]
     if dialect == "mysql":
         on_mysql = mysql.insert(model)
@@ -27,7 +27,7 @@ def _adding_upsert(dialect: str, model: type[Base]) -> ClauseElement:
             {c.name: c + on_mysql.inserted[c.name] for c in counters}
         )
     insert = (sqlite if dialect == "sqlite" else postgresql).insert(model)
-    statement: ClauseElement = insert.on_conflict_do_update(
+    statement: Executable = insert.on_conflict_do_update(
         index_elements=list(model.__table__.primary_key),
         set_={c.name: c + insert.excluded[c.name] for c in counters},
     )

@@ -110,6 +110,8 @@ def test_a_child_works_though_another_thread_was_writing_at_the_fork(site, datab
             add(connection)
             inside.set()
             time.sleep(0.2)
+            # This needs a second connection, while the fork waits for the first.
+            sql.rows(select(Attempt.id))
 
         def in_the_parent():
             with app.app_context(), heavy.turn():

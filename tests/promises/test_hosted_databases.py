@@ -101,7 +101,7 @@ def test_connections_that_a_nat_forgot_are_replaced(relayed, tmp_path, caplog):
 
 def test_a_command_outlives_a_connection_that_a_nat_forgot(postgresql_server, monkeypatch):
     def read_twice():
-        with opened_site():
+        with opened_site("create"):
             first = sql.scalar(select(1))
             relay.forget_connections()
             second = sql.scalar(select(2))

@@ -66,7 +66,7 @@ def test_text_is_stored_and_found_as_text(site):
 @pytest.mark.every_database
 def test_a_write_that_fails_halfway_stores_nothing(site):
     def work(connection):
-        assert connection.run(ADD, bucket="first", expires_at=1) == 1
+        connection.run(ADD, bucket="first", expires_at=1)
         raise KeyError
 
     with pytest.raises(KeyError):

@@ -104,6 +104,11 @@ class Running:
 
     def wait_for_passes(self, count=2):
         """Of the worker's repair of Redis."""
+
+        def last_pass():
+            # There is no marker for a moment when a new database server gets a new namespace.
+            return wait_until(self.marker, what="a marker").last_pass
+
         for _ in range(count):
-            last = self.marker().last_pass
-            wait_until(lambda last=last: self.marker().last_pass != last, what="the worker")
+            last = last_pass()
+            wait_until(lambda last=last: last_pass() != last, what="the worker")

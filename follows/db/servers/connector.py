@@ -72,7 +72,7 @@ class Connector:
         return found if own.name in found else None
 
     def _open(self, node: Address | None) -> Session:
-        options = self._options | {"autocommit": True}
+        options: dict[str, Any] = self._options | {"autocommit": True}
         if node:
             options["host"], options["port"] = node
         if self._dialect == "mysql":
@@ -83,7 +83,8 @@ class Connector:
         # The server keeps 63 bytes of a name.
         name = f"{options.get('application_name', 'follows')[:48]}-{secrets.token_hex(5)}"
         keep_alive = {option: value for option, (_, value) in sockets.KEEP_ALIVE.items()}
-        connection = self._driver.connect(**keep_alive | options | {"application_name": name})
+        options = keep_alive | options | {"application_name": name}
+        connection = self._driver.connect(**options)
         return Session(connection, node, name, "postgresql")
 
     def _set_up(self, session: Session) -> Session:

@@ -15,9 +15,16 @@ from follows.db.dialects import LOCK_WAIT_SECONDS
 
 _THREAD_STAYS_SECONDS = 0.2
 
-# A forked child closes its copies, or it would hold the locks of a parent that has died.
 _open_files: WeakSet[FileIO] = WeakSet()
-os.register_at_fork(after_in_child=lambda: [file.close() for file in list(_open_files)])
+
+
+def _close_inherited_files() -> None:
+    """A forked child would otherwise hold the locks of a parent that has died."""
+    for file in list(_open_files):
+        file.close()
+
+
+os.register_at_fork(after_in_child=_close_inherited_files)
 
 
 class FileLock:
