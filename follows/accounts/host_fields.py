@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import User
-from follows.db.parameters import number
+from follows.db.parameters import IDS
 from follows.db.records import Profile
 from follows.errors import Forbidden
 from follows.i18n import _
@@ -16,7 +16,7 @@ from follows.settings import current_settings
 Field = Literal["name", "handle", "bio", "portrait_url", "private"]
 ALL: tuple[Field, ...] = get_args(Field)
 
-_OF_USER = select(User.host_fields).where(User.id == number("user"))
+_OF_USERS = select(User.id, User.host_fields).where(User.id.in_(IDS))
 
 
 def closed(user: Profile, reader: Reader = sql) -> set[str]:
@@ -31,7 +31,11 @@ def always_closed(user: Profile) -> set[str]:
 
 
 def sent(user: Profile, reader: Reader = sql) -> set[str]:
-    return parsed(user.external_id and reader.scalar(_OF_USER, user=user.id))
+    return sent_by_user([user.id], reader)[user.id] if user.external_id else set()
+
+
+def sent_by_user(user_ids: list[int], reader: Reader) -> dict[int, set[str]]:
+    return {user_id: parsed(stored) for user_id, stored in reader.rows(_OF_USERS, ids=user_ids)}
 
 
 def parsed(stored: str | None) -> set[str]:

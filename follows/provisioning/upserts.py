@@ -93,6 +93,7 @@ def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done |
         site.take_turn(tx)
     known = external_ids.owner_ids([one.external_id for one in batch], tx)
     tx.lock(*known.values())
+    sent = host_fields.sent_by_user(list(known.values()), tx)
     results: list[Done | Problem] = []
     for one in batch:
         user = tx.users.get(known.get(one.external_id, -1))
@@ -107,7 +108,10 @@ def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done |
             # Each comes before the item's first write, so the transaction can go on.
             results.append(refusal)
         else:
-            known[one.external_id] = done.user.id
+            known[one.external_id] = user_id = done.user.id
+            if (fields := one.host_fields_after(sent.get(user_id, set()))) != sent.get(user_id):
+                host_fields.store(tx, user_id, fields)
+                sent[user_id] = fields
             results.append(done)
     return results
 
@@ -132,7 +136,6 @@ def _create(tx: Transaction, service: Caller, wanted: Wanted) -> Done:
     )
     if wish and not host_handles.is_met(user, wish):
         host_handles.note_wish(tx, user, wish)
-    host_fields.store(tx, user.id, wanted.host_fields_after(set()))
     _grant_role(tx, service, user, wanted)
     return Done(user, "created", wanted.warnings)
 
@@ -157,9 +160,6 @@ def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> 
         host_handles.note_wish(tx, user, wish)
     if edit != editing.Edit():
         job = editing.apply(tx, user, edit._replace(handle=None))
-    fields = host_fields.sent(user, tx)
-    if wanted.host_fields_after(fields) != fields:
-        host_fields.store(tx, user.id, wanted.host_fields_after(fields))
     return Done(user, "unchanged" if user == before else "updated", wanted.warnings, job)
 
 

@@ -32,6 +32,8 @@ class Wanted(NamedTuple):
     def host_fields_after(self, before: set[str]) -> set[str]:
         """They add up, since a host's buttons may send fewer fields than its sign-in does."""
         sent = {field for field in host_fields.ALL if getattr(self, field) is not None}
+        if not self.handle:
+            sent.discard("handle")
         return (before | sent).difference(self.editable)
 
 
