@@ -122,7 +122,7 @@ class Cast:
         if caller is self.suspended:
             browser = self.site.browser()
             browser.post("/sign-in", handle="sam", password=examples.PASSWORD)
-            cookie = browser.http.get_cookie("suspended")
+            cookie = browser.http.get_cookie("follows.suspended")
         else:
             cookie = caller.browser().http.get_cookie("follows.session")
         return f"127.0.0.1\tFALSE\t/\tFALSE\t0\t{cookie.key}\t{cookie.value}\n"

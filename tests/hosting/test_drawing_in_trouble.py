@@ -6,7 +6,9 @@ from contextlib import closing
 
 import pytest
 from flask import render_template_string
+from sqlalchemy import NullPool, create_engine
 
+from follows.db import engines
 from follows.host import Person
 
 BUTTONS = """{% for n in range(20, 30) %}{{ follow_button(Person(n, "New")) }}
@@ -47,6 +49,20 @@ def test_a_locked_database_costs_a_page_one_wait(host, tmp_path):
     host.social.put(Person(1, "Known"))
     with closing(sqlite3.connect(tmp_path / "follows" / "follows.db")) as other:
         other.execute("BEGIN IMMEDIATE")
+        began = time.monotonic()
+
+        assert draw(host).split() == ["/social/"] * 10
+        assert time.monotonic() - began < 14
+
+
+@pytest.mark.slow
+def test_so_does_a_backups_lock_on_a_database_server(make_host, mariadb_server):
+    mariadb_server.create_database("drawing")
+    url = mariadb_server.url("drawing")
+    host = make_host({"FOLLOWS_DATABASE_URL": url})
+    host.social.put(Person(1, "Known"))
+    with create_engine(engines.parse_url(url, "url"), poolclass=NullPool).connect() as backup:
+        backup.exec_driver_sql("FLUSH TABLES WITH READ LOCK")
         began = time.monotonic()
 
         assert draw(host).split() == ["/social/"] * 10

@@ -85,8 +85,9 @@ def test_each_test_may_name_a_folder_of_its_own(host, tmp_path):
 
 
 @pytest.mark.parametrize("variable", ["FOLLOWS_DATA_DIR", "FOLLOWS_DATABASE_URL"])
-def test_a_second_site_never_opens_the_firsts_data(host, monkeypatch, tmp_path, variable):
+def test_a_second_site_never_opens_the_firsts_data(make_host, monkeypatch, tmp_path, variable):
     monkeypatch.setenv(variable, f"{'sqlite:///' * variable.endswith('URL')}{tmp_path}/first")
+    host = make_host()
     forum = Follows(host.app, prefix="/forum", identify=host.identify, sign_in_url="/login")
     host.social.put(IVY)
     try:
