@@ -57,18 +57,26 @@ def suggested(found: Sequence[Suggestion]) -> list[tuple[Row, Suggestion]]:
     return list(zip(rows([suggestion.user for suggestion in found]), found, strict=True))
 
 
+def profile_list(
+    owner: Profile, side: Side, page: Page, path: str = "", only: lists.Filter | None = None
+) -> Context:
+    """A page of one of a profile's lists. `path` is the list's, if it is not this request's."""
+    row, *listed = rows([owner, *(entry.card for entry in page.entries)])
+    if not visibility.may_see_lists(request.caller, owner, row.ties):
+        return {"row": row, "listed": ProfileList(side, None, [], "", only)}
+    more = paging.next_url(page.next_cursor, path)
+    return {"row": row, "listed": ProfileList(side, page, listed, more, only)}
+
+
 def profile(
     owner: Profile, side: Side, page: Page, path: str = "", only: lists.Filter | None = None
 ) -> Context:
-    """A profile with a page of one of its lists. `path` is the list's, if it is not this page's."""
-    row, *listed = rows([owner, *(entry.card for entry in page.entries)])
-    if not visibility.may_see_lists(request.caller, owner, row.ties):
-        return {"row": row, "known": None, "listed": ProfileList(side, None, [], "", only)}
+    """A whole profile, whose head also names the followers whom the viewer follows."""
+    shown = profile_list(owner, side, page, path, only)
     viewer, known = request.caller.user, None
-    if viewer and viewer.id != owner.id:
+    if viewer and viewer.id != owner.id and shown["listed"].page:
         known = lists.known_followers(viewer, owner, Window(limit=2))
-    more = paging.next_url(page.next_cursor, path)
-    return {"row": row, "known": known, "listed": ProfileList(side, page, listed, more, only)}
+    return shown | {"known": known}
 
 
 def profile_from_the_top(user_id: int, side: Side) -> Context:

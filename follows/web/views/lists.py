@@ -77,12 +77,13 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
         )
     if request.answer == "json":
         return respond(schemas.user_list(page))
+    context_of = context.profile if request.answer == "page" else context.profile_list
     return respond(
         # A page needs the result only when it is empty, to lead back to the first page.
         None if page.entries else schemas.user_list(page),
         page="profiles/profile.html",
         partial="profiles/_rows.html" if query.cursor else "profiles/_list.html",
-        context=context.profile(owner, side, page, only=only),
+        context=context_of(owner, side, page, only=only),
     )
 
 
