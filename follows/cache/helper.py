@@ -48,7 +48,9 @@ class Cache:
         found: dict[int, Profile] = {}
         permit = FillPermit(_token(), [])
         wanted = self.by_part(user_ids)
-        args = {part: (permit.token, *ids) for part, ids in wanted.items()}
+        args: dict[int, Sequence[str | int]] = {
+            part: (permit.token, *ids) for part, ids in wanted.items()
+        }
         for part, answer in self.client.read_each("read_profiles", args).items():
             if answer is None:
                 continue

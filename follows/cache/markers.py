@@ -46,7 +46,7 @@ def advance(client: "Client", advances: Sequence[Advance]) -> int:
 
     Returns how many parts answered.
     """
-    args = {}
+    args: dict[int, Sequence[str | int]] = {}
     for seen, epoch, position, stamp, versions in advances:
         pairs = [number for pair in versions.items() for number in pair]
         marker = (secrets.token_hex(8), epoch, position, stamp, seen.read_at)

@@ -16,10 +16,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import literal_column, select, update
+from sqlalchemy import Select, literal_column, select, update
 
 from follows.cache import markers
-from follows.db import engines, going_back
+from follows.db import going_back
 from follows.db.connection import Connection, Reader, current_database, sql, write
 from follows.db.models import Site
 from follows.errors import Unavailable
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # Servers that are running take up a new namespace at their worker's next pass.
 HAND_OVER_SECONDS = 0.4
 # The nodes of a Galera cluster are several locations of one database.
-MOST_MYSQL_LOCATIONS = 24
+MOST_GALERA_NODES = 24
 
 _LOCATION = {
     "sqlite": [],
@@ -50,7 +50,7 @@ _LOCATION = {
     ],
 }
 # One statement, so that the row and its location come from the same server.
-_READ = {
+_READ: dict[str, Select[*tuple[Any, ...]]] = {
     dialect: select(Site.cache_namespace, Site.cache_locations, *map(literal_column, parts))
     for dialect, parts in _LOCATION.items()
 }
@@ -96,7 +96,7 @@ def _store_new(connection: Connection) -> str:
     name, locations, here = _read(connection)
     if name and here in locations:
         return name
-    others = locations[: MOST_MYSQL_LOCATIONS - 1] if connection.dialect == "mysql" else []
+    others = locations[: MOST_GALERA_NODES - 1] if current_database().is_galera else []
     name = secrets.token_hex(6)
     connection.run(
         update(Site).values(cache_namespace=name, cache_locations=" ".join([here, *others]))
@@ -108,7 +108,7 @@ def _read(reader: Reader) -> tuple[str | None, list[str], str]:
     """Returns the stored namespace, its locations, and the location that the row was read at."""
     database = current_database()
     name, locations, *parts = reader.rows(_READ[database.dialect])[0]
-    if path := engines.sqlite_path(database.engine.url):
+    if path := database.sqlite_path:
         parts = _of_file(path)
     here = hashlib.sha256(" ".join(map(str, parts)).encode()).hexdigest()[:16]
     return name, (locations or "").split(), here

@@ -28,7 +28,7 @@ _SEVERAL_HOSTS = re.compile(
 
 class Topology:
     def __init__(self, options: dict[str, Any], parts: int = 1) -> None:
-        # By part. None where no server is known.
+        # The server of each part, or None where none is known.
         self.nodes: list[Node | None] = [Node(options)] * parts
 
     def refresh(self, doubtful: bool) -> None:
@@ -40,6 +40,8 @@ class Topology:
 
 
 class _Discovered(Topology, ABC):
+    """Its primaries are found by asking *guides*: the sentinels, or the cluster's listed nodes."""
+
     def __init__(self, options: dict[str, Any], parts: int, guides: dict[Address, Node]) -> None:
         super().__init__(options, parts)
         self.nodes = [None] * parts
@@ -49,7 +51,7 @@ class _Discovered(Topology, ABC):
 
     @abstractmethod
     def _locate(self, guide: Node, host: str) -> list[Address]:
-        """The primary of each part, as this server sees it."""
+        """Returns the primary of each part, as this server sees it."""
 
     def refresh(self, doubtful: bool) -> None:
         if doubtful:
@@ -113,7 +115,7 @@ class _Cluster(_Discovered):
 
 
 def from_url(url: str) -> Topology:
-    """Connects to nothing yet."""
+    """Reads the URL, and connects to nothing yet."""
     try:
         if several := _SEVERAL_HOSTS.fullmatch(url):
             return _of_several_hosts(**several.groupdict(""))

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from follows.common.logs import log
-from follows.db import engines, events
+from follows.db import events
 from follows.db.connection import Connection, Reader, current_database, sql, write
 from follows.db.models import Event, LogState, Site
 from follows.db.parameters import number
@@ -64,7 +64,7 @@ def check_against_note() -> None:
 
 
 def note_path() -> Path | None:
-    database = engines.sqlite_path(current_database().engine.url)
+    database = current_database().sqlite_path
     return database and database.with_name(f"{database.name}-newest-event")
 
 

@@ -1,5 +1,6 @@
 """Brings the schema up to date, once, however many processes start together."""
 
+import sqlite3
 import sys
 import time
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from follows.db.connection import Connection, current_database, sql
 from follows.db.faults import ReadOnly
 from follows.db.models import Base
 from follows.db.servers import grants
+from follows.db.sqlite import files
 from follows.db.sqlite.file_locks import file_lock
 from follows.errors import SetupError, Unavailable
 
@@ -28,6 +30,7 @@ _TRY_LOCK = {
     "postgresql": f"SELECT pg_try_advisory_xact_lock({int.from_bytes(b'follows')})",
 }
 _REVISION = select(column("version_num", String)).select_from(table("alembic_version"))
+_SQLITE_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 _OF_EXTENSIONS = text(
     "SELECT relname FROM pg_class JOIN pg_depend ON objid = pg_class.oid"
     " WHERE classid = 'pg_class'::regclass AND deptype = 'e'"
@@ -88,13 +91,17 @@ def migratable_revision() -> str | None:
     if revision is not None and "log_state" in tables:
         return revision
     others = set(tables) - _tables_of_extensions() - (set() if revision else {"alembic_version"})
+    _refuse_any(others)
+    return None
+
+
+def _refuse_any(others: set[str]) -> None:
     if taken := sorted(others, reverse=True):
         raise SetupError(
             f"The database ({_where()}) already has a table named {taken[0]}. Give Follows an "
             "empty database, and bring existing data in with: follows import"
         )
     _require_utf8()
-    return None
 
 
 def _require_utf8() -> None:
@@ -150,7 +157,14 @@ def _cannot_open(cause: BaseException) -> SetupError:
 
 def _require_sqlite_file(create: bool) -> None:
     path = current_database().sqlite_path
-    if path is None or path.exists():
+    if path is None:
+        return
+    if path.exists():
+        # Our own connections would change the journal mode of another program's file.
+        with suppress(sqlite3.Error), files.opened(path) as connection:
+            tables = {name for (name,) in connection.execute(_SQLITE_TABLES)}
+            if "log_state" not in tables:
+                _refuse_any(tables - {"alembic_version", "sqlite_sequence"})
         return
     if not create:
         raise SetupError(f"There is no database at {path}. Create one with: follows db upgrade")

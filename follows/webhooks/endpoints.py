@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from flask import current_app
-from sqlalchemy import Delete, Update, delete, insert, select, update
+from sqlalchemy import ColumnElement, Delete, Update, delete, insert, select, update
 
 from follows.common import clock
 from follows.common.logs import log
@@ -77,7 +77,7 @@ def pause(author: audit.Author, webhook_id: int, cause: PauseCause = "asked") ->
 def resume(author: audit.Author, webhook_id: int) -> bool:
     """Returns whether it was paused, or would have been as that of a copy."""
     address = _own_address()
-    stopped = Webhook.paused_because.is_not(None)
+    stopped: ColumnElement[bool] = Webhook.paused_because.is_not(None)
     if address:
         stopped |= Webhook.sent_from != address
     statement = update(Webhook).where(Webhook.id == webhook_id, stopped)

@@ -14,7 +14,7 @@ from follows.webhooks import addresses, endpoints
 
 
 class Standing(NamedTuple):
-    """Holds no secret. The last error stays after a success, when `failures` is 0 again."""
+    """How one webhook is doing. Its last error stays after a success, when `failures` is 0."""
 
     id: int
     url: str

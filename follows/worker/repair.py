@@ -92,7 +92,7 @@ class Repairer:
 def _versions_since(
     reader: Reader, position: int, stamp: int, oldest: int, head: int
 ) -> dict[int, int] | None:
-    """The users named after `position`, with their versions. None if it cannot be replayed from."""
+    """Returns the versions of the users named after `position`, or None if that is out of reach."""
     replayable = max(oldest, head - LONGEST_REPLAY) <= position <= head
     if not replayable or _stamp_at(reader, position) != stamp:
         return None

@@ -1,5 +1,8 @@
 """A command that is run in the wrong folder, or on another program's database."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from sqlalchemy import create_engine, inspect
 
@@ -84,3 +87,16 @@ def test_the_table_of_an_extension_is_no_other_programs(command, database):
         connection.exec_driver_sql("ALTER EXTENSION plpgsql ADD TABLE spatial_ref_sys")
 
     assert command("key", "create", "x").status == 0
+
+
+def test_another_programs_sqlite_file_is_left_exactly_as_it_was(command, tmp_path, monkeypatch):
+    theirs = tmp_path / "app.db"
+    with closing(sqlite3.connect(theirs)) as connection:
+        connection.execute("CREATE TABLE post (id INTEGER)")
+    before = theirs.read_bytes()
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{theirs}")
+
+    assert "already has a table named post" in command("key", "create", "x").err
+
+    assert theirs.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [theirs]
