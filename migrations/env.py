@@ -1,4 +1,8 @@
-from alembic import context
+from inspect import signature
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import context, op
 
 from follows.db import dialects, schema
 from follows.db.models import Base, db
@@ -15,6 +19,27 @@ BEGIN = {
         *dialects.NO_TIME_LIMITS["mysql"],
     ],
 }
+
+
+class OpForOlderAlembic:
+    """`op`, with two options that released migrations use and that came with Alembic 1.13.3."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(op, name)
+
+    def drop_table(self, name: str, *, if_exists: bool = False) -> None:
+        op.execute(sa.schema.DropTable(sa.Table(name, sa.MetaData()), if_exists=if_exists))
+
+    def create_table(self, name: str, *parts: Any, if_not_exists: bool = False, **more: Any) -> Any:
+        may_exist = if_not_exists and not context.is_offline_mode()
+        if may_exist and sa.inspect(op.get_bind()).has_table(name):
+            return None
+        return op.create_table(name, *parts, **more)
+
+
+if "if_exists" not in signature(op.drop_table).parameters:
+    for migration in context.script.walk_revisions():
+        vars(migration.module)["op"] = OpForOlderAlembic()
 
 if context.is_offline_mode():
     context.configure(url=db.engine.url, target_metadata=Base.metadata, literal_binds=True)
