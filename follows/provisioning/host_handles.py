@@ -39,12 +39,13 @@ def is_due(reader: Reader, user: Profile, wish: str, held: Withheld) -> bool:
 
 def choose(tx: Transaction, service: Caller, wish: str, name: str, user_id: int | None) -> Handle:
     """The host's spelling if it can be had, and a free plain handle like it."""
-    spelling = handles.as_spelled(wish)
+    spelling, plain = handles.as_spelled(wish), handles.normalised(wish)
+    if plain and plain == spelling and handles.is_free(tx, plain, user_id):
+        return Handle(plain)
     if spelling and current_settings().sign_in_url:
         _take_from_others(tx, service, spelling, user_id)
     if spelling and not _is_open(tx, spelling, user_id):
         spelling = None
-    plain = handles.normalised(wish)
     if not (plain and handles.is_free(tx, plain, user_id)):
         plain = handles.derived(tx, wish if text.words(wish) else name, user_id)
     return Handle(plain, None if spelling == plain else spelling)
