@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from uuid import UUID
 
 from more_itertools import chunked
 from sqlalchemy import bindparam, delete, func, insert, select, update
@@ -14,6 +15,8 @@ from follows.errors import Invalid
 from follows.store.transaction import Transaction
 
 LONGEST = 255
+# DuckDB reads this pattern too.
+ANY_UUID = "(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
 
 # Control characters, halves of surrogate pairs, line separators, and overrides of direction.
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
@@ -45,8 +48,15 @@ def require_valid(value: str) -> None:
 
 def owner_ids(values: Sequence[str], reader: Reader = sql) -> dict[str, int]:
     """The ids of the users who have these external ids."""
-    possible = [value for value in values if is_valid(value)]
-    return reader.mapping(_OWNERS, ids=possible) if possible else {}
+    usual = {value: _as_imported(value) for value in values if is_valid(value)}
+    owners = reader.mapping(_OWNERS, ids=[*{*usual, *usual.values()}]) if usual else {}
+    found = {value: owners.get(value, owners.get(other)) for value, other in usual.items()}
+    return {value: user_id for value, user_id in found.items() if user_id is not None}
+
+
+def _as_imported(value: str) -> str:
+    """An import stores a UUID in its usual form, as it cannot know how the host spells it."""
+    return str(UUID(value)) if re.fullmatch(ANY_UUID, value) else value
 
 
 def remember_deleted(tx: Transaction, value: str, user_id: int) -> None:

@@ -2,7 +2,9 @@
 
 import gc
 import re
-from contextlib import ExitStack
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, tzinfo
 from functools import partial
 from pathlib import Path
@@ -10,12 +12,15 @@ from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 import click
+from sqlalchemy import make_url
 
-from follows.cli.context import opened_site, site_settings
+from follows.cli.context import opened_site
 from follows.cli.output_files import FILE, interruptible, replacing
 from follows.errors import needs_extra
-from follows.transfer.options import Condition, DateOrder, KeyKind, Options
+from follows.transfer.options import BLANK, Condition, DateOrder, KeyKind, Options, Rows
+from follows.transfer.sources.tables import BadSource
 
+_TYPED = "follows.typed"
 _INTERRUPTED = "Interrupted. Run the same command again: it starts afresh or goes on from here."
 
 
@@ -55,7 +60,43 @@ def _marker(
     return _condition(text) if "=" in text else Condition(text, ())
 
 
-@click.command("import")
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if blank := next((word for word in args if re.search(f"(^|=|--){BLANK}$", word)), None):
+            raise click.UsageError(f"Fill in the blank in {blank}.", ctx)
+        ctx.meta[_TYPED] = [*args]
+        return super().parse_args(ctx, args)
+
+
+@contextmanager
+def _ending_with_commands() -> Iterator[None]:
+    """Ends a question with the command that was typed, and the options that would answer it."""
+    try:
+        yield
+    except BadSource as refusal:
+        if not refusal.ways:
+            raise
+        has_blanks = any(BLANK in word for word in refusal.ways[0])
+        action = "Fill in the blanks, and run" if has_blanks else "Run"
+        which = " the one that is right" if len(refusal.ways) > 1 else ""
+        commands = "".join(f"\n  {_command_with(way)}" for way in refusal.ways)
+        raise click.ClickException(f"{refusal.doubt}\n{action}{which}:{commands}") from None
+
+
+def _command_with(way: Sequence[str]) -> str:
+    context = click.get_current_context()
+    replaced, kept = set(way) - {"--where", "--ignore"}, []
+    for word in (typed := iter(context.meta[_TYPED])):
+        if word.startswith("--") and word.partition("=")[0] in replaced:
+            if "=" not in word:
+                next(typed, None)
+        else:
+            # A database's password is not printed.
+            kept.append(str(make_url(word)) if re.match(r"[\w+]+://.*@", word) else word)
+    return f"{context.command_path} {shlex.join([*kept, *way])}"
+
+
+@click.command("import", cls=_Command)
 @click.argument("source")
 @click.option("--names", type=FILE, help="The users: a name a line, id and name, or a CSV table.")
 @click.option("--dry-run", is_flag=True, help="Report, and write nothing.")
@@ -64,6 +105,7 @@ def _marker(
 @click.option("--renumber", is_flag=True, help="All are new users. Old ids become external ids.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every reported row.")
 @click.option("--report", type=FILE, help="Write every reported row to this CSV file.")
+@click.option("--as", "rows_are", type=click.Choice(get_args(Rows)), help="What the rows are.")
 @click.option("--table", metavar="NAME", help="The table of follows.")
 @click.option("--follower-column", metavar="COLUMN", help="A name, or a number from 1.")
 @click.option("--followee-column", metavar="COLUMN", help="The one who is followed.")
@@ -71,9 +113,17 @@ def _marker(
 @click.option(
     "--where", metavar="COLUMN=VALUE", multiple=True, callback=_conditions, help="Only such rows."
 )
+@click.option(
+    "--ignore", metavar="NAME", multiple=True, help="A column or a table that means nothing here."
+)
 @click.option("--users-table", metavar="NAME", help="The table of users, or none.")
 @click.option("--user-id-column", metavar="COLUMN", help="What the follows refer to, or none.")
 @click.option("--user-name-column", metavar="COLUMN", help="The name to show.")
+@click.option("--user-handle-column", metavar="COLUMN", help="The handle, or none.")
+@click.option("--user-portrait-column", metavar="COLUMN", help="The portrait's address, or none.")
+@click.option(
+    "--user-private", metavar="COLUMN[=VALUE]", callback=_marker, help="Marks private users."
+)
 @click.option(
     "--user-suspended", metavar="COLUMN[=VALUE]", callback=_marker, help="Marks suspended users."
 )
@@ -96,16 +146,13 @@ def import_command(
         from follows.cli import import_output
         from follows.transfer import comparing, importing
         from follows.transfer.sources import opening
-    if site_settings().mounted and not (described["keys"] or described["renumber"]):
-        # The host's ids, taken for ours, would give its users' follows to other accounts.
-        described["keys"] = "external"
     options = Options(**described)
     if options.merge and options.renumber:
         raise click.UsageError("Use --merge or --renumber, not both.")
     if diff and report:
         raise click.UsageError("--diff lists on standard output, and takes no --report.")
     site = opened_site("refuse" if diff else "pretend" if dry_run else "create")
-    with interruptible(_INTERRUPTED), site, ExitStack() as stack:
+    with interruptible(_INTERRUPTED), site, _ending_with_commands(), ExitStack() as stack:
         # Rows come and go in batches of thousands, and none is garbage that needs looking for.
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(100_000)

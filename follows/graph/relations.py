@@ -46,7 +46,7 @@ class Relation:
         **columns: Any,
     ) -> None:
         columns |= {self.source.key: source_id, self.target.key: target_id}
-        tx.run(insert(self.model), created_at=tx.now, **columns)
+        tx.run(insert(self.model), **{"created_at": tx.now} | columns)
         tx.record(self.created, source_id, target_id, reason)
 
     def drop(

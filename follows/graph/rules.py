@@ -1,4 +1,4 @@
-"""Whether a follow may be made. Buttons, API calls, batches and every import ask here."""
+"""Whether a follow, block or mute may be made. Buttons, API calls and every import ask here."""
 
 from typing import Literal
 
@@ -28,3 +28,16 @@ def verdict(follower: Profile, followee: Profile, ties: Ties, *, accepted: bool 
     if follower.restricted or (followee.private and not accepted):
         return "request"
     return "follow"
+
+
+def one_sided_verdict(
+    source: Profile, target: Profile, exists: bool
+) -> Literal["unavailable", "not-a-person", "self-follow", "already-there", "add"]:
+    """Whether a block or a mute may be added. Its target may be suspended."""
+    if not source.active or target.status == "deleted":
+        return "unavailable"
+    if not source.is_person:
+        return "not-a-person"
+    if source.id == target.id:
+        return "self-follow"
+    return "already-there" if exists else "add"

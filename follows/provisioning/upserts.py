@@ -154,6 +154,9 @@ def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> 
     if edit != editing.Edit():
         callers.require_account_control(service, user)
     _grant_role(tx, service, user, wanted)
+    if user.external_id != wanted.external_id:
+        # An import spelled their UUID in another way than the host does.
+        tx.edit(user, external_id=wanted.external_id)
     if wish := edit.handle:
         handle = host_handles.choose(tx, service, wish, wanted.name or user.name, user.id)
         users.rename(tx, user, edit.name, handle)

@@ -69,7 +69,7 @@ def compared(
         numbers = dict.fromkeys(("place", "follower_id", "followee_id", "time"), "BIGINT")
         with work.filling("site_follows", **numbers) as spool:
             count = 0
-            for batch in chunked(exporting.every_row("follows"), workspace.BATCH):
+            for batch in chunked(exporting.every_row(options.kind), workspace.BATCH):
                 spool(batch)
                 count += len(batch)
                 progress("Reading the site", count, None)

@@ -31,7 +31,7 @@ def export(kind: Rows | Literal["users"], file: TextIO) -> int:
     if kind == "users":
         header = [*USER_COLUMNS]
         columns = select(User.id, *(getattr(User, name) for name in header))
-        rows = _walk(columns.where(User.status != "deleted"), User.id)
+        rows = walk(columns.where(User.status != "deleted"), User.id)
     else:
         is_hosted = bool(sql.first(select(User.id).where(User.external_id.is_not(None)).limit(1)))
         header = [*(f"{role}_id" for role in ROLES[kind]), "created_at"]
@@ -54,11 +54,11 @@ def every_row(kind: Rows, with_external_ids: bool = False) -> Iterator[Row]:
     for end in (relation.source, relation.target) if with_external_ids else ():
         user = aliased(User)
         query = query.add_columns(select(user.external_id).where(user.id == end).scalar_subquery())
-    return _walk(query, relation.model.id)
+    return walk(query, relation.model.id)
 
 
-def _walk(query: Any, key: Any) -> Iterator[Row]:
-    """`key` is the query's first column."""
+def walk(query: Any, key: Any) -> Iterator[Row]:
+    """Reads all of a query's rows as of one moment, in the order of `key`, its first column."""
     next_batch, after = query.where(key > number("after")).order_by(key).limit(10_000), -1
     with snapshot(long=True) as reader:
         while batch := reader.rows(next_batch, after=after):

@@ -1,6 +1,7 @@
 """Loads a whole graph into the current site."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from more_itertools import spy
@@ -10,9 +11,9 @@ from follows.db import events
 from follows.db.connection import sql
 from follows.db.models import Follow
 from follows.errors import needs_extra
-from follows.transfer.options import DEFAULTS, Options
+from follows.transfer.options import DEFAULTS, NONE, Options
 from follows.transfer.progress import Progress, silent
-from follows.transfer.sources.tables import Row, Table, numbered
+from follows.transfer.sources.tables import Reject, Row, Table
 
 with needs_extra("import"):
     from follows.transfer import matching, planning, review, summary, workspace
@@ -22,8 +23,12 @@ with needs_extra("import"):
     from follows.transfer.workspace import Workspace
     from follows.transfer.writing import at_once, in_batches
 
-# Is called at the end, while the remarks can still be read. There may be millions.
+# This is called at the end, while the remarks can still be read. There may be millions.
 Report = Callable[[Summary, Iterator[Remark]], None]
+
+_A_THING_FOLLOWS = """
+    SELECT 1 FROM people JOIN counts USING (person) WHERE kind <> 'person' AND following > 0 LIMIT 1
+"""
 
 
 def import_graph(
@@ -52,21 +57,23 @@ def load_graph(
     progress: Progress = silent,
 ) -> Summary:
     """A follow is (follower, followee[, time]), and a user is (id, name[, handle])."""
-    source = Source(
-        _table("follows", ("follower", "followee", "time"), follows)
-        or Table("follows", ["follower", "followee"], lambda *_: iter(())),
-        _table("users", ("id", "name", "handle"), users),
-        [],
-    )
+    has_users, users = spy(users)
+    rows = _table("follows", ("follower", "followee", "time"), follows)
+    members = _table("users", ("id", "name", "handle"), users) if has_users else None
+    source = Source(rows, [0, 1], members)
+    options = replace(options, time_column=options.time_column or (rows.columns[2:] or [NONE])[0])
     with workspace.opened() as work:
         plan = planning.prepare(work, source, options, progress)
         return _carry_out(work, plan, options, False, progress)
 
 
-def _table(name: str, columns: Sequence[str], rows: Iterable[Row]) -> Table | None:
+def _table(name: str, columns: Sequence[str], rows: Iterable[Row]) -> Table:
     head, all_rows = spy(rows)
-    names = [*columns[: len(head[0])]] if head else []
-    return Table(name, names, lambda wanted, _: numbered(all_rows, wanted)) if head else None
+
+    def read(wanted: Sequence[int], _: Reject) -> Iterator[Row]:
+        return ((n, *[row[place] for place in wanted]) for n, row in enumerate(all_rows, 1))
+
+    return Table(name, [*columns[: len(head[0]) if head else 2]], read)
 
 
 def _carry_out(
@@ -81,21 +88,25 @@ def _carry_out(
     notes = list(plan.notes)
     if place.users_done or place.follows_done:
         notes.append("This goes on from where the same import was interrupted.")
-    if sql.first(select(Follow.id).limit(1)) and options.merge:
+    are_follows = options.kind == "follows"
+    if are_follows and options.merge and sql.first(select(Follow.id).limit(1)):
         notes.append("Merged follows rank as newer than those that the site already had.")
 
-    examples, most_followed = review.examples(work), review.most_followed(work)
+    examples = review.examples(work, options.kind)
+    most_followed = review.most_followed(work) if are_follows else []
 
-    if not (dry_run or matched) and at_once.disturbs_nobody():
+    no_rule_applies = are_follows and not matched and not work.scalar(_A_THING_FOLLOWS)
+    if no_rule_applies and not dry_run and at_once.disturbs_nobody():
         at_once.write(work, progress)
-    elif matched or not dry_run:
-        in_batches.load(work, plan.staged.follows, place, progress, dry_run)
+    elif not (no_rule_applies and dry_run):
+        in_batches.load(work, plan.staged.follows, options.kind, place, progress, dry_run)
     if not dry_run:
         events.number_committed()
 
     left_out, about_users = summary.counted(work)
     return Summary(
         dry_run=dry_run,
+        rows_are=options.kind,
         rows=plan.staged.rows,
         follows=plan.staged.rows - sum(left_out.values()) - place.follows_done,
         mutual_pairs=mutual_pairs,

@@ -1,31 +1,36 @@
 """Finds the people of a source among the site's users, as `matches` of person and user id."""
 
-from collections.abc import Iterator, Sequence
-
 from sqlalchemy import false, select, true
 
 from follows.common import clock
-from follows.db.connection import Row, sql
+from follows.db.connection import sql
 from follows.db.models import HeldHandle, User
 from follows.db.parameters import number
 from follows.errors import Conflict
+from follows.transfer.exporting import walk
 from follows.transfer.options import KeyKind, Options
 from follows.transfer.staging import Staged
-from follows.transfer.workspace import BATCH, Workspace
+from follows.transfer.workspace import Workspace
 
-_USERS = (
-    select(User.id, User.handle, User.external_id, false())
-    .where(User.id > number("after"))
-    .order_by(User.id)
-    .limit(BATCH)
-)
+_USERS = select(User.id, User.handle, User.external_id, false())
 _HELD = select(HeldHandle.user_id, HeldHandle.handle, HeldHandle.external_id, true()).where(
     HeldHandle.expires_at > number("now")
 )
 
-_BY_ID = "SELECT person, site_users.id, 0 AS rank FROM people JOIN site_users USING (id)"
+_BY_ID = "SELECT person, site_users.id, 2 AS rank FROM people JOIN site_users USING (id)"
 _BY_EXTERNAL_ID = """
-    SELECT person, site_users.id, held::INT AS rank FROM people JOIN site_users USING (external_id)
+    SELECT person, site_users.id, held::INT AS rank
+    FROM people JOIN site_users ON as_external(site_users.external_id) = as_external({})
+"""
+# Among an export's users, one with no external id is known by this if their id has to change.
+_STAND_IN = "coalesce(people.external_id, 'id:' || key)"
+_WITH_NEW_IDS = f"""
+    CREATE OR REPLACE VIEW people AS
+    SELECT rowid::INT AS person, * REPLACE (NULL::BIGINT AS id, {_STAND_IN} AS external_id)
+    FROM ordered AS people
+"""
+_AN_ID_IS_TAKEN = """
+    SELECT 1 FROM people ANTI JOIN matches USING (person) SEMI JOIN site_users USING (id) LIMIT 1
 """
 _BY_HANDLE = """
     SELECT person, site_users.id, 2 + held::INT AS rank
@@ -35,8 +40,8 @@ _TAKEN = """
     SELECT count(*), arg_min(what, (coalesce(id, 0), person)) FROM (
         SELECT person, id,
                CASE WHEN user_id IS NULL THEN 'the handle ' || wanted
-                    WHEN id IS NOT NULL THEN 'the id ' || id
                     WHEN external_id IS NOT NULL THEN 'the external id ' || external_id
+                    WHEN id IS NOT NULL THEN 'the id ' || id
                     ELSE 'the handle ' || wanted END AS what
         FROM people LEFT JOIN matches USING (person)
         WHERE person >= $done
@@ -54,26 +59,30 @@ _CHANGED_HANDLES = """
 """
 
 
-def match(work: Workspace, kind: KeyKind, options: Options) -> None:
-    with work.filling(
-        "site_users", id="BIGINT", handle="TEXT", external_id="TEXT", held="BOOLEAN"
-    ) as spool:
-        for batch in _site_users():
-            spool(batch)
-    if options.renumber:
-        ways = [_BY_EXTERNAL_ID]
+def match(work: Workspace, kind: KeyKind, staged: Staged, options: Options) -> None:
+    site_columns = {"id": "BIGINT", "handle": "TEXT", "external_id": "TEXT", "held": "BOOLEAN"}
+    with work.filling("site_users", **site_columns) as spool:
+        spool(walk(_USERS, User.id))
+        # A handle that was given up still stands for its last owner, who may have been deleted.
+        spool(sql.rows(_HELD, now=clock.now()))
+    by_external_id = _BY_EXTERNAL_ID.format("people.external_id")
+    # A user who has another external id is another person, whatever their id or handle.
+    unclaimed = "WHERE site_users.external_id IS NULL AND NOT held"
+    if staged.has_external_ids:
+        by_id = f"{_BY_ID} {unclaimed} AND people.external_id IS NULL"
+        ways = [_BY_EXTERNAL_ID.format(_STAND_IN), by_id]
+    elif options.renumber:
+        ways = [by_external_id]
     elif kind == "id":
         ways = [_BY_ID]
-    elif kind == "handle":
-        ways = [_BY_EXTERNAL_ID, _BY_HANDLE]
     else:
-        # A user who has another external id is another person, whatever their handle.
-        by_free_handle = f"{_BY_HANDLE} WHERE site_users.external_id IS NULL AND NOT held"
-        ways = [_BY_EXTERNAL_ID, by_free_handle]
+        ways = [by_external_id, _BY_HANDLE if kind == "handle" else f"{_BY_HANDLE} {unclaimed}"]
     work.run(
         "CREATE TABLE matches AS SELECT person, arg_min(id, rank) AS user_id"
         f" FROM ({' UNION ALL '.join(ways)}) GROUP BY person"
     )
+    if staged.has_external_ids and (options.renumber or work.scalar(_AN_ID_IS_TAKEN)):
+        work.run(_WITH_NEW_IDS)
 
 
 def refuse_taken(work: Workspace, options: Options, users_done: int) -> None:
@@ -94,12 +103,3 @@ def refuse_taken(work: Workspace, options: Options, users_done: int) -> None:
 
 def remark_on_handles(work: Workspace, staged: Staged) -> None:
     work.run(_CHANGED_HANDLES, follows=staged.follows, users=staged.users)
-
-
-def _site_users() -> Iterator[Sequence[Row]]:
-    after = -1
-    while batch := sql.rows(_USERS, after=after):
-        yield batch
-        after = batch[-1][0]
-    # A handle that was given up still stands for its last owner, who may have been deleted.
-    yield sql.rows(_HELD, now=clock.now())

@@ -42,9 +42,20 @@ class Options:
     encoding: str | None = None
     merge: bool = False
     renumber: bool = False
-    # Which users are so. A condition without values holds where its column is set.
+    # These three pick users. A condition without values holds where its column is set.
     user_suspended: Condition | None = None
     user_deleted: Condition | None = None
+    user_private: Condition | None = None
+    user_handle_column: str | None = None
+    user_portrait_column: str | None = None
+    # Columns and tables that mean nothing for the import.
+    ignore: tuple[str, ...] = ()
+    # This is --as.
+    rows_are: Rows | None = None
+
+    @property
+    def kind(self) -> Rows:
+        return self.rows_are or "follows"
 
 
 DEFAULTS = Options()

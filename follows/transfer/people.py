@@ -4,34 +4,33 @@
 from 0 as `person`, in the order in which they are to be written.
 """
 
-import re
 from functools import partial
 
 from follows.accounts import handles
+from follows.accounts.external_ids import ANY_UUID
 from follows.db.records import LARGEST_CHOSEN_ID
-from follows.transfer.options import NONE, KeyKind, Options
+from follows.transfer.keys import NUMBER
+from follows.transfer.options import KeyKind, Options
 from follows.transfer.sources import user_columns
-from follows.transfer.sources.cells import ANY_UUID
 from follows.transfer.sources.opening import Source
-from follows.transfer.sources.tables import BadSource, Table
+from follows.transfer.sources.tables import BadSource
 from follows.transfer.staging import Staged
 from follows.transfer.summary import LeftOut
 from follows.transfer.workspace import Workspace
 
-# A spreadsheet may write 12 as 12.0.
-_NUMBER = r"0*([0-9]+)([.,]00?)?"
 # No person chooses a handle like this, and its letter case may matter.
 _GENERATED = "[A-Za-z0-9_-]{20,}"
 
-_MACROS = f"""
-    CREATE MACRO as_number(cell) AS nullif(regexp_extract(cell, '^{_NUMBER}$', 1), '');
+_MACROS = rf"""
+    CREATE MACRO as_number(cell) AS nullif(regexp_extract(cell, '^{NUMBER}$', 1), '');
     CREATE MACRO as_handle(cell) AS
         nullif(lower(regexp_extract(cell, '^@?([A-Za-z0-9_]{{1,{handles.LONGEST}}})$', 1)), '');
-    CREATE MACRO as_external(cell) AS if(regexp_full_match(cell, '{ANY_UUID}'), lower(cell), cell);
+    CREATE MACRO as_external(cell) AS if(regexp_full_match(cell, '{ANY_UUID}'),
+        lower(regexp_replace(cell, '(.{{8}})-?(....)-?(....)-?(....)-?', '\1-\2-\3-\4-')), cell);
 """
 _SPELLINGS = """
     CREATE OR REPLACE TABLE spellings AS
-    SELECT spelling, count(*) AS uses, min(place) AS place
+    SELECT spelling, min(place) AS place
     FROM (SELECT follower AS spelling, rowid * 2 AS place FROM source_rows
           UNION ALL SELECT followee, rowid * 2 + 1 FROM source_rows)
     GROUP BY spelling
@@ -42,30 +41,22 @@ _MEMBERS_BY_HANDLE = """
     CREATE OR REPLACE TABLE members AS
     SELECT * REPLACE (coalesce(handle, spelling) AS spelling) FROM members
 """
-_SHARES = f"""
-    SELECT sum(uses * (as_number(spelling) IS NOT NULL)::INT) / sum(uses),
-           avg((as_handle(spelling) IS NOT NULL
-                AND NOT regexp_full_match(spelling, '{_GENERATED}'))::INT)
+# Keys that the table of users lists as its ids are external ids, however they look.
+_ARE_HANDLES = f"""
+    SELECT avg((as_handle(spelling) IS NOT NULL
+                AND NOT regexp_full_match(spelling, '{_GENERATED}'))::INT) >= 0.5
+       AND NOT EXISTS (FROM spellings AS used SEMI JOIN members
+                       ON as_external(members.spelling) = as_external(used.spelling))
     FROM spellings
-"""
-_MOSTLY_FORMATTED = r"""
-    SELECT min(spelling) FROM spellings
-    WHERE regexp_full_match(spelling, '\d{1,3}([., ]\d{3})+|\d([.,]\d+)?[Ee]\+\d+')
-    HAVING sum(uses) * 3 > (SELECT sum(uses) FROM spellings)
-"""
-_KEY_IS_LISTED = """
-    SELECT 1 FROM spellings
-    SEMI JOIN members ON as_external(members.spelling) = as_external(spellings.spelling) LIMIT 1
 """
 _SOME_ARE_LISTED = """
     SELECT EXISTS (FROM spellings SEMI JOIN members USING (key)) OR NOT EXISTS (FROM spellings)
 """
-_ANY_IS_USED = "SELECT 1 FROM spellings WHERE spelling IN (SELECT unnest($cells)) LIMIT 1"
 _NO_KEYS = "SELECT spelling, format($reason, spelling) AS reason FROM spellings WHERE key IS NULL"
 _NOT_ACTIVE = """
     SELECT spelling, format('{} is {} in {}', key, status, $users) AS reason FROM spellings
     JOIN (SELECT key, arg_min_null(status, rowid) AS status FROM members GROUP BY key) USING (key)
-    WHERE status IS NOT NULL
+    WHERE status = 'deleted' OR (status = 'suspended' AND $suspended_too)
 """
 _REMARK_ON_REFUSED = """
     INSERT INTO remarks
@@ -102,18 +93,21 @@ _DESCRIBED = """
            if($keeps_ids, try_cast(known.key AS BIGINT), NULL) AS id,
            if($kind = 'handle', coalesce(members.spelling, spellings.spelling), handle) AS typed,
            as_handle(typed) AS wanted,
-           if($renumber OR $kind = 'external' OR ($kind = 'handle' AND wanted IS NULL),
-              known.key, NULL) AS external_id,
+           if($renumber OR $kind = 'external' OR ($kind = 'handle' AND wanted IS NULL), known.key,
+              if($exported, coalesce(members.external_id, carried), NULL)) AS external_id,
            -- An e-mail address or a token must not become a public name.
            coalesce(name, if(regexp_matches(typed, '.@'), NULL, ltrim(typed, '@')),
                     if($kind = 'external' AND regexp_full_match(known.key, $wordlike),
                        known.key, NULL)) AS name,
-           portrait, bio, coalesce(private, false) AS private, members.time,
-           coalesce(status, 'active') AS status
+           portrait, bio, members.time, coalesce(status, 'active') AS status,
+           coalesce(kind, 'person') AS kind,
+           coalesce(COLUMNS('private|hide_lists|unlisted|restricted'), false)
     FROM known
     LEFT JOIN members ON members.rowid = member
     LEFT JOIN (FROM spellings WHERE $kind = 'handle') AS spellings ON spellings.place = known.place
     LEFT JOIN first_uses ON first_uses.key = known.key
+    LEFT JOIN (SELECT as_number(spelling) AS own_id, min(external_id) AS carried
+               FROM externals GROUP BY ALL) ON own_id = known.key
     WHERE members.status IS DISTINCT FROM 'deleted'
 """
 # The highest id goes first, so that nobody who signs up meanwhile is given one of the others.
@@ -135,7 +129,7 @@ _REMARK_ON_STRANGERS = """
 def identify(work: Workspace, source: Source, staged: Staged, options: Options) -> KeyKind:
     work.run(_MACROS)
     work.run(_SPELLINGS)
-    kind = options.keys or _likeliest_kind(work, staged)
+    kind = staged.keys or ("handle" if work.scalar(_ARE_HANDLES) else "external")
     with_keys = partial(_WITH_KEYS.format, key=_key_expression(kind, options))
     reason = _what_is_no_key(kind, options)
 
@@ -147,49 +141,32 @@ def identify(work: Workspace, source: Source, staged: Staged, options: Options) 
 
     work.run(with_keys(table="spellings"))
     leave_out("unreadable", _NO_KEYS, reason=reason)
-    _refuse_if_mostly_unreadable(work, staged, options)
+    _refuse_if_mostly_unreadable(work, staged)
 
     if kind == "handle":
         work.run(_MEMBERS_BY_HANDLE)
     work.run(with_keys(table="members"))
+    if source.users and not work.scalar(_SOME_ARE_LISTED):
+        cause = f"{staged.users} lists none of the users in {staged.follows}. "
+        raise user_columns.which_key(source.users, cause)
     if source.users:
-        _refuse_unrelated_members(work, source.users, staged, options)
-    if options.user_suspended or options.user_deleted:
-        leave_out("unavailable-user", _NOT_ACTIVE, users=staged.users)
+        # A block or a mute outlasts a suspension, since it must hold once that is lifted.
+        suspended_too = options.kind in ("follows", "requests")
+        leave_out("unavailable-user", _NOT_ACTIVE, users=staged.users, suspended_too=suspended_too)
     work.run(_KNOWN)
     work.run(_REMARK_ON_MEMBERS, source=staged.users, reason=reason)
     work.run(
         _DESCRIBED,
         kind=kind,
         keeps_ids=kind == "id" and not options.renumber,
-        renumber=options.renumber,
+        renumber=options.renumber and not staged.has_external_ids,
+        exported=staged.has_external_ids,
         wordlike=r"\pL[\pL\pM .'-]{0,60}",
     )
     work.run(_PEOPLE)
     if staged.users:
         work.run(_REMARK_ON_STRANGERS, source=staged.follows, users=staged.users)
     return kind
-
-
-def _likeliest_kind(work: Workspace, staged: Staged) -> KeyKind:
-    if formatted := work.scalar(_MOSTLY_FORMATTED):
-        raise BadSource(
-            f"{staged.follows} has ids such as {formatted!r}, which a spreadsheet may have "
-            "rounded. Save them as plain digits, or take them as they are.",
-            ["--keys", "external"],
-        )
-    numbers, handle_like = work.rows(_SHARES)[0]
-    if numbers is None or numbers > 1 / 2:
-        return "id"
-    if numbers > 1 / 3:
-        raise BadSource(
-            f"{staged.follows} names users by numbers and by words alike. Check the columns, or "
-            "say what they hold.",
-            *(["--keys", kind] for kind in ("external", "handle")),
-        )
-    if staged.listed_by_handle:
-        return "handle"
-    return "handle" if handle_like > 1 / 2 and not work.scalar(_KEY_IS_LISTED) else "external"
 
 
 def _key_expression(kind: KeyKind, options: Options) -> str:
@@ -210,35 +187,13 @@ def _what_is_no_key(kind: KeyKind, options: Options) -> str:
     return "'{}' is not a whole number" + ("" if options.renumber else bounds)
 
 
-def _refuse_if_mostly_unreadable(work: Workspace, staged: Staged, options: Options) -> None:
+def _refuse_if_mostly_unreadable(work: Workspace, staged: Staged) -> None:
     """Then the columns or the options are wrong, and the rest is likely misread as well."""
     count, line, reason = work.rows(
         "SELECT count(*), min(line), arg_min(reason, line) FROM remarks WHERE kind = 'unreadable'"
     )[0]
-    if count * 2 <= staged.rows:
-        return
-    ways = [["--time-column", NONE]] if reason.endswith("is not a time") else []
-    if re.match(r"'\d+' is not a whole number", reason) and not options.merge:
-        ways.append(["--renumber"])
-    if re.match("'.*' is not a (whole number|handle)", reason):
-        ways.append(["--keys", "external"])
-    raise BadSource(
-        f"Most of {staged.follows} cannot be read ({count:,} of {staged.rows:,} rows). "
-        f"On line {line:,}, {reason}.",
-        *ways,
-    )
-
-
-def _refuse_unrelated_members(
-    work: Workspace, users: Table, staged: Staged, options: Options
-) -> None:
-    if work.scalar(_SOME_ARE_LISTED):
-        return
-    candidates = user_columns.candidates(users)
-    fitting = [n for n, cells in candidates if work.scalar(_ANY_IS_USED, cells=cells)]
-    raise BadSource(
-        f"{staged.users} lists none of the users in {staged.follows}."
-        + (" To do without it, leave out --names." if options.names else ""),
-        *user_columns.ways(users, fitting),
-        *([] if options.names else [["--users-table", NONE]]),
-    )
+    if count * 2 > staged.rows:
+        raise BadSource(
+            f"Most of {staged.follows} cannot be read ({count:,} of {staged.rows:,} rows). On line "
+            f"{line:,}, {reason}. See --keys, --time-column and --follower-column."
+        )

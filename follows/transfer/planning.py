@@ -8,12 +8,6 @@ from follows.transfer.progress import Progress
 from follows.transfer.sources.opening import Source
 from follows.transfer.workspace import Workspace
 
-_KEYS_IN_WORDS: dict[KeyKind, str] = {
-    "id": "Users are known by id.",
-    "handle": "Users are known by handle.",
-    "external": "Users are known by external id.",
-}
-
 
 class Plan(NamedTuple):
     staged: staging.Staged
@@ -28,15 +22,17 @@ def prepare(work: Workspace, source: Source, options: Options, progress: Progres
     staged = staging.stage(work, source, options)
     progress("Sorting", 0, 3)
     kind = people.identify(work, source, staged, options)
-    fingerprint = work.digest(kind, options.renumber)
+    fingerprint = work.digest(kind, options.renumber, options.kind)
     progress("Sorting", 1, 3)
     ordering.order(work, staged)
     if kind != "id":
         source.notes.extend(review.titles(work, source))
-    source.notes.extend(review.implausible(work, source))
+    if options.kind == "follows":
+        source.notes.extend(review.implausible(work, source))
     progress("Sorting", 2, 3)
-    matching.match(work, kind, options)
+    matching.match(work, kind, staged, options)
     progress("Sorting", 3, 3)
     renumbered = "Users get new ids, and what the source calls them is their external id."
-    source.notes.append(renumbered if options.renumber else _KEYS_IN_WORDS[kind])
+    known_by = "external id" if kind == "external" or staged.has_external_ids else kind
+    source.notes.append(renumbered if options.renumber else f"Users are known by {known_by}.")
     return Plan(staged, kind, fingerprint, list(dict.fromkeys(source.notes)))

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from follows.transfer.sources import vocabulary
+from follows.transfer.options import BLANK, Rows
+from follows.transfer.sources import ends, vocabulary
 from follows.transfer.sources.cells import quoted
 from follows.transfer.sources.opening import Source
+from follows.transfer.sources.tables import BadSource
 from follows.transfer.summary import Followed
 from follows.transfer.workspace import Workspace
 
@@ -41,9 +43,10 @@ _STRAY_HEADER = """
 _COLUMN_NAMES = [*vocabulary.FOLLOWER, *vocabulary.FOLLOWEE, *vocabulary.FOLLOWING]
 
 
-def examples(work: Workspace) -> list[str]:
+def examples(work: Workspace, kind: Rows) -> list[str]:
     pairs = work.rows(_EXAMPLES)
-    return [" follows ".join(work.scalar(_NAME, person=end) for end in pair) for pair in pairs]
+    verb = " asks to follow " if kind == "requests" else f" {kind} "
+    return [verb.join(work.scalar(_NAME, person=end) for end in pair) for pair in pairs]
 
 
 def most_followed(work: Workspace) -> list[Followed]:
@@ -53,15 +56,15 @@ def most_followed(work: Workspace) -> list[Followed]:
 def implausible(work: Workspace, source: Source) -> Iterator[str]:
     """The shapes that a graph gets from a column of row numbers, of posts or of other ids."""
     for followers, lone_followers, followees, lone_followees, users, strangers in work.rows(_ROLES):
-        # With no list of users, everyone is unknown, and a few rows show nothing.
+        # With no list of users, everyone is unknown, and only many rows show anything.
         enough = 3 if source.users else 20
-        ends = ("follower", followers, lone_followers), ("followee", followees, lone_followees)
-        for end, count, lone in ends:
+        sides = ("follower", followers, lone_followers), ("followee", followees, lone_followees)
+        for end, count, lone in sides:
             if count >= enough and lone >= 0.9 * count:
-                yield (
-                    f"Warning: {lone:,} of the {count:,} {end}s are unknown and in one row only. "
-                    f"That column may not hold users: see --{end}-column."
-                )
+                doubt = f"{lone:,} of the {count:,} {end}s are unknown and in one row only."
+                if source.users:
+                    raise BadSource(f"{doubt} Which columns hold users?", ends.naming(BLANK, BLANK))
+                yield f"Warning: {doubt} That column may not hold users: see --{end}-column."
         if source.users and strangers * 2 > users:
             yield (
                 f"Warning: {source.users.name} lacks {strangers:,} of the {users:,} users in the "

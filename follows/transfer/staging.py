@@ -1,225 +1,211 @@
-"""Copies a source into the workspace: its follows as `source_rows`, its users as `members`."""
+"""Copies a source into the workspace, and accounts for each of its columns on the way.
+
+Its follows become `source_rows`, its users `members`, and an export's external ids `externals`.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
-from follows.accounts import external_ids, typed_text
-from follows.accounts.users import LONGEST_BIO, LONGEST_NAME
-from follows.common import text
-from follows.transfer.conditions import Conditions, Test, value_of
-from follows.transfer.options import Options
-from follows.transfer.sources import columns, user_columns
-from follows.transfer.sources.cells import NO, YES, cell_text, listed, quoted
+from follows.transfer import keys, members
+from follows.transfer.exporting import ROLES
+from follows.transfer.options import BLANK, NONE, KeyKind, Options
+from follows.transfer.sources import columns, ends
+from follows.transfer.sources import vocabulary as words
+from follows.transfer.sources.cells import listed, looks_like_time, quoted, value_of
 from follows.transfer.sources.opening import Source
-from follows.transfer.sources.tables import BadSource, Reject, Row, Table
+from follows.transfer.sources.tables import BadSource, Row
 from follows.transfer.sources.times import Times
-from follows.transfer.sources.user_columns import Places
-from follows.transfer.sources.vocabulary import USER_STANDING, USER_UNREAD, folded
-from follows.transfer.summary import AboutUser, LeftOut, remarking
+from follows.transfer.sources.values import Values, is_harmless_beside_follows
+from follows.transfer.spreadsheets import as_it_was
+from follows.transfer.summary import remarking
 from follows.transfer.workspace import BATCH, Spool, Workspace
 
-# Persian and emoji need these inside a word.
-_JOINER = re.compile("(?<=[^\x00-\x7f])[\u200c\u200d](?=.)")
-_WEB_ADDRESS = re.compile(r"https?://[!-~]{1,490}")
-_NO_KEY = frozenset(("", "NULL", "\\N"))
-_PROFILE_TEXTS = ("name", "handle", "portrait", "bio")
-_ROW_COUNT = "SELECT (SELECT count(*) FROM source_rows) + (SELECT count(*) FROM remarks)"
-_HOLDS_NUMBERS = r"""
-    SELECT avg(regexp_full_match(follower, '\d+([.,]00?)?')::INT) > 0.5
-    FROM (FROM source_rows LIMIT 5000)
+# A 1 shows a flag that is named like a time.
+_NO_TIMES = keys.MISSING | {"1"}
+_ROW_COUNT = """
+    SELECT count(*) + (SELECT count(*) FROM source_rows) FROM remarks WHERE kind NOT LIKE '%member'
 """
 
 
 class Staged(NamedTuple):
-    """The two tables, by the names that remarks give them."""
-
+    # The two tables, by the names that remarks give them.
     follows: str
     users: str | None
     rows: int
-    # The table of users knows them by handle alone.
-    listed_by_handle: bool
+    # None stands for words, which may be handles or external ids.
+    keys: KeyKind | None
+    has_external_ids: bool
 
 
 def stage(work: Workspace, source: Source, options: Options) -> Staged:
-    follows, users, notes, declared_key = source
-    numbers = {"line": "BIGINT", "time": "BIGINT"}
+    row_columns = {"line": "BIGINT", "time": "BIGINT", "follower": "TEXT", "followee": "TEXT"}
     with (
         remarking(work) as remarks,
-        work.filling("source_rows", **numbers, follower="TEXT", followee="TEXT") as spool,
+        work.filling("source_rows", **row_columns) as spool,
+        work.filling("externals", spelling="TEXT", external_id="TEXT") as externals,
+        work.filling("members", **members.COLUMNS) as member_spool,
     ):
-        _copy_follows(follows, options, notes, spool, remarks)
-    if not (rows := work.scalar(_ROW_COUNT)):
-        raise BadSource(f"{follows.name} holds no follows.")
-    if not users and (options.user_suspended or options.user_deleted):
-        raise BadSource("--user-suspended and --user-deleted need users: see --names.")
+        copier = _Copier(source, options, remarks)
+        if source.ends:
+            copier.copy(spool, externals)
+        kind, by_number = copier.kind, keys.share_of_numbers(copier.first_keys) > 1 / 2
+        by_handle = members.copy(source, options, by_number, member_spool, remarks)
+        source.questions.ask()
+    rows = work.scalar(_ROW_COUNT)
+    # A site may well have no blocks to export, and its users are then still worth importing.
+    if not (rows or options.rows_are or source.users):
+        raise BadSource(f"{source.follows.name} holds no follows.")
+    if source.unread:
+        source.notes.append(f"Tables not read: {listed(*(table.name for table in source.unread))}.")
+    has_external_ids = bool(copier.external) or bool(
+        kind == "id" and work.scalar("SELECT count(external_id) FROM members")
+    )
+    kind = kind or ("handle" if by_handle else None)
+    return Staged(
+        source.follows.name,
+        source.users.name if source.users else None,
+        rows,
+        kind,
+        has_external_ids,
+    )
 
-    by_number = options.keys in (None, "id") and bool(work.scalar(_HOLDS_NUMBERS))
-    places = user_columns.of(users, options, declared_key, by_number) if users else {}
-    texts = dict.fromkeys(("spelling", "status", *_PROFILE_TEXTS), "TEXT")
-    with (
-        remarking(work) as remarks,
-        work.filling("members", **numbers, **texts, private="BOOLEAN") as spool,
-    ):
-        if users:
-            spool(_members(users, places, options, notes, remarks))
-    by_handle = "key" in places and places["key"] == places.get("handle")
-    return Staged(follows.name, users.name if users else None, rows, by_handle)
 
+class _Copier:
+    """Reads the table of follows once, a batch at a time."""
 
-def _copy_follows(
-    table: Table, options: Options, notes: list[str], spool: Spool, remarks: Spool
-) -> None:
-    ends = columns.ends(table, options)
-    time = columns.time(table, ends, options)
-    one, other, when = (n is not None and listed(table.columns[n]) for n in (*ends, time))
-    start = f"{table.name} has no header. It was read" if table.sample else f"{table.name} was read"
-    end = f"with the time in column {when}" if when else "with no times (see --time-column)"
-    notes.insert(0, f"{start} as follower (column {one}), then followee (column {other}), {end}.")
-    if doubt := columns.contradiction(table, ends):
-        notes.append(f"Warning: {doubt}")
+    def __init__(self, source: Source, options: Options, remarks: Spool) -> None:
+        self.source, self.table, self.options = source, source.follows, options
+        self.remarks, self.rows, self.missing_times = remarks, 0, 0
+        self.first_keys: list[str] = []
+        self.kind: KeyKind | None = options.keys or "id"
+        self.tests = [columns.Test(self.table, condition) for condition in options.where]
+        self.time = self._time_column()
+        names = [*map(words.folded, columns.heeded(self.table, options))]
+        added = [names[end].removesuffix("id") + "externalid" for end in source.ends]
+        self.external = [names.index(name) for name in added] if {*added} <= {*names} else []
+        self.used = [*source.ends, *self.external, *([] if self.time is None else [self.time])]
+        self.unread = sorted(
+            {*range(len(self.table.columns))} - {*self.used, *(t.place for t in self.tests)}
+        )
+        ignored = columns.ignored(self.table, options)
+        self.others = {place: Values() for place in self.unread if place not in ignored}
 
-    times = _times(table, time, options, notes)
-    reject, leave_out = (_remark(remarks, table, kind) for kind in ("unreadable", "not-a-follow"))
-    wanted = [*ends] if time is None else [*ends, time]
-    rows = Conditions(table, options.where, ends, notes).rows(wanted, reject, leave_out)
-    for batch in chunked(rows, BATCH):
-        # `zip` would make an iterator of each row, and keep the garbage collector busy.
-        lines, *cells = ([*map(itemgetter(n), batch)] for n in range(len(wanted) + 1))
-        followers, followees = _keys(cells[0]), _keys(cells[1])
-        seconds = [0] * len(lines) if time is None else times.seconds(lines, cells[2])
-        read = zip(lines, seconds, followers, followees, strict=True)
-        if _are_keys(followers + followees) and None not in seconds:
-            spool(read)
-            continue
-        for row, written in zip(read, batch, strict=True):
-            no_time = row[1] is None and f"{quoted(written[-1])} is not a time"
-            if (
-                reason := _key_fault("follower", row[2])
-                or _key_fault("followee", row[3])
-                or no_time
-            ):
-                reject(row[0], reason)
+    def copy(self, spool: Spool, externals: Spool) -> None:
+        table, wanted = self.table, [*self.used, *self.others]
+        self._note_the_reading()
+        times = Times(table, self.time, self.options, self.source.notes)
+        for batch in chunked(self._rows(wanted), BATCH):
+            # `zip` would make an iterator of each row, and keep the garbage collector busy.
+            lines, *found = ([*map(itemgetter(n), batch)] for n in range(len(wanted) + 1))
+            cells: dict[int | None, list[Any]] = dict(zip(wanted, found, strict=True))
+            ones, others = keys.of(found[0]), keys.of(found[1])
+            if not self.first_keys:
+                self._look_at_first(ones, others, cells.get(self.time, [""]))
+            for place, values in self.others.items():
+                values.add(cells[place])
+            for ids, place in zip((ones, others), self.external, strict=False):
+                pairs = set(zip(ids, keys.texts(cells[place]), strict=True))
+                externals((key, as_it_was(external_id)) for key, external_id in sorted(pairs))
+            written = cells.get(self.time) or [0] * len(lines)
+            seconds: list[int | None] = [0]
+            with self.source.questions.gathered(table):
+                seconds = times.seconds(lines, written)
+                read = zip(lines, seconds, ones, others, strict=True)
+                is_plain = keys.are_plain(ones + others) and None not in seconds
+                spool(read if is_plain else self._readable(read, written))
+            if self.time is not None and (0 in seconds or 1 in seconds):
+                self.missing_times += sum(cell in _NO_TIMES for cell in keys.texts(written))
+            self.rows += len(batch)
+        self._ask_about_columns()
+
+    def _time_column(self) -> int | None:
+        if column := self.options.time_column:
+            return None if column == NONE else columns.named(self.table, column)
+        names = columns.heeded(self.table, self.options)
+        names = ["" if place in self.source.ends else name for place, name in enumerate(names)]
+        for place, name in enumerate(names):
+            rows = self.table.sample or ()
+            cells = [row[place] for row in rows if row[place:] and row[place] not in ("", "0")]
+            if name and sum(map(looks_like_time, cells)) * 2 > len(cells):
+                return place
+        return columns.find(names, (*words.TIME, f"{ROLES[self.options.kind][1]}at"))
+
+    def _rows(self, wanted: list[int]) -> Iterator[Row]:
+        """Those that meet --where."""
+        rows = self.table.read([*wanted, *(test.place for test in self.tests)], self._reject)
+        return filter(self._meets_the_conditions, rows) if self.tests else rows
+
+    def _meets_the_conditions(self, row: Row) -> bool:
+        for test, cell in zip(self.tests, row[-len(self.tests) :], strict=True):
+            if not test.holds(cell):
+                shown = quoted(value_of(cell)) if value_of(cell) else "empty"
+                self._reject(row[0], f"its {self._name(test.place)} is {shown}", "not-a-follow")
+                return False
+        return True
+
+    def _readable(self, rows: Iterator[Row], written_times: Sequence[Any]) -> Iterator[Row]:
+        roles = ROLES[self.options.kind]
+        for row, written in zip(rows, written_times, strict=True):
+            no_time = row[1] is None and f"{quoted(written)} is not a time"
+            if reason := keys.fault(roles[0], row[2]) or keys.fault(roles[1], row[3]) or no_time:
+                self._reject(row[0], reason)
             else:
-                spool([row])
+                yield row
 
+    def _look_at_first(self, ones: list[str], others: list[str], times: Sequence[Any]) -> None:
+        table, questions, self.first_keys = self.table, self.source.questions, ones + others
+        held = dict(zip(self.source.ends, map(Values, (ones, others)), strict=True))
+        # A host's people may follow its things, whose ids are of another kind.
+        has_things = self.options.merge and self.options.keys == "external"
+        if (doubt := ends.mismatch(table, held)) and not has_things:
+            questions.add(table, doubt, ends.naming(BLANK, BLANK))
+        elif not self.external:
+            header = [*(f"{role}_id" for role in ROLES[self.options.kind]), "created_at"]
+            is_export = table.columns == header and bool(re.fullmatch(".*T.*Z", str(times[0])))
+            with questions.gathered(table):
+                self.kind = keys.kind(table, self.first_keys, is_export, self.options)
+        else:
+            self.kind = "id"
 
-def _members(
-    table: Table, places: Places, options: Options, notes: list[str], remarks: Spool
-) -> Iterator[Row]:
-    given = {"deleted": options.user_deleted, "suspended": options.user_suspended}
-    tests = {status: Test(table, condition) for status, condition in given.items() if condition}
-    places = places | {status: test.place for status, test in tests.items()}
-    notes[1:1] = _reading_of_users(table, places)
-    times, reject = _times(table, places.get("time"), options, notes), _remark(remarks, table)
-    counts = Counter({f"Users that are {status}": 0 for status in tests})
-    # A row that cannot be read has its number too.
-    numbers, fields = count(1), ("line", *places)
-    rows = table.read([*places.values()], lambda line, why: (next(numbers), reject(line, why)))
-    users = ({"key": next(numbers), **dict(zip(fields, row, strict=True))} for row in rows)
-    for batch in chunked(users, BATCH):
-        lines, keys, joined = ([user.get(f, 0) for user in batch] for f in ("line", "key", "time"))
-        for user, key, time in zip(batch, _keys(keys), times.seconds(lines, joined), strict=True):
-            if reason := _key_fault("id", key):
-                reject(user["line"], reason)
-                continue
-            marks = [status for status in tests if tests[status].holds(value_of(user[status]))]
-            if status := marks[0] if marks else None:
-                counts[f"Users that are {status}"] += 1
-            if time is None:
-                counts["Sign-up times that cannot be read, and became the present"] += 1
-            yield user["line"], time, key, status, *_profile(user, table.is_text, counts)
-    notes += [f"{what}: {number:,}." for what, number in counts.items()]
+    def _ask_about_columns(self) -> None:
+        table, kind = self.table, self.options.kind
+        for place, values in self.others.items():
+            if not is_harmless_beside_follows(table, place, values):
+                name = columns.spelled(table, place)
+                doubt = (
+                    f"{self.source.questions.holding(table, place, values)} Say which rows are "
+                    f"{kind}. If it says nothing of that, use --ignore in place of its --where."
+                )
+                self.source.questions.add(table, doubt, ["--where", f"{name}={BLANK}"])
+        if self.time is not None and self.missing_times and not self.options.time_column:
+            name = columns.spelled(table, self.time)
+            if self.missing_times < self.rows or not words.BOOKKEEPING.match(words.folded(name)):
+                doubt = (
+                    f"The column {name} of {table.name} has no time in {self.missing_times:,} of "
+                    f"{self.rows:,} rows. If those are {kind} too, name it with --time-column. "
+                    f"To leave them out, use --where {name}!="
+                )
+                self.source.questions.add(table, doubt, [f"--{BLANK}", name])
 
+    def _note_the_reading(self) -> None:
+        table, roles = self.table, ROLES[self.options.kind]
+        one, other = map(self._name, self.source.ends)
+        start = f"{table.name} has no header. It" if table.sample else table.name
+        end = "with no times (see --time-column)"
+        if self.time is not None:
+            end = f"with the time in column {self._name(self.time)}"
+        reading = f"{start} was read as {roles[0]} (column {one}), then {roles[1]} (column {other})"
+        self.source.notes.insert(0, f"{reading}, {end}.")
+        if self.unread:
+            unread = ", ".join(map(self._name, self.unread))
+            self.source.notes.append(f"Columns of {table.name} not read: {unread}.")
 
-def _profile(user: dict[str, Any], is_text: bool, counts: Counter[str]) -> Row:
-    cells = _texts([user.get(field, "") for field in _PROFILE_TEXTS])
-    name, handle, portrait, bio = ["" if is_text and cell in _NO_KEY else cell for cell in cells]
-    if portrait and not _WEB_ADDRESS.fullmatch(portrait):
-        counts["Portraits that are no http(s) address, and were left out"] += 1
-        portrait = ""
-    if (short := text.cut(name := _visible(name), LONGEST_NAME)) != name:
-        counts[f"Names that were cut to {LONGEST_NAME} characters"] += 1
-    if "\ufffd" in name:
-        counts["Names with bytes that are not text (see --encoding)"] += 1
-    flag = value_of(user["private"]) if "private" in user else ""
-    if flag not in NO and flag not in YES:
-        counts["Privacy flags that cannot be read, and became private"] += 1
-    bio = bio and typed_text.paragraphs("bio", text.cut(bio, LONGEST_BIO), LONGEST_BIO)
-    handle = handle and text.cut(_visible(handle), LONGEST_NAME)
-    return short.rstrip(), handle, portrait, bio, flag not in NO
+    def _reject(self, line: int, reason: str, kind: str = "unreadable") -> None:
+        self.remarks([(self.table.name, line, kind, reason)])
 
-
-def _reading_of_users(table: Table, places: Places) -> Iterator[str]:
-    key = places.get("key")
-    read = [table.columns[n] for n in dict.fromkeys(places.values()) if n != key]
-    details = f", with {listed(*read)}" if read else ""
-    if key is None:
-        yield f"Users were read from {table.name}{details}, and numbered in order."
-    elif table.columns != ["id", "name"]:
-        by = listed(table.columns[key])
-        yield f"Users were read from {table.name}, by its column {by}{details}."
-    if not places.keys() & {"name", "handle"}:
-        yield f"Warning: no column of {table.name} is known to hold names (see --user-name-column)."
-    if lost := [column for column in table.columns if folded(column) in USER_UNREAD]:
-        yield (
-            f"Warning: {listed(*lost)} of {table.name} is not read. Every new user is a person, "
-            "who is in the directory and does not hide their lists."
-        )
-    if unread := [c for c in table.columns if USER_STANDING.fullmatch(folded(c)) and c not in read]:
-        yield (
-            f"Warning: {listed(*unread)} of {table.name} is not read. If it marks users who are "
-            "not active, name it with --user-suspended or --user-deleted."
-        )
-
-
-def _remark(
-    remarks: Spool, table: Table, kind: LeftOut | AboutUser = "unreadable-member"
-) -> Reject:
-    return lambda line, reason: remarks([(table.name, line, kind, reason)])
-
-
-def _times(table: Table, place: int | None, options: Options, notes: list[str]) -> Times:
-    zone = table.zones.get(-1 if place is None else place)
-    if zone and options.timezone is not Options.timezone:
-        notes.append(f"The source states its own zone for {table.name}, so --timezone is not used.")
-    return Times(zone or options.timezone, options.date_order, notes)
-
-
-def _texts(cells: Sequence[Any]) -> list[str]:
-    try:
-        return list(map(str.strip, cells))
-    except TypeError:
-        return [cell_text(cell).strip() for cell in cells]
-
-
-def _keys(cells: Sequence[Any]) -> list[str]:
-    """Full-width letters, or an accent stored apart from its letter, do not make another user."""
-    keys = _texts(cells)
-    return keys if "".join(keys).isascii() else [text.normalised(k) for k in keys]
-
-
-def _visible(typed: str) -> str:
-    line = text.one_line(typed)
-    return line if line[:1].isascii() or not text.is_blank(line) else ""
-
-
-def _are_keys(cells: list[str]) -> bool:
-    """`_key_fault` for a whole batch at once."""
-    short = max(map(len, cells), default=0) <= external_ids.LONGEST
-    return short and _NO_KEY.isdisjoint(cells) and "".join(cells).isprintable()
-
-
-def _key_fault(role: str, cell: str) -> str | None:
-    if cell in _NO_KEY:
-        return f"it has no {role}"
-    if len(cell) > external_ids.LONGEST:
-        return f"the {role} is longer than {external_ids.LONGEST} characters"
-    if _JOINER.sub("", cell).isprintable():
-        return None
-    return f"the {role} {quoted(cell)} has an invisible character"
+    def _name(self, place: int) -> str:
+        return listed(self.table.columns[place])

@@ -6,12 +6,13 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from follows.transfer.options import Rows
 from follows.transfer.workspace import Spool, Workspace
 
-# Each row of the follows becomes a follow, or gets one of these.
+# Each row becomes what the rows are said to be, or gets one of these.
 LeftOut = Literal[
     "self-follow", "duplicate", "unreadable", "not-a-follow",
-    "already-following", "blocked", "unavailable-user", "request",
+    "already-following", "blocked", "unavailable-user", "request", "follow", "already-there",
 ]  # fmt: skip
 AboutUser = Literal["unknown-member", "duplicate-member", "unreadable-member", "changed-handle"]
 
@@ -32,7 +33,9 @@ class Followed(Struct):
 
 class Summary(Struct, kw_only=True):
     dry_run: bool
+    rows_are: Rows = "follows"
     rows: int
+    # With --as, these are the requests, blocks or mutes that were made.
     follows: int
     # Among the rows of the source, whatever the site held before.
     mutual_pairs: int
@@ -43,7 +46,7 @@ class Summary(Struct, kw_only=True):
     left_out: dict[LeftOut, int]
     about_users: dict[AboutUser, int]
     notes: list[str]
-    # Of the source too. An example is a sentence, such as "Ivy follows Jun".
+    # These two also describe the source alone. An example is a sentence, such as "Ivy follows Jun".
     examples: list[str] = []
     most_followed: list[Followed] = []
 

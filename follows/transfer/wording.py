@@ -8,22 +8,22 @@ from follows.transfer.summary import AboutUser, LeftOut, Remark, Summary
 
 EXAMPLES = 3
 
-_LABELS: dict[LeftOut | AboutUser, tuple[str, str]] = {
-    "self-follow": ("self-follow", "self-follows"),
-    "duplicate": ("duplicate", "duplicates"),
-    "unreadable": ("unreadable row", "unreadable rows"),
-    "not-a-follow": ("row that is no follow", "rows that are no follows"),
-    "already-following": ("follow that the site has", "follows that the site has"),
-    "blocked": ("follow across a block", "follows across a block"),
-    "unavailable-user": (
-        "follow of or by a deleted or suspended user",
-        "follows of or by deleted or suspended users",
-    ),
-    "request": ("follow that is a request instead", "follows that are requests instead"),
-    "unknown-member": ("unknown member", "unknown members"),
-    "duplicate-member": ("repeated member", "repeated members"),
-    "unreadable-member": ("unreadable member", "unreadable members"),
-    "changed-handle": ("changed handle", "changed handles"),
+# In each, {} stands for "follow" or the like, in the singular or the plural.
+_LABELS: dict[LeftOut | AboutUser, str] = {
+    "self-follow": "self-{}",
+    "duplicate": "duplicate{s}",
+    "unreadable": "unreadable row{s}",
+    "not-a-follow": "row{s} of another kind",
+    "already-following": "follow{s} that the site has",
+    "already-there": "{} that the site has",
+    "blocked": "{} across a block",
+    "unavailable-user": "{} with a deleted or suspended user",
+    "request": "follow{s} taken as a request",
+    "follow": "request{s} taken as a follow",
+    "unknown-member": "unknown member{s}",
+    "duplicate-member": "repeated member{s}",
+    "unreadable-member": "unreadable member{s}",
+    "changed-handle": "changed handle{s}",
 }
 
 
@@ -33,18 +33,19 @@ def lines(summary: Summary, remarks: Iterable[Remark]) -> Iterator[str]:
         if len(examples[remark.kind]) < EXAMPLES:
             examples[remark.kind].append(remark)
 
+    noun = summary.rows_are.removesuffix("s")
     yield from sorted(summary.notes, key=lambda note: note.startswith("Warning"))
     if summary.examples:
         yield "Check that these are the right way round:"
         yield from (f"  {example}" for example in summary.examples)
+    if summary.most_followed:
         yield "The most followed:"
         yield from (f"  {u.name}, {plural(u.followers, 'follower')}" for u in summary.most_followed)
-    yield (
-        f"Read {plural(summary.rows, 'row')}, with {plural(summary.mutual_pairs, 'mutual pair')}."
-    )
+    pairs = f", with {plural(summary.mutual_pairs, 'mutual pair')}" if noun == "follow" else ""
+    yield f"Read {plural(summary.rows, 'row')}{pairs}."
     yield (
         f"{'Would import' if summary.dry_run else 'Imported'} "
-        f"{plural(summary.follows, 'follow')} and {plural(summary.users, 'user')}."
+        f"{plural(summary.follows, noun)} and {plural(summary.users, 'user')}."
     )
     if summary.merged_users:
         yield f"The site already had {plural(summary.merged_users, 'user')} of the source."
@@ -56,7 +57,8 @@ def lines(summary: Summary, remarks: Iterable[Remark]) -> Iterator[str]:
             yield heading
         for kind, count in counts:
             if count:
-                yield f"  {plural(count, *_LABELS[kind])}"
+                one, many = (_LABELS[kind].format(noun + s, s=s) for s in ("", "s"))
+                yield f"  {plural(count, one, many)}"
             for remark in examples[kind]:
                 yield f"    {remark.source}, line {remark.line}: {remark.reason}"
     if any(count > EXAMPLES for counts in sections.values() for _, count in counts):

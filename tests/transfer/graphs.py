@@ -1,10 +1,12 @@
 """Reads a site's graph back, and holds a small legacy graph of made-up people."""
 
+import os
 import sqlite3
 import subprocess
 from contextlib import closing
 from typing import NamedTuple
 
+from hypothesis import HealthCheck, settings
 from sqlalchemy import select
 from sqlalchemy.orm import aliased
 
@@ -44,6 +46,16 @@ class Imported(NamedTuple):
     @property
     def warnings(self):
         return [note for note in self.summary.notes if note.startswith("Warning")]
+
+
+def fuzzed(examples):
+    return settings(
+        max_examples=examples * int(os.environ.get("FOLLOWS_FUZZ_FACTOR", 1)),
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
 
 
 def sqlite_file(path, script):

@@ -26,12 +26,12 @@ FILES = {
     "open quote": ('from,to\n1,2\n2,"3\n3,4\n4,5\n', "Line 3 of follows.csv opens a quote"),
     "endless line": (gzip.compress(b"1" * 5_000_000), "longer than 1,048,576 characters"),
     "endless row": ("a," * 400_000, "more than 1,000 columns"),
-    "a sentence": ("This is not a graph.\n", "three or more words"),
+    "a sentence": ("This is not a graph.\n", "more than two columns"),
     "a foreign header": ("Von,Nach\nivy,jun\n", "(Von, Nach) do not say who follows whom"),
     "rounded ids": ("from,to\n1.23457E+17,1.23458E+17\n", "a spreadsheet may have rounded"),
     "no direction": ("user_id,friend_id\n1,2\n", "--follower-column"),
     "wrong time": ("from,to,time\n1,2,soon\n2,3,later\n", "On line 2, 'soon' is not a time"),
-    "ids and handles": ("from,to\n1,ivy\n2,jun\n", "--keys"),
+    "ids and handles": ("from,to\n1,ivy\n2,jun\n", "not one kind of user"),
 }
 
 
@@ -41,7 +41,7 @@ def test_a_bad_file_gets_one_message_and_changes_nothing(site, follows, saved, k
 
     done = follows("import", saved(content))
 
-    assert (done.status, done.out, len(done.err.splitlines())) == (1, "", 1)
+    assert (done.status, done.out, done.err.count("Error: ")) == (1, "", 1)
     assert cause in done.err
     assert users_of(site) == {}
 
@@ -71,7 +71,7 @@ def test_names_of_other_people_altogether_are_refused(follows, saved):
     assert "users.csv lists none of the users in follows.csv" in done.err
 
 
-def test_a_header_above_a_name_a_line_does_not_shift_every_name(follows, saved):
-    done = follows("import", saved("1 2\n"), "--names", saved("Name\nIvy\nJun\n", "users.csv"))
+def test_a_header_above_a_name_a_line_does_not_shift_every_name(site, follows, saved):
+    follows("import", saved("1 2\n"), "--names", saved("Name\nIvy\nJun\n", "users.csv"))
 
-    assert "users.csv begins with the header 'Name' and has one column" in done.err
+    assert users_of(site) == {1: "Ivy", 2: "Jun"}

@@ -95,13 +95,3 @@ def test_a_source_can_come_through_a_pipe():
     done = run_follows("import", "-", input="1 2\n2 3\n", env={"REDIS_URL": ""}, check=True)
 
     assert "Imported 2 follows and 3 users." in done.stdout
-
-
-def test_things_do_not_become_people_unsaid(site, alice, follows, saved):
-    alice.follow(site.service.post("/users", {"name": "Birds", "kind": "topic"}).json["id"])
-    users = saved("id,name,kind\n8,Ivy,person\n9,Bees,topic\n", "users.csv")
-
-    assert "also export --as requests" in follows("export").err
-    assert (
-        "kind of users.csv is not read" in follows("import", saved("8,9\n"), "--names", users).out
-    )

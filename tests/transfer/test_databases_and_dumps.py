@@ -119,7 +119,7 @@ def test_users_and_follows_tables_keep_their_times_in_the_given_zone(site, load,
         """,
     )
 
-    load(source, timezone=ZoneInfo("Asia/Shanghai"))
+    load(source, timezone=ZoneInfo("Asia/Shanghai"), time_column="created_at")
 
     assert follows_of(site) == [(2, 1, 0), (1, 2, 86_400)]
     assert site.visitor.read("/users/1")["created_at"] == "2020-01-01T00:00:00Z"
@@ -133,9 +133,9 @@ def test_columns_that_leave_the_direction_open_must_be_named(site, load, tmp_pat
         "INSERT INTO friends VALUES (1, 2)",
     )
 
-    with pytest.raises(BadSource, match=r"--table .* friends, posts"):
+    with pytest.raises(BadSource, match=r"(?s)friends has .*posts has .*--table"):
         load(source)
-    with pytest.raises(BadSource, match=r"do not say who follows whom.*--follower-column"):
+    with pytest.raises(BadSource, match=r"(?s)do not say who follows whom.*--follower-column"):
         load(source, table="friends")
     load(source, table="friends", follower_column="friend_id", followee_column="user_id")
 

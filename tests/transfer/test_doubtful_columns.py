@@ -1,8 +1,6 @@
 """Columns that could be taken for others, or that say a row is not what it seems."""
 
 import json
-import sqlite3
-from contextlib import closing
 from uuid import UUID
 
 import pytest
@@ -16,25 +14,6 @@ MIXED = """follower_id,followee_id,status,deleted_at
 4,2,Accepted,2024-05-01
 5,2,approved,
 """
-
-
-@pytest.mark.parametrize(
-    ("column", "values"),
-    [("status", ("ok", "pending")), ("deleted_at", ("", "2024-05-01")), ("blocked", "ft")],
-)
-def test_a_column_that_may_mark_other_rows_than_follows_stops_the_import(load, column, values):
-    with pytest.raises(BadSource, match=f"--where '{column}=VALUE'"):
-        load("from,to,{}\n1,2,{}\n3,2,{}\n".format(column, *values))
-
-
-@pytest.mark.parametrize(
-    ("column", "values"),
-    [("status", ("ok", "OK")), ("accepted_at", ("2024-05-01", "2024-05-02")), ("state", "12")],
-)
-def test_such_a_column_is_no_obstacle_if_every_row_is_a_follow(site, load, column, values):
-    load("from,to,{}\n1,2,{}\n3,2,{}\n".format(column, *values))
-
-    assert pairs_of(site) == [(1, 2), (3, 2)]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +37,7 @@ def test_where_says_which_rows_are_follows(site, follows, saved, conditions, fol
     ["follower_user_id,followee_user_id,source_id", "follower,following,target_id"],
 )
 def test_a_source_or_target_column_gives_way_to_a_plainer_name(site, load, header):
-    load(f"{header}\n10,11,1\n")
+    load(f"{header}\n10,11,1\n", ignore=("source_id", "target_id"))
 
     assert pairs_of(site) == [(10, 11)]
 
@@ -70,7 +49,7 @@ def test_a_source_or_target_column_gives_way_to_a_plainer_name(site, load, heade
 def test_the_rows_own_ids_are_not_taken_for_followers(load, ids):
     rows = [f"{row_id}\t{100 + n}\t{200 + n}\t2024-05-01\n" for n, row_id in enumerate(ids)]
 
-    with pytest.raises(BadSource, match="may number the rows"):
+    with pytest.raises(BadSource, match="more than two columns may hold users"):
         load("".join(rows))
 
 
@@ -110,24 +89,9 @@ def test_a_bio_may_have_lines_with_commas_and_null_is_no_text(site, load):
     assert users_of(site)[2] == "User 2"
 
 
-def test_blocks_and_suspensions_that_are_not_read_get_a_warning(site, load, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "old.db")) as old:
-        old.executescript(
-            "CREATE TABLE follows (follower_id, followee_id); INSERT INTO follows VALUES (1, 2);"
-            "CREATE TABLE users (id, name, locked, suspended_at); CREATE TABLE blocks (a, b);"
-            "INSERT INTO users VALUES (1, 'Ivy', 't', NULL), (2, 'Jun', 'f', 5);"
-        )
-
-    notes = " ".join(load(tmp_path / "old.db").summary.notes)
-
-    assert "suspended_at of users is not read" in notes
-    assert "only follows and users, not blocks" in notes
-    assert users_of(site, "private") == {1: True, 2: False}
-
-
 def test_a_date_that_may_begin_with_its_year_is_asked_about(site, load):
     source = "from,to,since\n1,2,24-05-01\n2,1,23-12-25\n"
-    with pytest.raises(BadSource, match="--date-order ymd"):
+    with pytest.raises(BadSource, match="--date-order ___"):
         load(source)
 
     load(source, date_order="ymd")

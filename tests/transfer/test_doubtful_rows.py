@@ -98,3 +98,24 @@ def test_the_summary_shows_whom_the_first_line_of_names_stands_for(load):
     summary, _ = load("1 2\n", names="\nOur people\nIvy\nJun\n")
 
     assert "Line N of names.txt names user N, so user 2 is 'Our people'." in summary.notes
+
+
+def test_beneath_a_header_a_line_with_the_right_cells_is_no_comment(site, load):
+    done = load("from,to\n# saved in May\nivy,jun\n#kit,jun\n%lee,ivy\n# the end,\njun,ivy\n")
+
+    assert (done.summary.rows, len(pairs_of(site))) == (4, 4)
+
+
+def test_a_joiner_inside_a_name_is_no_invisible_character(load):
+    done = load("from,to\nSam 👩\u200d💻,jun\nمی\u200cنا,jun\nivy,jun\u200b\nkit,jun\n")
+
+    assert (done.summary.follows, done.lines("unreadable")) == (3, [4])
+
+
+@pytest.mark.parametrize(
+    "names", ["username\nivy\njun\nkit\n", "username,first,last\nivy,A,B\njun,C,D\nkit,E,F\n"]
+)
+def test_a_header_of_users_is_no_user(site, load, names):
+    load("from,to\nivy,jun\n", names=names)
+
+    assert sorted(users_of(site, "handle").values()) == ["ivy", "jun", "kit"]

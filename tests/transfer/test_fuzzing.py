@@ -2,11 +2,10 @@
 
 import csv
 import io
-import os
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pymysql.converters import escape_string
 
@@ -18,7 +17,7 @@ from follows.transfer.progress import silent
 from follows.transfer.sources import dump, opening
 from follows.transfer.staging import stage
 from tests.support import databases
-from tests.transfer.graphs import pairs_of
+from tests.transfer.graphs import fuzzed, pairs_of
 
 pytestmark = pytest.mark.slow
 
@@ -58,16 +57,6 @@ PIECES = [
 ]
 
 
-def fuzzed(examples):
-    return settings(
-        max_examples=examples * int(os.environ.get("FOLLOWS_FUZZ_FACTOR", 1)),
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
-
-
 @st.composite
 def damaged(draw):
     data = draw(st.sampled_from(SEEDS))
@@ -90,14 +79,15 @@ def test_an_import_accounts_for_every_row_or_changes_nothing(site, load, data, n
     else:
         said, imported = "".join(summary.notes), summary.rows - sum(summary.left_out.values())
 
-    assert said.isprintable()
+    assert said.replace("\n", "").isprintable()
     assert len(pairs_of(site)) == imported
 
 
 @fuzzed(60)
 @given(data=damaged() | st.binary(max_size=80))
-def test_the_readers_pass_on_only_printable_keys(saved, data):
+def test_the_readers_pass_on_only_printable_keys(site, saved, data):
     with (
+        site.app.app_context(),
         suppress(Problem),
         workspace.opened() as work,
         opening.opened(str(saved(data)), DEFAULTS, work, silent) as source,

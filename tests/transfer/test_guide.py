@@ -1,5 +1,6 @@
 """Runs the commands of docs/moving-in.md and docs/cut-over.md as they are written."""
 
+import json
 import re
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from follows.transfer.sources.tables import BadSource
 from tests.support.processes import Served, environment
 from tests.support.programs import require
 from tests.transfer.graphs import LEGACY_TABLES
@@ -34,6 +36,56 @@ def test_the_first_import_is_exported_and_compared(tmp_path):
     done = run(FIRST_STEPS, tmp_path)
 
     assert "In both: 2. Only in the source: 0. Only on the site: 0." in done.stderr
+    assert "Imported 0 mutes and 0 users." in done.stdout
+
+
+def person(number, name, *following):
+    return {
+        "_id": {"$oid": number},
+        "username": name,
+        "following": [{"$oid": n} for n in following],
+    }
+
+
+SHAPES = {
+    "people.json": (
+        "a list of people",
+        [person("a1", "ivy", "b2"), person("b2", "jun"), person("c3", "kit", "b2")],
+    ),
+    "map.json": ("a map from each user", {"jun": [], "ivy": ["jun"], "kit": ["jun"]}),
+    "dumpdata.json": (
+        "Django's dumpdata",
+        [
+            *(
+                {"model": "auth.user", "pk": pk, "fields": {"username": name}}
+                for pk, name in enumerate(("ivy", "jun", "kit"), 1)
+            ),
+            *(
+                {
+                    "model": f"blog.{model}",
+                    "pk": pk,
+                    "fields": {"user": pk, "author": 4 - pk if model == "note" else 2},
+                }
+                for model in ("note", "follow")
+                for pk in (1, 3)
+            ),
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_another_shape_is_named_and_its_recipe_works(tmp_path, load, name):
+    require("jq")
+    shape, content = SHAPES[name]
+    (tmp_path / name).write_text(json.dumps(content))
+    (recipe,) = re.findall(rf"(?m)^jq .* {name} .*", (DOCS / "moving-in.md").read_text())
+
+    with pytest.raises(BadSource, match=f'{shape}.*"Other shapes"'):
+        load(tmp_path / name)
+    done = run([recipe], tmp_path)
+
+    assert "  ivy follows jun\n  kit follows jun\nThe most" in done.stdout
 
 
 def test_a_cut_over_loses_no_change_that_is_made_meanwhile(tmp_path, mariadb_server):

@@ -23,7 +23,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_of_json_gives_the_same_graph(site, load, form):
-    done = load(FORMS[form])
+    done = load(FORMS[form], ignore=("tags",))
 
     assert follows_of(site, "handle") == [
         ("ivy", "jun", 1_714_564_800),
@@ -58,7 +58,7 @@ def test_names_may_be_json_and_odd_rows_are_reported(site, load):
         (json.dumps(ROWS)[:-9], "is cut off, is not valid JSON"),
         ("[]", "not a list of rows"),
         ('{"ivy": ["jun", "kit"]}', "not a list of rows"),
-        ('{"follower": "ivy", "following": ["jun"]}', "a list or an object in place of a value"),
+        ('{"follower": "ivy", "following": ["jun"]}', "a list of people"),
     ],
 )
 def test_json_that_holds_no_rows_is_refused(load, content, cause):

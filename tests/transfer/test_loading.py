@@ -90,7 +90,9 @@ def test_bad_rows_are_reported_and_the_rest_land(site, load):
         "3,1,",
     ]
 
-    done = load("from,to,time\n" + "\n".join(rows) + "\n", names="Ivy\nJun\nKit\n")
+    done = load(
+        "from,to,time\n" + "\n".join(rows) + "\n", names="Ivy\nJun\nKit\n", time_column="time"
+    )
 
     assert pairs_of(site) == [(1, 2), (1, 9), (2, 3), (3, 1)]
     assert [(r.line, r.kind, r.reason[:26]) for r in done.remarks] == [

@@ -2,6 +2,7 @@
 
 import pytest
 
+from follows.transfer.sources.tables import BadSource
 from tests.transfer.graphs import pairs_of, users_of
 
 NAMES = "Ivy\nJun\nKit\n"
@@ -23,7 +24,6 @@ def test_users_that_the_site_has_are_shown_by_their_handles(load, alice, bob):
 @pytest.mark.parametrize(
     ("pairs", "names", "warning"),
     [
-        ([(1, 71), (2, 72), (2, 73)], NAMES, "3 of the 3 followees are unknown and in one row"),
         ([(100 + n, n % 3) for n in range(20)], None, "20 of the 20 followers are unknown"),
         ([(1, 7), (7, 8), (8, 9), (9, 7)], NAMES, "lacks 3 of the 4 users"),
         ([(n % 20, 50 + n // 2) for n in range(40)], None, "nobody both follows and is followed"),
@@ -33,6 +33,11 @@ def test_an_implausible_graph_gets_a_warning(load, pairs, names, warning):
     done = load("".join(f"{one} {other}\n" for one, other in pairs), names=names, dry_run=True)
 
     assert warning in done.warnings[0]
+
+
+def test_an_end_whose_users_are_all_unknown_stops_it(load):
+    with pytest.raises(BadSource, match="3 of the 3 followees are unknown and in one row"):
+        load("1 71\n2 72\n2 73\n", names=NAMES)
 
 
 @pytest.mark.slow

@@ -88,3 +88,35 @@ def test_doubtful_files_give_the_right_follows(site, load, samples, name, option
 
     assert pairs_of(site) == pairs
     assert name != "django-followers.sql" or "User 1" not in users_of(site).values()
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("likes.sql", "--where relation=___"),
+        ("likes.sql --where relation=follow", "Would import 2 follows"),
+        ("blocks.csv", "--where action=___"),
+        ("is-follow.sql", "--where is_follow=___"),
+        ("states.csv", "--where state=___"),
+        ("pairs.csv --names public-users.csv", "--___ is_public"),
+        ("pairs.csv --names public-users.csv --user-private is_public=0", "are private: 1."),
+        ("marks.csv", "Would import 3 follows"),
+        ("joined-emoji.csv", "Would import 3 follows"),
+        ("pairs.csv --names one-column-users.csv", "2 follows and 4 users"),
+        ("pairs.csv --names first-and-last.csv", "2 follows and 3 users"),
+        ("named-twice.sql", "--follower-column ___"),
+        ("avatars.json", "--follower-column ___"),
+        ("no-follower.csv", "--follower-column ___"),
+        ("numbered.csv --names city-users.csv", "--user-id-column ___"),
+        ("content-types.sql", "'9' (blog, post)"),
+        ("posts-only.sql", "--where followable_type=___"),
+        ("app-user-table.sql", "wren follows otto"),
+    ],
+)
+@pytest.mark.slow
+def test_meanings_are_asked_about_and_not_guessed(follows, samples, monkeypatch, typed, said):
+    monkeypatch.chdir(samples / "meanings")
+
+    done = follows("import", *typed.split(), "--dry-run")
+
+    assert said in (done.out + done.err).replace(" --dry-run", "")

@@ -74,7 +74,7 @@ def test_each_form_gives_the_same_graph(site, load, form):
 def test_a_date_that_reads_both_ways_is_not_guessed_at(site, load):
     source = "follower,followee,date\n1,2,01/02/1970\n"
 
-    with pytest.raises(BadSource, match=r"'01/02/1970' on line 2 .*--date-order"):
+    with pytest.raises(BadSource, match=r"(?s)'01/02/1970' on line 2 .*--date-order"):
         load(source)
     load(source, date_order="dmy")
 
@@ -125,7 +125,10 @@ def test_names_in_another_script_need_their_encoding_named(site, load):
 def test_lines_are_counted_across_blocks_and_inside_quotes(site, load, monkeypatch):
     monkeypatch.setattr(texts, "HEAD", 16)
 
-    done = load('from,to,note\n1,2,a\n2,2,b\n2,3,c\n3,4,"two\nlines"\n\n# aside\n4,4,d\n5,5,e\n')
+    done = load(
+        'from,to,note\n1,2,a\n2,2,b\n2,3,c\n3,4,"two\nlines"\n\n# aside\n4,4,d\n5,5,e\n',
+        ignore=("note",),
+    )
 
     assert pairs_of(site) == [(1, 2), (2, 3), (3, 4)]
     assert done.lines("self-follow") == [3, 9, 10]

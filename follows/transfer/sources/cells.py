@@ -3,11 +3,11 @@
 import re
 from uuid import UUID
 
+from follows.accounts.external_ids import ANY_UUID
+
 YES = frozenset(("1", "1.0", "t", "true", "y", "yes"))
 NO = frozenset(("", "0", "0.0", "f", "false", "n", "no"))
 
-# DuckDB reads this pattern too.
-ANY_UUID = "(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
 NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
 # In Unix seconds, this is the year 1973.

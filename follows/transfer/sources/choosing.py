@@ -2,68 +2,88 @@
 
 from collections.abc import Sequence
 
-from follows.transfer.options import NONE, Options
-from follows.transfer.sources import columns, user_columns
+from follows.transfer.options import BLANK, NONE, Options
+from follows.transfer.sources import columns, ends, user_columns
 from follows.transfer.sources import vocabulary as words
 from follows.transfer.sources.cells import listed
+from follows.transfer.sources.questions import Questions
 from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.sources.vocabulary import bare, folded
 
 
-def follows_table(tables: Sequence[Table], options: Options, notes: list[str]) -> Table:
-    unread = [table for table in tables if words.UNREAD_TABLES.fullmatch(bare(table.name))]
-    whole = [table for table in tables if not table.is_partition and table not in unread]
-    fitting = [table for table in whole if columns.is_header(table.columns, options)]
-    usual = [table for table in whole if bare(table.name) in words.FOLLOW_TABLES]
-    # A table of messages or payments has a "from" and a "to" as well.
-    evident = [t for t in whole if any("follow" in folded(n) for n in (t.name, *t.columns))]
-    found = (
-        [table for table in fitting if table in usual]
-        or [table for table in fitting if table in evident]
-        or usual
-        or [table for table in whole if "follow" in bare(table.name)]
-    )
+def kind_of(table: Table) -> str:
+    """Requests, blocks or mutes, if its name or its columns say so, and otherwise follows."""
+    kinds = (kind for kind, name in words.OTHER_TABLES.items() if name.search(bare(table.name)))
+    return next(kinds, ends.by_name(table.columns)[0] or "follows")
+
+
+def main_table(tables: Sequence[Table], options: Options) -> Table:
     if options.table:
-        found = [_named(tables, options.table, "--table")]
-    elif len(found) != 1 and len(found := found or list(tables)) + len(unread) > 1:
-        found.sort(key=lambda table: (table not in fitting, len(table.references) < 2))
-        raise _which("--table", found, "Say with --table which of these holds the follows")
-    if names := [table.name for table in unread if table not in found]:
-        notes.append(f"Warning: an import brings only follows and users, not {listed(*names)}.")
-    return found[0]
+        return _named(tables, options.table, "--table")
+    found = alike = [t for t in _heeded(tables, options) if kind_of(t) == options.kind]
+    if options.kind == "follows":
+        fitting = [table for table in alike if ends.is_header(table.columns, options)]
+        usual = [table for table in alike if bare(table.name) in words.FOLLOW_TABLES]
+        # A table of messages or payments has a "from" and a "to" as well.
+        evident = [t for t in fitting if any("follow" in folded(n) for n in (t.name, *t.columns))]
+        found = (
+            [table for table in fitting if table in usual]
+            or evident
+            or usual
+            or [table for table in alike if "follow" in bare(table.name)]
+        )
+    if len(found) != 1 and len(tables) > 1:
+        raise _which("--table", f"Which table holds the {options.kind}?", tables)
+    return (found or tables)[0]
 
 
 def users_table(
-    tables: Sequence[Table], follows: Table, options: Options, notes: list[str]
+    tables: Sequence[Table], main: Table, pair: list[int], options: Options
 ) -> tuple[Table | None, int | None]:
     """With the column that the follows refer to, if a foreign key says so."""
-    if options.names or options.users_table == NONE:
+    if options.users_table == NONE:
         return None, None
     given = _named(tables, options.users_table, "--users-table") if options.users_table else None
-    for place in columns.ends(follows, options):
-        if reference := follows.references.get(place):
-            for table in _called(tables, reference.table):
-                if given in (None, table):
-                    key = columns.find(table.columns, [folded(reference.column or "")])
-                    return table, table.own_key if reference.column is None else key
-    others = [table for table in tables if table is not follows and not table.is_partition]
+    others = [table for table in _heeded(tables, options) if table is not main]
+    for reference in filter(None, map(main.references.get, pair)):
+        for table in _called(others, reference.table):
+            if given in (None, table):
+                key = columns.find(table.columns, [folded(reference.column or "")])
+                return table, table.own_key if reference.column is None else key
     fitting = [table for table in others if user_columns.is_header(table.columns, options)]
-    found = [given] if given else _usual_for_users(fitting)
-    if len(found) > 1:
-        raise _which("--users-table", found, "Say which of these holds the users")
-    if not found:
-        notes.append("No table of users was read (see --users-table).")
+    found = [given] if given else usual_for_users(fitting)
+    if fitting and len(found) != 1:
+        raise _which("--users-table", f"Which table holds the users, or {NONE}?", found or fitting)
     return found[0] if found else None, None
 
 
-def users_among(tables: Sequence[Table]) -> Table:
-    """Of a file that was given for its users."""
-    return (_usual_for_users(tables) or tables)[0]
+def usual_for_users(tables: Sequence[Table]) -> list[Table]:
+    return (
+        [table for table in tables if "usernickname" in map(folded, table.columns)]
+        or [table for table in tables if bare(table.name) in words.USER_TABLES]
+        or [table for table in tables if words.APPS_USER_TABLE.search(bare(table.name))]
+    )
 
 
-def _usual_for_users(tables: Sequence[Table]) -> list[Table]:
-    legacy = [table for table in tables if "usernickname" in map(folded, table.columns)]
-    return legacy or [table for table in tables if bare(table.name) in words.USER_TABLES]
+def ask_about_others(unread: Sequence[Table], options: Options, questions: Questions) -> None:
+    """Leaving blocks behind would put people back in reach of those whom they shut out."""
+    for table in _heeded(unread, options):
+        targets = [to.table for to in table.references.values()]
+        plain = [n for n in map(folded, table.columns) if n in words.OWN_KEY + words.TIME]
+        is_bare_pair = targets[:1] == targets[1:] and len(table.columns) - len(plain) in (2, 3)
+        kind = kind_of(table)
+        if (kind != "follows" or (targets and is_bare_pair)) and table.first_rows(1):
+            doubt = (
+                f"The table {table.name} may hold requests, blocks or mutes, which this run would "
+                "leave behind. Name it with --ignore. If it holds them, then run the import again "
+                f"with --merge --table {table.name} --as {BLANK if kind == 'follows' else kind}."
+            )
+            questions.add(table, doubt, ["--ignore", BLANK])
+
+
+def _heeded(tables: Sequence[Table], options: Options) -> list[Table]:
+    ignored = [table for name in options.ignore for table in _called(tables, name)]
+    return [table for table in tables if not table.is_partition and table not in ignored]
 
 
 def _called(tables: Sequence[Table], name: str) -> list[Table]:
@@ -74,10 +94,10 @@ def _called(tables: Sequence[Table], name: str) -> list[Table]:
 def _named(tables: Sequence[Table], name: str, option: str) -> Table:
     found = _called(tables, name)
     if len(found) != 1:
-        raise _which(option, found or tables, f"There is no single table named {name}. There are")
+        raise _which(option, f"There is no single table named {name}.", found or tables)
     return found[0]
 
 
-def _which(option: str, tables: Sequence[Table], question: str) -> BadSource:
-    names = [table.name for table in tables]
-    return BadSource(f"{question}: {listed(*names)}.", *([option, name] for name in names))
+def _which(option: str, question: str, tables: Sequence[Table]) -> BadSource:
+    shown = "".join(f"\n   {table.name} has {listed(*table.columns)}." for table in tables)
+    return BadSource(question + shown, [option, BLANK])

@@ -13,9 +13,7 @@ from follows.transfer.sources.texts import COMMENT, Text
 
 
 def table(text: Text, found: Layout) -> Table:
-    header, widest = found.header, found.widest or layout.MOST_COLUMNS
-    width = len(header) if header else max(map(len, found.rows), default=0)
-    usual = width + 1 if width <= widest else 0
+    header, width = found.header, found.width
 
     def read(wanted: Sequence[int], reject: Reject) -> Iterator[Row]:
         for line in found.strays:
@@ -23,13 +21,13 @@ def table(text: Text, found: Layout) -> Table:
         pick, title = itemgetter(-1, *wanted), header[0] if header else ""
         for row in _rows(text, found):
             # Nearly every row is whole, and begins with a letter or a digit.
-            if len(row) != usual or row[0] == title or not row[0][:1].isalnum():
+            if len(row) != width + 1 or row[0] == title or not row[0][:1].isalnum():
                 *cells, line = row
                 bare = [cell.strip() for cell in cells]
-                if bare == header or not any(bare) or bare[0].startswith(COMMENT):
+                if bare == header or not any(bare) or found.is_comment(bare):
                     continue
-                if any(bare[widest:]):
-                    reject(line, f"it has {len(cells)} cells where {widest} are expected")
+                if any(bare[width:]):
+                    reject(line, f"it has {len(cells)} cells where {width} are expected")
                     continue
                 row = [*cells, *[""] * (width - len(cells)), line]
             yield pick(row)
@@ -47,7 +45,8 @@ def _rows(text: Text, found: Layout) -> Iterator[list[Any]]:
     def data() -> Iterator[str]:
         nonlocal first, last, line
         for last, line in islice(enumerate(text.lines(), 1), found.skipped, None):
-            if first or not line.startswith(COMMENT):
+            is_marked = not first and line.startswith(COMMENT)
+            if not (is_marked and found.is_comment(layout.cells(line, found.separator))):
                 first = first or last
                 yield line
         if first and line.endswith("\n"):

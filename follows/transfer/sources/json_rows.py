@@ -1,6 +1,7 @@
 """JSON and JSON Lines, read by DuckDB. Every value stays text, so that no type is guessed."""
 
 import json
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -17,7 +18,7 @@ _FILE = "read_json_objects($path, format = 'auto', hive_partitioning = false)"
 _LIST_INSIDE = f"(SELECT unnest(json_extract(json, $list)::JSON[]) AS json FROM {_FILE})"
 
 
-def tables(text: Text, work: Workspace) -> list[Table]:
+def tables(text: Text, work: Workspace, of_follows: bool) -> list[Table]:
     """The file is a list of rows, or one object that holds such lists under their names."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=work.folder, delete=False) as copy:
         copy.writelines(text.checked_pieces())
@@ -26,6 +27,8 @@ def tables(text: Text, work: Workspace) -> list[Table]:
         shape, count = _shape(work, _FILE, path=path)
         inside = shape.items() if count == 1 and isinstance(shape, dict) else ()
         lists = [key for key, value in inside if isinstance(value, list) and _are_rows(value[0])]
+        if of_follows and not lists:
+            _refuse_other_shapes(text.name, shape, count)
         found = [_table(work, n, _LIST_INSIDE, path=path, list=_pointer(n)) for n in lists]
         return found or [_table(work, text.name, _FILE, path=path)]
     except duckdb.InvalidInputException as error:
@@ -50,16 +53,29 @@ def _table(work: Workspace, name: str, rows: str, **params: str) -> Table:
         )
     pointers = list(columns.values())
 
-    def read(wanted: Sequence[int], reject: Reject) -> Iterator[Row]:
-        query = f"SELECT json_extract_string(json, $cells), json_type(json, $cells) FROM {rows}"
+    def read(wanted: Sequence[int], _: Reject) -> Iterator[Row]:
+        query = f"SELECT json_extract_string(json, $cells) FROM {rows}"
         found = flatten(work.batches(query, cells=[pointers[n] for n in wanted], **params))
-        for line, (cells, types) in enumerate(found, 1):
-            if "ARRAY" in types or "OBJECT" in types:
-                reject(line, "it has a list or an object in place of a value")
-            else:
-                yield line, *cells
+        return ((line, *cells) for line, (cells,) in enumerate(found, 1))
 
     return Table(name, list(columns), read, sample=sample)
+
+
+def _refuse_other_shapes(name: str, shape: Any, count: int) -> None:
+    fields = shape if isinstance(shape, dict) else {}
+    lists = [key for key, value in fields.items() if isinstance(value, list)]
+    if "model" in fields and "fields" in fields:
+        what = "Django's dumpdata, which mixes models"
+    elif count == 1 and lists and len(lists) == len(fields):
+        what = "a map from each user to a list"
+    elif any(re.search("(?i)follow|friend|subscri|fans", key) for key in lists):
+        what = "a list of people, each with a list of others"
+    else:
+        return
+    raise BadSource(
+        f"{name} is {what}, and not a list of rows. docs/moving-in.md has a one-line recipe for "
+        'it, under "Other shapes", which pipes its rows to: follows import -'
+    )
 
 
 def _shape(work: Workspace, rows: str, **params: str) -> tuple[Any, int]:
@@ -70,7 +86,8 @@ def _shape(work: Workspace, rows: str, **params: str) -> tuple[Any, int]:
 
 
 def _are_rows(shape: Any) -> bool:
-    return isinstance(shape, dict | list)
+    # A list of references, such as MongoDB's {"$oid": ...}, holds no rows.
+    return isinstance(shape, list) or (isinstance(shape, dict) and len(shape) > 1)
 
 
 def _leaves(shape: Any, name: str = "", pointer: str = "") -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from follows.transfer.sources import vocabulary
 from follows.transfer.sources.cells import looks_like_time
 from follows.transfer.sources.tables import BadSource
-from follows.transfer.sources.texts import Text, is_data
+from follows.transfer.sources.texts import COMMENT, Text, is_data
 
 SAMPLE_LINES = 300
 MOST_COLUMNS = 1000
@@ -37,12 +37,17 @@ class Layout(NamedTuple):
     strays: Sequence[int] = ()
 
     @property
-    def widest(self) -> int | None:
+    def width(self) -> int:
         """A wider row has a separator inside a name. Only numbers may have more after them."""
         if self.header:
             return len(self.header)
         numbers = sum(bool(_MACHINE_KEY.fullmatch(row[0])) for row in self.rows)
-        return None if numbers * 2 > len(self.rows) else _usual_width(self.rows)
+        return max(map(len, self.rows)) if numbers * 2 > len(self.rows) else _usual_width(self.rows)
+
+    def is_comment(self, row: list[str]) -> bool:
+        """Beneath a header, a line with the right cells is a row, whatever it begins with."""
+        fits = len(row) == len(self.header or ()) and sum(map(bool, row)) > 1
+        return not row or (row[0].startswith(COMMENT) and not (fits and row[0].strip("#%")))
 
 
 def sample_of(text: Text) -> list[str]:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from follows.transfer.options import Options
+from follows.transfer.options import BLANK, Options
 from follows.transfer.sources import delimited, layout, user_columns
-from follows.transfer.sources.cells import is_uuid, quoted
-from follows.transfer.sources.columns import spelled
+from follows.transfer.sources.cells import is_uuid, listed, quoted
 from follows.transfer.sources.tables import BadSource, Reject, Row, Table
 from follows.transfer.sources.texts import Text, is_data
-from follows.transfer.sources.vocabulary import USER_HANDLE, USER_KEY, USER_NAME, folded
+from follows.transfer.sources.vocabulary import USER_KEY, folded
 
 _ID_AND_NAME = re.compile(r"\s*([0-9]+)(?:\s*[,;|\t]|\s)\s*(.*?)\s*")
 
@@ -24,15 +23,11 @@ def table(text: Text, options: Options) -> Table:
     # Read as an id and a name, these would make a public name of an e-mail address or worse.
     rows = [[cell for cell in row if cell] for row in laid_out.rows]
     wide = sum(len(row) > 2 or is_uuid(row[0]) for row in rows if len(row) > 1)
-    has_header = len(found.columns) > 1 and folded(found.columns[0]) in USER_KEY
+    has_header = bool(rows) and folded(rows[0][0] if found.sample else found.columns[0]) in USER_KEY
     if has_header or (laid_out.separator != layout.BLANKS and wide * 2 > len(sample)):
-        key = ["--user-id-column", spelled(found, 0), "--user-name-column"]
-        ways = ([*key, spelled(found, place)] for place in range(1, len(found.columns)))
-        raise BadSource(f"{name} has several columns, and none says that it is the name.", *ways)
-    if sample and folded(sample[0]) in USER_KEY + USER_NAME + USER_HANDLE:
         raise BadSource(
-            f"{name} begins with the header {quoted(sample[0].strip())} and has one column. "
-            "Give it the columns id and name, or remove that line so that line N names user N."
+            f"Which columns of {name} ({listed(*found.columns)}) hold the id and the name?",
+            ["--user-id-column", BLANK, "--user-name-column", BLANK],
         )
     with_ids = sum(bool(_ID_AND_NAME.fullmatch(line.strip())) for line in sample) * 2 > len(sample)
     # A title would shift every name, and shows here.

@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from sqlalchemy import URL
 
@@ -16,10 +16,10 @@ from follows.transfer.options import BLANK, Options
 from follows.transfer.progress import Progress
 from follows.transfer.sources import (
     choosing,
-    columns,
     database,
     delimited,
     dump,
+    ends,
     json_rows,
     layout,
     names,
@@ -27,6 +27,7 @@ from follows.transfer.sources import (
 )  # fmt: skip
 from follows.transfer.sources.cells import quoted
 from follows.transfer.sources.files import File
+from follows.transfer.sources.questions import Questions
 from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.sources.texts import Text
 from follows.transfer.workspace import Workspace
@@ -34,13 +35,18 @@ from follows.transfer.workspace import Workspace
 _BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-~\ufeff]+[\w ]*")
 
 
-class Source(NamedTuple):
+@dataclass
+class Source:
     follows: Table
-    users: Table | None
-    # How the source was understood, for the summary.
-    notes: list[str]
+    # The places of the follower and the followee. It is empty while they are in question.
+    ends: list[int]
+    users: Table | None = None
     # The column of the users that a foreign key says the follows refer to.
     user_key: int | None = None
+    unread: Sequence[Table] = ()
+    # How the source was understood, for the summary.
+    notes: list[str] = field(default_factory=list)
+    questions: Questions = field(default_factory=Questions)
 
 
 @contextmanager
@@ -58,23 +64,22 @@ def opened(where: str, options: Options, work: Workspace, progress: Progress) ->
             tables = stack.enter_context(database.tables(url, progress))
         else:
             tables = _tables_in(*_text(file, options, notes), options, work)
-
-        if not url and tables[0].name == file.name:
-            if options.table or options.users_table:
-                raise BadSource(
-                    f"{file.name} is a list, which has no tables. Leave out --table and "
-                    "--users-table, and give any users with --names."
+        main, questions = choosing.main_table(tables, options), Questions(tables)
+        if not options.rows_are and (kind := choosing.kind_of(main)) != "follows":
+            doubt = f"{main.name} seems to hold {kind}. Say with --as what its rows are."
+            questions.add(main, doubt, ["--as", BLANK])
+        source = Source(main, ends.of(main, options, questions), notes=notes, questions=questions)
+        with questions.gathered():
+            if options.names:
+                source.users = _names(
+                    File(options.names, work.folder, progress), options, work, notes
                 )
-            source = Source(tables[0], None, notes)
-        else:
-            follows = choosing.follows_table(tables, options, notes)
-            users, key = choosing.users_table(tables, follows, options, notes)
-            source = Source(follows, users, notes, key)
-        if options.names:
-            text, start = _text(File(options.names, work.folder, progress), options, notes)
-            found = json_rows.tables(text, work) if texts.is_json(start) else []
-            users = choosing.users_among(found) if found else names.table(text, options)
-            source = source._replace(users=users)
+            else:
+                found = choosing.users_table(tables, main, source.ends, options)
+                source.users, source.user_key = found
+        source.unread = [t for t in tables if t not in (main, source.users) and not t.is_partition]
+        if options.kind == "follows":
+            choosing.ask_about_others(source.unread, options, questions)
         yield source
 
 
@@ -119,13 +124,21 @@ def _text(file: File, options: Options, notes: list[str]) -> tuple[Text, str]:
     return text, start
 
 
+def _names(file: File, options: Options, work: Workspace, notes: list[str]) -> Table:
+    text, start = _text(file, options, notes)
+    if not texts.is_json(start):
+        return names.table(text, options)
+    found = json_rows.tables(text, work, of_follows=False)
+    return (choosing.usual_for_users(found) or found)[0]
+
+
 def _tables_in(text: Text, start: str, options: Options, work: Workspace) -> list[Table]:
     if texts.is_json(start):
-        return json_rows.tables(text, work)
+        return json_rows.tables(text, work, of_follows=True)
     if dump.is_dump(start):
         return dump.Dump(text.name, start, text.pieces, text.notes).tables()
     if re.match(r"% *bip\b", start):
         raise BadSource(f"{text.name} is a bipartite graph: its second column does not hold users.")
     if re.match(r"% *sym\b|# *Undirected", start):
         text.notes.append(f"{text.name} says that it is undirected. Each row became one follow.")
-    return [delimited.table(text, layout.of(text, lambda row: columns.is_header(row, options)))]
+    return [delimited.table(text, layout.of(text, lambda row: ends.is_header(row, options)))]

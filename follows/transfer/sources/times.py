@@ -9,7 +9,7 @@ from typing import Any
 
 from dateutil import parser
 
-from follows.transfer.options import NONE, DateOrder
+from follows.transfer.options import BLANK, NONE, Options
 from follows.transfer.sources.cells import (
     COMPACT_DATE,
     EARLIEST_LIKELY_TIME,
@@ -19,7 +19,7 @@ from follows.transfer.sources.cells import (
     looks_like_time,
     quoted,
 )
-from follows.transfer.sources.tables import BadSource
+from follows.transfer.sources.tables import BadSource, Table
 
 # The year 5138. A larger number counts thousandths, millionths or billionths.
 _LATEST = 10**11
@@ -34,10 +34,15 @@ _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 
 
 class Times:
-    """One for each column, since some spellings can only be told by their neighbours."""
+    """Reads one column, since some spellings of a time can only be told from the others in it."""
 
-    def __init__(self, zone: tzinfo, order: DateOrder | None, notes: list[str]) -> None:
-        self._zone, self._order, self._notes = zone, order, notes
+    def __init__(self, table: Table, place: int | None, options: Options, notes: list[str]) -> None:
+        zone = table.zones.get(-1 if place is None else place)
+        if zone and options.timezone is not UTC:
+            notes.append(
+                f"The source states its own zone for {table.name}, so --timezone is not used."
+            )
+        self._zone, self._order, self._notes = zone or options.timezone, options.date_order, notes
         self._small_numbers: str | None = None
 
     def seconds(self, lines: Sequence[int], cells: Sequence[Any]) -> list[int | None]:
@@ -59,31 +64,23 @@ class Times:
         for line, match in zip(lines, map(_DAY_AND_MONTH.match, texts), strict=True):
             if match is None or self._order == "ymd":
                 continue
-            if self._order is None and match[2] == "-" and len(match[4]) == 2:
-                raise BadSource(
-                    f"The date {quoted(match.string)} on line {line:,} may begin with the year.",
-                    *(["--date-order", order] for order in ("ymd", "dmy", "mdy")),
-                )
             first, second = int(match[1]), int(match[3])
+            date_shown = f"The date {quoted(match.string)} on line {line:,}"
+            if self._order is None and match[2] == "-" and len(match[4]) == 2:
+                raise _which_order(date_shown)
             if self._order is None and (match[2] == "." or max(first, second) > 12):
-                self._order = "mdy" if second > 12 else "dmy"
-                part = "month" if second > 12 else "day"
-                self._notes.append(
-                    f"Dates such as {quoted(match.string)} were read with the {part} first."
-                )
+                self._order, part = ("mdy", "month") if second > 12 else ("dmy", "day")
+                note = f"Dates such as {quoted(match.string)} were read with the {part} first."
+                self._notes.append(note)
             elif (second if self._order == "dmy" else first) > 12 >= min(first, second):
                 raise BadSource(
-                    f"The date {quoted(match.string)} on line {line:,} is not in the order "
-                    f"({self._order}) of the others. Give all dates one order, or do without.",
-                    ["--time-column", NONE],
+                    f"{date_shown} is not in the order ({self._order}) of the others. Give all "
+                    f"dates one order, or do without times: --time-column {NONE}."
                 )
             elif first != second:
-                doubtful = doubtful or f"{quoted(match.string)} on line {line:,}"
+                doubtful = doubtful or date_shown
         if doubtful and self._order is None:
-            raise BadSource(
-                f"The date {doubtful} can be read with the day or the month first.",
-                *(["--date-order", order] for order in ("dmy", "mdy")),
-            )
+            raise _which_order(doubtful)
 
     def _learn_numbers(self, numbers: list[str]) -> None:
         first, last = _SPREADSHEET_DAYS
@@ -148,6 +145,11 @@ class Times:
             if number >= _LATEST:
                 number /= 1000
         return number
+
+
+def _which_order(date_shown: str) -> BadSource:
+    doubt = f"{date_shown} can be read in more than one order. Is it dmy, mdy or ymd?"
+    return BadSource(doubt, ["--date-order", BLANK])
 
 
 def _zone_of(name: str | None, offset: int | None) -> tzinfo | int | None:

@@ -18,12 +18,6 @@ def _names(stems: str, endings: str = "") -> tuple[str, ...]:
     return tuple(sorted(names, key=lambda name: not name.endswith("id"))) if endings else (*names,)
 
 
-def _flag(stems: str) -> re.Pattern[str]:
-    """In the usual spellings: is_deleted, del_flag, date_deleted, follow_deleted_at and so on."""
-    before = "sns|f|follow(ing)?|friend(ship)?|request|relation(ship)?|soft|date|time|is|has|was"
-    return re.compile(rf"({before}){{0,3}}({stems})(at|on|date|time|ts|utc|flag|by|id){{0,2}}")
-
-
 _OF_A_USER = (
     "id uid userid user uuid oid accountid account profileid memberid personid customuserid mid "
     "nodeid node handle username name"
@@ -35,34 +29,34 @@ FOLLOWING = _names("following follows", _OF_A_USER)
 # The surest first, as a `source_id` may say where a follow was made. "following" is the other
 # end only beside "follower": alone, it has been used for both.
 PAIRS = (
-    (_names("follower", _OF_A_USER), _names("followee followed", _OF_A_USER)),
-    (_names("follower", _OF_A_USER), FOLLOWING),
-    (("followerid", "userid"), ("followableid",)),
-    (FOLLOWER, FOLLOWEE),
-    (("accountid",), ("targetaccountid",)),
+    ("follows", _names("follower", _OF_A_USER), _names("followee followed", _OF_A_USER)),
+    ("follows", _names("follower", _OF_A_USER), FOLLOWING),
+    ("follows", ("followerid", "userid"), ("followableid",)),
+    ("blocks", _names("blocker", _OF_A_USER), _names("blocked blockee", _OF_A_USER)),
+    ("blocks", ("userid",), ("blockedid", "blockeduserid")),
+    ("mutes", _names("muter", _OF_A_USER), _names("muted mutee", _OF_A_USER)),
+    ("mutes", ("userid",), ("mutedid", "muteduserid")),
+    ("requests", _names("requester", _OF_A_USER), _names("requested requestee", _OF_A_USER)),
+    ("follows", FOLLOWER, FOLLOWEE),
+    ("follows", ("accountid",), ("targetaccountid",)),
 )
-PERSON = re.compile("user|account|member|person|people|profile|follow|friend|^[ab]$")
-FIELD_OF_FOLLOWERS = re.compile(r"(?i)[^\W_]_(followers?|followed_?by|fans|subscribers)(\.|$)")
+# Django names a table after a field. These fields list those who act on the field's owner.
+INWARD_FIELD = re.compile(r"(?i)[^\W_]_(followers?|\w+ed_?by|fans|subscribers|blockers)(\.|$)")
 TIME = (
-    *_names("followed created inserted added create add follow", "at on time date atdate"),
+    *(
+        stem + end
+        for stem in _names("followed created inserted added create add follow started")
+        for end in _names("at on time date atdate")
+    ),
+    *_names("created inserted added started"),
     *_names("snsaddtime datecreated timestamp time datetime date since when ts ctime"),
 )
 
-# Columns that may mark a row as a request, a block, an ended follow or a follow of a topic.
-_AGREED = "accept(ed)?|approved?|confirm(ed)?|granted|allowed|verified|active|enabled|valid"
-_ENDED = (
-    f"(un|in|not)({_AGREED}|follow(ed)?)|pending|waiting|(awaiting|needs|requires)approval"
-    "|request(ed)?(?!at|on|date|time|by|id)|block(ed|ing)?|del|deleted?|deletion"
-    "|removed?|end(ed)?|cancell?ed|rejected|declined|denied|revoked|expired|archived|discarded"
-    "|destroyed|trashed|disabled|deactivated|stopped|until|valid(to|until)"
-)
-_KIND_OF_END = r"(follow(er|ee|ed|ing)|\w+able|target|subject|object|entity|resource|content)type"
-_KIND = f"status|state|type|kind|approval(status|state)?|{_KIND_OF_END}"
-# A follow has the first set, and the second not. The third holds a word or a code.
-AGREED, ENDED, KIND = _flag(f"{_AGREED}|(?<=is)follow(ing|ed)"), _flag(_ENDED), _flag(_KIND)
-KIND_OF_END = re.compile(_KIND_OF_END)
-STANDING = re.compile("|".join(flag.pattern for flag in (AGREED, ENDED, KIND)))
-MUTUAL_STATE = re.compile("(snsfollow)?state")
+OWN_KEY = ("", "id", "uuid", "pk", "idoid", "snsid", "followid", "unnamed0")
+BOOKKEEPING = re.compile("(date|time|last)?(creat|insert|updat|modif)")
+TYPE_OF_USERS = re.compile(r"(?i)(^|[\\.:/])(user|member|account|person|profile)s?$")
+# These ask even where the values give no cause, as when every row has a time of deletion.
+STANDING = re.compile("delet|remov|end|unfollow|expir|until|block|mute|request|status|priva|visib")
 
 USER_KEY = _names("id userid memberid uid mid accountid uuid idoid")
 USER_HANDLE = _names("handle username screenname login")
@@ -75,19 +69,15 @@ USER_FIELDS = {
     "private": _names("private isprivate protected isprotected locked"),
     "time": _names("createdat datejoined joinedat created membersince"),
 }
-USER_DETAIL = (
-    *_names("email password passwordhash pk"),
-    *(name for field in ("portrait", "bio", "time") for name in USER_FIELDS[field]),
-)
-# What a user of this product may be, and no import brings along.
-USER_UNREAD = _names("kind unlisted hidelists")
-USER_STANDING = _flag("status|active|deleted|suspended|banned|disabled|deactivated|discarded")
 
-UNREAD_TABLES = re.compile(
-    r"(.*user|account)?(blocks|blocked|blacklist|mutes)|bells|.*(follow(er)?|friend(ship)?)requests?"
-)
+OTHER_TABLES = {
+    "blocks": re.compile("block|blacklist|denylist"),
+    "mutes": re.compile("mute|muting|ignore"),
+    "requests": re.compile("(follow|friend).*request|^requests?$|pendingfollow"),
+}
 FOLLOW_TABLES = _names("shcsns follows follow followers userfollows relationships")
 USER_TABLES = _names("users user members member shcmember shcuser shcusers accounts authuser")
+APPS_USER_TABLE = re.compile("(user|member|account)s?$")
 
 # A first row of words like these is a header, even if it does not say which end is which.
 HEADER_WORD = re.compile(

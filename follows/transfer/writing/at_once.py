@@ -57,7 +57,8 @@ _AFTER = {
 
 def disturbs_nobody() -> bool:
     """The site has no follows, and either has no users or is not being served."""
-    if sql.first(select(Follow.id).limit(1)) or _is_galera():
+    # Galera limits the size of a transaction.
+    if sql.first(select(Follow.id).limit(1)) or current_database().is_galera:
         return False
     return not (sql.first(select(User.id).limit(1)) and lease.current().live)
 
@@ -157,11 +158,3 @@ def _filling(connection: Connection, table: str, columns: Sequence[str]) -> Iter
         "DROP TEMPORARY TABLE incoming",
     ):
         connection.execute(statement)
-
-
-def _is_galera() -> bool:
-    """It limits the size of a transaction."""
-    with closing(Connection(current_database())) as connection:
-        return connection.dialect == "mysql" and bool(
-            connection.execute("SHOW VARIABLES WHERE Variable_name = 'wsrep_on' AND Value = 'ON'")
-        )

@@ -11,10 +11,12 @@ from sqlalchemy import delete, insert, select
 from follows.db.connection import Connection, snapshot, sql, write
 from follows.db.models import ONE_WAY, UnfinishedImport
 from follows.db.records import Profile
-from follows.graph import edges
-from follows.graph.relations import REQUEST
+from follows.graph import edges, one_sided
+from follows.graph.relations import FOLLOW, REQUEST, OneSided, Relation
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
+from follows.transfer.exporting import RELATIONS
+from follows.transfer.options import Rows
 from follows.transfer.progress import Progress
 from follows.transfer.summary import remarking
 from follows.transfer.workspace import Workspace
@@ -23,6 +25,13 @@ from follows.transfer.writing.newcomers import Newcomer
 from follows.transfer.writing.rules import Edge, Judged
 
 BATCH = 1000
+
+_PRIVATE_IN_THE_SOURCE = "SELECT user_id FROM people JOIN matches USING (person) WHERE private"
+# Those who have no id yet are numbered as `newcomers.known_ids` numbers them.
+_AS_PLANNED = """
+    SELECT coalesce(user_id, -1 - person) AS known, private, status, kind, restricted
+    FROM people LEFT JOIN matches USING (person) WHERE known IN (SELECT unnest($ids))
+"""
 
 
 class Place(NamedTuple):
@@ -37,9 +46,11 @@ def place_of(fingerprint: str) -> Place:
     return Place(*row) if row else Place(fingerprint)
 
 
-def load(work: Workspace, source: str, place: Place, progress: Progress, dry_run: bool) -> None:
+def load(
+    work: Workspace, source: str, kind: Rows, place: Place, progress: Progress, dry_run: bool
+) -> None:
     """A dry run makes the same remarks, and writes nothing."""
-    ids = newcomers.known_ids(work)
+    ids, relation = newcomers.known_ids(work), RELATIONS[kind]
     work.run("CREATE TABLE others AS FROM people ANTI JOIN matches USING (person) ORDER BY person")
     for batch in () if dry_run else work.batches(f"SELECT {newcomers.fields()} FROM others", BATCH):
         people = [Newcomer(*row) for row in batch]
@@ -47,29 +58,53 @@ def load(work: Workspace, source: str, place: Place, progress: Progress, dry_run
         for person, user_id in zip(people, _add_users(people, place), strict=True):
             ids[person.person] = user_id
         progress("Writing users", place.users_done, len(ids))
+    for batch in () if dry_run else work.batches(_PRIVATE_IN_THE_SOURCE, BATCH):
+        _make_private([user_id for (user_id,) in batch])
 
     total = work.scalar("SELECT count(*) FROM edges")
-    private = bytes(row[0] for some in work.batches("SELECT private FROM people") for row in some)
+    private, sanctioned = (
+        bytes(row[0] for some in work.batches(f"SELECT {flag} FROM people") for row in some)
+        for flag in ("private", "restricted OR status = 'suspended'")
+    )
     query = f"SELECT follower, followee, time, line FROM edges WHERE rowid >= {place.follows_done}"
+    # A block takes several statements, where a follow takes a share of one.
+    size = min(BATCH, 100) if isinstance(relation, OneSided) else BATCH
     with remarking(work) as remarks:
-        for batch in work.batches(query, BATCH):
+        for batch in work.batches(query, size):
             some = [
-                Edge((ids[a], ids[b]), time, line, bool(private[b])) for a, b, time, line in batch
+                Edge((ids[a], ids[b]), time, line, bool(private[b]), bool(sanctioned[a]))
+                for a, b, time, line in batch
             ]
             place = place._replace(follows_done=place.follows_done + len(some))
-            judged = _rehearse(some) if dry_run else _add_follows(some, place)
+            judged = (
+                _rehearse(work, relation, some) if dry_run else _add_rows(relation, some, place)
+            )
             remarks((source, *remark) for remark in judged.remarks)
-            progress(f"{'Checking' if dry_run else 'Writing'} follows", place.follows_done, total)
+            progress(f"{'Checking' if dry_run else 'Writing'} {kind}", place.follows_done, total)
     if not dry_run:
         write(lambda connection: _forget(connection, place))
 
 
-def _rehearse(batch: Sequence[Edge]) -> Judged:
+def _rehearse(work: Workspace, relation: Relation, batch: Sequence[Edge]) -> Judged:
     user_ids = sorted({user_id for edge in batch for user_id in edge.pair})
-    unwritten = {user_id: Profile(user_id, status="active") for user_id in user_ids}
+    users = {}
     with snapshot() as reader:
         rows.insist_on_indexes(reader)
-        return rules.judge(reader, batch, unwritten | reads.stored_profiles(user_ids, reader))
+        stored = reads.stored_profiles(user_ids, reader)
+        for user_id, private, status, kind, restricted in work.rows(_AS_PLANNED, ids=user_ids):
+            planned = Profile(user_id, status=status, kind=kind, restricted=restricted)
+            users[user_id] = user = stored.get(user_id, planned)
+            user.private = user.private or private
+        return rules.judge(reader, relation, batch, users)
+
+
+@transactional
+def _make_private(tx: Transaction, user_ids: list[int]) -> None:
+    """Otherwise the followers whom they accepted in private would arrive in public."""
+    tx.lock(*user_ids)
+    for user in tx.users.values():
+        if user.is_person and user.status != "deleted" and not user.private:
+            tx.edit(user, private=True)
 
 
 @transactional
@@ -86,17 +121,18 @@ def _add_users(tx: Transaction, people: list[Newcomer], place: Place) -> list[in
 
 
 @transactional
-def _add_follows(tx: Transaction, batch: list[Edge], place: Place) -> Judged:
+def _add_rows(tx: Transaction, relation: Relation, batch: list[Edge], place: Place) -> Judged:
     rows.insist_on_indexes(tx)
     tx.lock(*(user_id for edge in batch for user_id in edge.pair))
-    judged = rules.judge(tx, batch, tx.users)
-    follows = [(*pair, time, ONE_WAY) for pair, time in judged.follows.items()]
+    judged = rules.judge(tx, relation, batch, tx.users)
+    follows = [(*pair, time, ONE_WAY) for pair, time in judged.made[FOLLOW].items()]
     rows.insert_numbers(tx, "follows", rows.FOLLOW_COLUMNS, follows)
     edges.count_in(tx, [edges.Edge(0, *row) for row in follows], judged.mutual, "import")
-    requests = [(*pair, time or tx.now) for pair, time in judged.requests.items()]
-    rows.insert_numbers(tx, "follow_requests", rows.FOLLOW_COLUMNS[:3], requests)
-    for pair in judged.requests:
-        tx.record(REQUEST.created, *pair, "import")
+    for pair, time in judged.made[REQUEST].items():
+        REQUEST.add(tx, *pair, "import", created_at=time or tx.now)
+    if isinstance(relation, OneSided):
+        for pair, time in judged.made[relation].items():
+            one_sided.store(tx, relation, *pair, "import", created_at=time or tx.now)
     _record(tx, place)
     return judged
 

@@ -2,11 +2,10 @@
 
 import secrets
 from array import array
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from more_itertools import sliced
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from follows.accounts import handles
 from follows.accounts.users import LONGEST_NAME
@@ -15,12 +14,10 @@ from follows.db.connection import Connection, Row
 from follows.db.models import HeldHandle, User
 from follows.db.parameters import IDS, TEXTS, number
 from follows.db.portable import count_on_from
+from follows.db.records import PERSON
 from follows.errors import Conflict
 from follows.transfer.workspace import Workspace
 from follows.transfer.writing import rows
-
-# SQLite finds a named parameter by walking through all of them.
-_MOST_PARAMETERS = 256
 
 _OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
 _TAKEN_HANDLES = (
@@ -36,7 +33,8 @@ _TAKEN_IDS = select(User.id).where(User.id.in_(IDS))
 _TAKEN_EXTERNAL_IDS = select(User.external_id).where(User.external_id.in_(TEXTS))
 _COLUMNS = (
     "handle", "name", "external_id", "portrait_url", "bio", "private", "status", "created_at",
-    "followers_count", "following_count", "mutuals_count",
+    "kind", "hide_lists", "unlisted", "restricted", "followers_count", "following_count",
+    "mutuals_count",
 )  # fmt: skip
 
 
@@ -51,6 +49,10 @@ class Newcomer(NamedTuple):
     private: bool
     status: str
     created_at: int
+    kind: str
+    hide_lists: bool
+    unlisted: bool
+    restricted: bool
     followers: int = 0
     following: int = 0
     mutuals: int = 0
@@ -61,12 +63,14 @@ def fields() -> str:
     name = "coalesce(nullif(name, ''), 'User ' || coalesce(id, person + 1))"
     joined = f"coalesce(nullif(time, 0), {clock.now()})"
     details = "external_id, portrait, coalesce(bio, ''), private, status"
-    return f"person, id, wanted, {name}, {details}, {joined}"
+    return (
+        f"person, id, wanted, {name}, {details}, {joined}, kind, hide_lists, unlisted, restricted"
+    )
 
 
 def known_ids(work: Workspace) -> "array[int]":
     """Each person's user id, or a negative number of their own while they have none."""
-    ids = array("q", range(-work.scalar("SELECT count(*) FROM people"), 0))
+    ids = array("q", range(-1, -1 - work.scalar("SELECT count(*) FROM people"), -1))
     for batch in work.batches("SELECT person, user_id FROM matches"):
         for person, user_id in batch:
             ids[person] = user_id
@@ -90,12 +94,15 @@ def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], 
         ids = chosen
     else:
         rows.insert(connection, "users", _COLUMNS, values)
-        owners: dict[str, int] = dict(_found(connection, _OWNERS, given))
+        owners = connection.mapping(_OWNERS, ids=given)
         ids = [owners[handle] for handle in given]
+    # A thing has no handle. It was given one only so that its new id could be found.
+    if things := [i for one, i in zip(people, ids, strict=True) if one.kind != PERSON]:
+        connection.run(update(User).where(User.id.in_(things)).values(handle=None))
     return ids, [
         (term, user_id)
         for person, handle, user_id in zip(people, given, ids, strict=True)
-        for term in text.search_terms(person.name, handle)
+        for term in text.search_terms(person.name, handle if person.kind == PERSON else None)
     ]
 
 
@@ -106,7 +113,7 @@ def refuse_if_taken_meanwhile(connection: Connection, people: Sequence[Newcomer]
         ("id", _TAKEN_IDS, ids),
         ("external id", _TAKEN_EXTERNAL_IDS, external_ids),
     ):
-        for (value,) in _found(connection, query, values):
+        for value in connection.column(query, ids=values):
             message = f"The {what} {value} was taken during the import. Run the import again."
             raise Conflict("taken", message)
 
@@ -119,13 +126,16 @@ def _insert_with_ids(connection: Connection, numbered: list[Row], has_zero: bool
 
 
 def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[str]:
-    stems = [one.wanted or handles.stem(one.name) for one in people]
+    stems = [
+        (one.wanted or handles.stem(one.name)) if one.kind == PERSON else secrets.token_hex(12)
+        for one in people
+    ]
     given, waiting = list(stems), list(range(len(people)))
     taken: set[str] = set()
     first_round = True
     while waiting:
         asked = list({given[n] for n in waiting})
-        taken.update(row[0] for row in _found(connection, _TAKEN_HANDLES, asked, now=clock.now()))
+        taken.update(connection.column(_TAKEN_HANDLES, ids=asked, now=clock.now()))
         losers = []
         for n in waiting:
             if given[n] in taken:
@@ -137,10 +147,3 @@ def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[st
                 taken.add(given[n])
         waiting, first_round = losers, False
     return given
-
-
-def _found(
-    connection: Connection, query: Any, values: Sequence[Any], **params: int
-) -> Iterator[Row]:
-    for some in sliced(values, _MOST_PARAMETERS):
-        yield from connection.rows(query, ids=some, **params)

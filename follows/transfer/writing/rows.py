@@ -8,6 +8,7 @@ from typing import Any
 from more_itertools import sliced
 
 from follows.db.connection import Connection, Row
+from follows.graph.relations import Relation
 
 Pair = tuple[int, int]
 
@@ -51,10 +52,13 @@ def insert_numbers(
         insert(connection, table, columns, rows)
 
 
-def present(connection: Connection, table: str, ends: str, pairs: Sequence[Pair]) -> set[Row]:
-    """Those of the pairs that the table has in its two columns `ends`."""
+def present(
+    connection: Connection, table: str, relation: Relation, pairs: Sequence[Pair]
+) -> set[Row]:
+    """Those of the pairs that the table has in the relation's two columns."""
     if not pairs or not connection.execute(f"SELECT 1 FROM {table} LIMIT 1"):
         return set()
+    ends = f"{relation.source.key}, {relation.target.key}"
     query = f"SELECT {ends} FROM {table} WHERE ({ends}) IN"
     if connection.dialect == "mysql":
         return set(connection.execute(f"{query} ({_listed(pairs)})"))
