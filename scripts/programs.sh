@@ -16,6 +16,7 @@ needed=(
   openssl:openssl
   git:git
   curl:curl
+  jq:jq
   procps:ps
   eatmydata:eatmydata
 )
