@@ -1,4 +1,4 @@
-"""What all tables share. Defaults are the server's, because statements run without the ORM."""
+"""What all tables share. Defaults are the server's, so that bulk imports get them too."""
 
 from typing import Annotated, Any, NoReturn
 
