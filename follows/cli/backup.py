@@ -6,8 +6,8 @@ import click
 from sqlalchemy import URL
 
 from follows.cache.helper import current_cache
-from follows.cli.context import has_site, opened_site, site_settings
-from follows.db import engines
+from follows.cli.context import opened_site, site_settings
+from follows.db import engines, schema
 from follows.db.models import db
 from follows.errors import SetupError
 from follows.factory import create_app, create_bare_app
@@ -44,9 +44,8 @@ def restore_command(file: Path | None) -> None:
     With no FILE, make a database that was restored with its own tools safe to serve.
     """
     carried = _put_back(site_settings(), file) if file else None
-    if not file and not has_site(site_settings()):
-        where = engines.describe(engines.database_url(site_settings()))
-        raise SetupError(f"The database ({where}) is empty. Load the dump into it first.")
+    if not file:
+        _require_data(site_settings())
     with opened_site():
         if not file:
             backup.make_safe_to_serve()
@@ -87,6 +86,13 @@ def _prepare(settings: Settings, staged: Path) -> None:
     with create_app(replace(settings, database_url=url, redis_url="")).app_context():
         backup.make_safe_to_serve()
         db.engine.dispose()
+
+
+def _require_data(settings: Settings) -> None:
+    with create_bare_app(settings).app_context(), schema.locked(create=False):
+        if schema.migratable_revision() is None:
+            where = engines.describe(engines.database_url(settings))
+            raise SetupError(f"The database ({where}) is empty. Load the dump into it first.")
 
 
 def _sqlite_file(settings: Settings) -> Path:
