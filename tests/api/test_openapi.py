@@ -70,7 +70,9 @@ def test_a_code_does_not_change_with_pythons_phrases(site):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("caller", ["service", "admin"])
-def test_generated_calls_get_no_server_error_and_no_undescribed_reply(site, caller):
+def test_generated_calls_get_no_server_error_and_no_undescribed_reply(make_site, caller):
+    # Otherwise a long run would get only 429s.
+    site = make_site(write_limit=10**6)
     admin = world.populate(site).people["admin"].browser()
     headers, cookies = {"Authorization": f"Bearer {site.service.key}"}, {}
     if caller == "admin":
