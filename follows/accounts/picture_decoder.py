@@ -68,7 +68,7 @@ def _square(image: Image.Image) -> Image.Image:
 
 
 def _scalable(image: Image.Image) -> Image.Image:
-    if image.mode == "I;16":
+    if image.mode in ("I;16", "I"):
         # A plain conversion would clip all but the darkest grey to white.
         return image.point(lambda level: level / 256).convert("L")
     return image if image.mode in ("RGB", "RGBA", "L", "CMYK") else image.convert("RGBA")

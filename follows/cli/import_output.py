@@ -68,6 +68,8 @@ def _print_json(head: msgspec.Struct, name: str, items: Iterable[msgspec.Struct]
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     console = Console(stderr=True)
+    # Rich 13 ends even a disabled bar with an empty line.
+    console.quiet = not console.is_terminal
     bars = rich.progress.Progress(
         rich.progress.TextColumn("{task.description}", markup=False),
         rich.progress.BarColumn(),

@@ -60,7 +60,8 @@ def error_codes():
 def commands(command=cli, words="follows"):
     yield f"command {words}"
     for option in command.params:
-        if isinstance(option, click.Option):
+        # The flags of `follows db` are those of whichever Flask-Migrate is installed.
+        if isinstance(option, click.Option) and not words.startswith("follows db"):
             yield from (f"command {words} {flag}" for flag in option.opts + option.secondary_opts)
     if isinstance(command, click.Group):
         context = click.Context(command)

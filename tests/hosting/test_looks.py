@@ -94,4 +94,4 @@ def test_a_members_only_site_tells_a_visitor_nothing_about_users(make_site):
     }
     assert not site.browser().page("/").select(".person")
     portrait = people["follower"].browser().open("GET", "/users/1/portrait")
-    assert (portrait.status_code, portrait.cache_control.private) == (200, True)
+    assert (portrait.status_code, "private" in portrait.cache_control) == (200, True)
