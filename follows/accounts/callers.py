@@ -26,6 +26,8 @@ class Caller(Struct, frozen=True):
     unread_notices: int = 0
     # What the service key allows, which also bounds a user whom it acts as. None if not limited.
     allowed: frozenset[Need] | None = None
+    # The key names users only by the host's ids, also while it acts as one of them.
+    external_ids_only: bool = False
 
     @property
     def by_service(self) -> bool:
@@ -34,7 +36,7 @@ class Caller(Struct, frozen=True):
 
     @property
     def sees_external_ids(self) -> bool:
-        return self.service or current_settings().public_external_ids
+        return self.service or self.external_ids_only or current_settings().public_external_ids
 
     def may(self, need: Need) -> bool:
         return need != "staff" if self.allowed is None else need in self.allowed

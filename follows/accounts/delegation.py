@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from msgspec import structs
 from sqlalchemy import insert
 
 from follows.accounts import callers, scopes, sessions
@@ -28,7 +29,8 @@ def act_as(service: Caller, user_id: int) -> Caller:
     callers.require_scope(service, "read")
     if not (user := reads.active_profile(user_id)).is_person:
         raise not_a_person()
-    return callers.delegated(user, service.key_id, service.allowed)
+    acting = callers.delegated(user, service.key_id, service.allowed)
+    return structs.replace(acting, external_ids_only=service.external_ids_only)
 
 
 @transactional

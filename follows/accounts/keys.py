@@ -25,11 +25,18 @@ MOST_PERSONAL_KEYS = 20
 TRUSTED_SECONDS = 1.0
 
 _FIND = (
-    select(ApiKey.id, ApiKey.name, ApiKey.scopes, *PROFILE_COLUMNS)
+    select(ApiKey.id, ApiKey.name, ApiKey.scopes, ApiKey.external_ids, *PROFILE_COLUMNS)
     .outerjoin(User, User.id == ApiKey.user_id)
     .where(ApiKey.digest == bindparam("given"))
 )
-_LISTED = select(ApiKey.id, ApiKey.name, ApiKey.created_at, ApiKey.scopes, ApiKey.last_used_at)
+_LISTED = select(
+    ApiKey.id,
+    ApiKey.name,
+    ApiKey.created_at,
+    ApiKey.scopes,
+    ApiKey.external_ids,
+    ApiKey.last_used_at,
+)
 _SAVE_USE = (
     update(ApiKey)
     .where(ApiKey.id == number("key"), func.coalesce(ApiKey.last_used_at, 0) < number("at"))
@@ -42,6 +49,7 @@ class Key(NamedTuple):
     name: str
     created_at: int
     scopes: tuple[Scope, ...] = ()
+    external_ids: bool = False
     last_used_at: int | None = None
 
 
@@ -55,14 +63,20 @@ def caller_for(secret: str, *, for_reading: bool) -> Caller | None:
     if row is None:
         trusted.pop(given, None)
         return None
-    key_id, name, stored_scopes, user_id = row[:4]
+    key_id, name, stored_scopes, external_ids, user_id = row[:5]
     if user_id is None:
         allowed = scopes.needs_met_by(scopes.parsed(stored_scopes))
-        service = Caller(service=True, key_id=key_id, key_name=name, allowed=allowed)
+        service = Caller(
+            service=True,
+            key_id=key_id,
+            key_name=name,
+            allowed=allowed,
+            external_ids_only=external_ids,
+        )
         _last_uses()[key_id] = clock.now()
         trusted[given] = (until, service)
         return service
-    user = Profile(*row[3:])
+    user = Profile(*row[4:])
     return Caller(user, key_id=key_id) if user.active else None
 
 
@@ -82,8 +96,9 @@ def create_service(
     name: str,
     reason: str = "",
     limited_to: Collection[Scope] = (),
+    external_ids: bool = False,
 ) -> tuple[Key, str]:
-    key, secret = _create(tx, None, name, scopes.stored(limited_to))
+    key, secret = _create(tx, None, name, scopes.stored(limited_to), external_ids)
     audit.append(tx, author, "create-key", reason, detail=key.name)
     return key, secret
 
@@ -104,8 +119,8 @@ def owned_by(user_id: int | None) -> list[Key]:
     """A user's personal keys, or for None the service keys."""
     query = _LISTED.where(ApiKey.user_id == user_id).order_by(ApiKey.id.desc())
     return [
-        Key(key_id, name, made, () if user_id is not None else scopes.parsed(stored_scopes), used)
-        for key_id, name, made, stored_scopes, used in sql.rows(query)
+        Key(key_id, name, made, () if user_id is not None else scopes.parsed(stored_scopes), *rest)
+        for key_id, name, made, stored_scopes, *rest in sql.rows(query)
     ]
 
 
@@ -117,7 +132,11 @@ def save_last_uses() -> None:
 
 
 def _create(
-    tx: Transaction, user_id: int | None, name: str, stored_scopes: str | None = None
+    tx: Transaction,
+    user_id: int | None,
+    name: str,
+    stored_scopes: str | None = None,
+    external_ids: bool = False,
 ) -> tuple[Key, str]:
     name = typed_text.required_line("name", name, 100)
     secret = new_secret("fs_" if user_id is None else "fp_")
@@ -127,10 +146,11 @@ def _create(
         name=name,
         user_id=user_id,
         scopes=stored_scopes,
+        external_ids=external_ids,
         created_at=tx.now,
     )
     allowed = scopes.parsed(stored_scopes) if user_id is None else ()
-    return Key(key_id, name, tx.now, allowed), secret
+    return Key(key_id, name, tx.now, allowed, external_ids), secret
 
 
 def _revoke(tx: Transaction, user_id: int | None, key_id: int) -> str:

@@ -26,13 +26,22 @@ def key_commands() -> None:
     type=click.Choice(get_args(Scope)),
     help="Limit a service key to this. Repeatable.  [default: all but staff]",
 )
-def create(name: str, handle: str | None, scopes: tuple[Scope, ...]) -> None:
+@click.option(
+    "--external-ids",
+    is_flag=True,
+    help="Name users only as ext:ID, so that a forgotten prefix is refused.",
+)
+def create(name: str, handle: str | None, scopes: tuple[Scope, ...], external_ids: bool) -> None:
     """Print a new service key. It is shown only this once."""
     if scopes and handle is not None:
         raise click.UsageError("A personal key has no scopes. Give --scope or --user, not both.")
+    if external_ids and handle is not None:
+        raise click.UsageError("Only a service key can have --external-ids. Leave out --user.")
     with opened_site("create" if handle is None else "refuse"):
         if handle is None:
-            _, secret = keys.create_service(audit.COMMAND_LINE, name, limited_to=scopes)
+            _, secret = keys.create_service(
+                audit.COMMAND_LINE, name, limited_to=scopes, external_ids=external_ids
+            )
         else:
             _, secret = keys.create_personal(user_id_of(handle), name)
     click.echo(secret)
@@ -40,10 +49,14 @@ def create(name: str, handle: str | None, scopes: tuple[Scope, ...]) -> None:
 
 @key_commands.command("list")
 def list_keys() -> None:
-    """Print each service key's id, name, scopes and when it was made, separated by tabs."""
+    """Print each service key's id, name, scopes and when it was made, separated by tabs.
+
+    A key that names users only by external ids has `external-ids` as a fifth column.
+    """
     with opened_site():
         for key in reversed(keys.owned_by(None)):
-            click.echo(f"{key.id}\t{key.name}\t{','.join(key.scopes)}\t{clock.iso(key.created_at)}")
+            columns = [str(key.id), key.name, ",".join(key.scopes), clock.iso(key.created_at)]
+            click.echo("\t".join([*columns, "external-ids"] if key.external_ids else columns))
 
 
 @key_commands.command()

@@ -13,6 +13,7 @@ from werkzeug.datastructures import MultiDict
 from follows import i18n
 from follows.errors import Invalid, Malformed
 from follows.i18n import _
+from follows.web.api import paging
 from follows.web.request import request
 
 S = TypeVar("S", bound=Struct)
@@ -41,6 +42,8 @@ def read_item(shape: type[S], item: Mapping[str, Any]) -> S:
 
 
 def read_query(shape: type[S]) -> S:
+    if request.args and "limit" in shape.__struct_fields__:
+        paging.refuse_other_paging(shape.__struct_fields__)
     return _from_strings(shape, request.args)
 
 

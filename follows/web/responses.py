@@ -9,7 +9,7 @@ import msgspec
 from flask import Response, render_template
 
 from follows import i18n
-from follows.web.api import paging
+from follows.web.api import paging, user_ids
 from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.urls import here, way_back
@@ -42,6 +42,8 @@ def respond(
     """
     answer, more = request.answer, paging.next_url(getattr(result, "next_cursor", None))
     if answer == "json":
+        if request.caller.external_ids_only:
+            user_ids.add_external_ids(result)
         link = [("Link", f'<{more}>; rel="next"')] if more else []
         return json_response(result, status, [*headers, *link])
     if answer == "page" and (first_page := _first_page_if_past_the_end(result)):
@@ -99,7 +101,7 @@ def _first_page_if_past_the_end(result: object) -> str:
     """A later page whose rows have all gone would look like an empty list."""
     if getattr(result, "items", None) != [] or request.method != "GET":
         return ""
-    if "cursor" not in request.args and request.args.get("page", "1") == "1":
+    if not any(paging.is_past_the_start(name) for name in paging.PLACES):
         return ""
-    kept = [pair for pair in request.args.items(multi=True) if pair[0] not in ("cursor", "page")]
+    kept = [pair for pair in request.args.items(multi=True) if pair[0] not in paging.PLACES]
     return here() + (f"?{urlencode(kept)}" if kept else "")

@@ -80,3 +80,32 @@ def test_wrong_paging_names_the_parameter(site, alice):
             assert (reply.status_code, reply.json["errors"][0]["field"]) == (422, field)
 
     assert refusal(site.visitor.get("/users/1/followers/ids?limit=10001")) == (422, "invalid")
+
+
+@pytest.mark.every_database
+def test_an_offset_skips_entries_and_the_next_page_goes_on_by_cursor(site, alice):
+    fans = site.fans(alice, 5)
+    for fan in fans:
+        alice.mute(fan)
+
+    assert walked(alice, "/users/1/followers?limit=2&offset=1") == fans[3::-1]
+    assert walked(alice, "/users/1/mutes?limit=2&offset=3&order=oldest") == fans[3:]
+    assert alice.read("/users/1/followers/ids?offset=3")["ids"] == fans[1::-1]
+    assert alice.read("/users/1/followers?offset=9999")["count"] == 5
+
+
+def test_paging_that_a_list_would_ignore_or_cannot_do_is_refused(alice):
+    for path, code, named in [
+        ("/users/1/followers?offset=10000", "too-deep", "cursor"),
+        ("/users/1/followers?offset=-1", "invalid", "offset"),
+        ("/users/1/followers?offset=0&page=2", "invalid", "not both"),
+        ("/users/1/suggestions?offset=1&cursor=5", "invalid", "not both"),
+        ("/users/1/followers?page_size=5", "invalid", "limit"),
+        ("/users?per_page=5", "invalid", "limit"),
+        ("/users?offset=20", "invalid", "cursor"),
+        ("/users?page=2", "invalid", "cursor"),
+    ]:
+        reply = alice.get(path)
+        assert refusal(reply) == (422, code), path
+        assert named in reply.json["detail"], path
+    assert alice.get("/users?page=1&offset=0").status_code == 200

@@ -100,3 +100,14 @@ def test_own_lists_can_be_searched_and_cut_to_one_way_follows(site, alice, bob, 
     assert alice.ids("/users/1/followers?q=BO") == [2]
     assert alice.ids("/users/1/followers?q=bo&only=one-way") == []
     assert bob.get("/users/1/followers?q=c").status_code == 403
+
+
+def test_only_a_service_that_acts_for_nobody_is_told_who_is_blocked(site, alice, bob, admin):
+    bob.block(alice)
+    path = f"{alice.url}/relationships"
+
+    assert site.service.read(f"{path}/{bob.id}")["blocked_by"] is True
+    assert site.service.read(f"{path}?ids={admin.id}")["items"][0]["blocked_by"] is False
+    acting = site.service.get(f"{path}/{bob.id}", headers={"Follows-Act-As": str(alice.id)})
+    others = [client.read(f"{path}/{bob.id}") for client in (alice, bob, admin, site.visitor)]
+    assert not any("blocked_by" in told for told in (acting.json, *others))

@@ -142,6 +142,8 @@ class ApiKey(Base):
     user_id: Mapped[UserId | None]
     # Separated by spaces. A service key with none has all but `staff`.
     scopes: Mapped[str | None] = mapped_column(String(100))
+    # It names users only by `ext:` or `me`.
+    external_ids: Mapped[Flag]
     created_at: Mapped[int]
     last_used_at: Mapped[int | None]
 

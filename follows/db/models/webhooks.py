@@ -1,4 +1,4 @@
-from sqlalchemy import String
+from sqlalchemy import Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from follows.db.models.base import Base, Count, Digest, Key, Word, table
@@ -8,7 +8,7 @@ class Webhook(Base):
     """A reader of the event log, which has accepted everything up to `position`."""
 
     __tablename__ = "webhooks"
-    __table_args__ = table()
+    __table_args__ = table(Index(None, "handler", unique=True))
 
     id: Mapped[Key]
     url: Mapped[str] = mapped_column(String(2000))
@@ -20,6 +20,12 @@ class Webhook(Base):
     paused_because: Mapped[Word | None]
     # The public address of the site that sends. A copy under another address must not.
     sent_from: Mapped[str | None] = mapped_column(String(2000))
+
+    # The name of a host's function that gets the events. Such a webhook has no URL and no secret.
+    handler: Mapped[str | None] = mapped_column(String(200))
+    # The process that runs that function, and when its right to do so ends.
+    runner: Mapped[Digest] = mapped_column(server_default="")
+    runner_until: Mapped[Count]
 
     # Stored before it is first sent, so that every try is the same, whichever process makes it.
     delivery_id: Mapped[Digest] = mapped_column(server_default="")

@@ -12,6 +12,7 @@ from follows.db.records import Card, Page, Profile, Role, Suspender
 from follows.store.jobs import Progress
 from follows.web import urls
 from follows.web.api.paging import as_cursor
+from follows.web.api.user_ids import ExternalIdBeside
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -90,6 +91,7 @@ class UnavailableUser(Struct, gc=False):
 
     id: int
     unavailable: Literal[True]
+    external_id: ExternalIdBeside = UNSET
 
 
 class UserList(Struct):
@@ -150,6 +152,11 @@ def user(profile: Profile) -> User:
     )
 
 
+def unavailable(card: Card) -> UnavailableUser:
+    external_id = card.external_id if request.caller.external_ids_only else UNSET
+    return UnavailableUser(card.id, True, external_id)
+
+
 def user_list(page: Page) -> UserList:
     service = request.caller.sees_external_ids
     items = [
@@ -161,7 +168,7 @@ def user_list(page: Page) -> UserList:
             mutual=bool(entry.mutual),
         )
         if entry.card.active
-        else UnavailableUser(entry.card.id, True)
+        else unavailable(entry.card)
         for entry in page.entries
     ]
     return UserList(items, page.count, as_cursor(page.next_cursor))

@@ -1,17 +1,22 @@
-"""The ways to name a user: 2, "2", "me" in a path, and for services "ext:VALUE"."""
+"""The ways to name a user: 2, "2", "me" in a path, and for services "ext:VALUE".
+
+A key that was made with `--external-ids` may not use the numbers.
+"""
 
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from msgspec import Meta, Struct
+from flask import url_for
+from msgspec import UNSET, Meta, Struct, UnsetType
 from werkzeug.routing import BaseConverter
 
 from follows.accounts import callers, external_ids
-from follows.db.records import LARGEST_ID
+from follows.db.records import LARGEST_ID, Card
 from follows.errors import Invalid, Malformed
 from follows.graph.relationships import MOST_AT_ONCE
+from follows.store import reads
 from follows.web.paths import SLASH
 from follows.web.request import request
 
@@ -28,6 +33,11 @@ UserRef = Annotated[
         extra={"expected": "a whole number"},
     ),
 ]
+# The type of a reply's field such as `follower_external_id`, which `respond` fills in.
+ExternalIdBeside = (
+    Annotated[str | None, Meta(description="For a key that was made with `--external-ids`.")]
+    | UnsetType
+)
 IN_A_PATH = {
     "anyOf": [
         {"type": "integer", "format": "int64"},
@@ -81,6 +91,8 @@ def resolve_in_path(arguments: dict[str, Any]) -> None:
         if isinstance(value, _Unresolved):
             is_me = value == "me"
             arguments[name] = callers.require_user(request.caller).id if is_me else resolve(value)
+        elif request.caller.external_ids_only and f"<user:{name}>" in str(request.url_rule):
+            raise _external_id_expected(name)
 
 
 def in_header(name: str) -> int:
@@ -88,15 +100,18 @@ def in_header(name: str) -> int:
     ref = unquote(request.headers[name].strip())
     if not re.fullmatch(_REF, ref):
         raise Malformed("malformed-header", f"{name} must be a user's id, or ext:VALUE.")
-    return resolve(ref)
+    return resolve(ref, name)
 
 
-def resolve(ref: int | str) -> int:
-    return resolve_all([ref])[0]
+def resolve(ref: int | str, field: str = "user_id") -> int:
+    return resolve_all([ref], field)[0]
 
 
-def resolve_all(refs: Sequence[int | str]) -> list[int]:
+def resolve_all(refs: Sequence[int | str], field: str = "ids") -> list[int]:
+    """Gives the id of each user that a client named in this field, or `NOBODY`."""
     external = {ref: ref[4:] for ref in refs if isinstance(ref, str) and ref.startswith("ext:")}
+    if request.caller.external_ids_only and any(ref not in external for ref in refs):
+        raise _external_id_expected(field)
     known = {}
     if external:
         if not (request.caller.sees_external_ids or "HTTP_FOLLOWS_ACT_AS" in request.environ):
@@ -116,6 +131,33 @@ def as_given(ref: int | str) -> int | str:
     if is_number or isinstance(ref, int):
         return int(ref)
     return ref.encode(errors="replace").decode()
+
+
+def url_of(user: Card) -> str:
+    """Returns the user's address in the API, in a form that the caller may use."""
+    if request.caller.external_ids_only and user.external_id:
+        return f"{url_for('people.index')}/ext:{quote(user.external_id, safe='')}"
+    return url_for("users.show", user_id=user.id)
+
+
+def add_external_ids(result: object) -> None:
+    """Fills in a reply's `follower_external_id` from its `follower_id`, and so on for each role."""
+    unset = {
+        name: getattr(result, name.removesuffix("external_id") + "id")
+        for name in getattr(result, "__struct_fields__", ())
+        if name.endswith("_external_id") and getattr(result, name) is UNSET
+    }
+    users = reads.profiles(list(unset.values())) if unset else {}
+    for name, user_id in unset.items():
+        setattr(result, name, users[user_id].external_id if user_id in users else None)
+
+
+def _external_id_expected(field: str) -> Invalid:
+    message = (
+        f"This key names users by your own ids, so write {field} as ext:VALUE. "
+        "A bare number would be an id of this site's, and could name someone else."
+    )
+    return Invalid(field, "external-id-expected", message)
 
 
 def _number(ref: int | str) -> int:

@@ -159,9 +159,9 @@ def _ids(refs: list[str]) -> list[int]:
     """One mistyped button must not keep the others on its page from being drawn."""
     by_handle = handles.owner_ids([ref for ref in refs if ref.startswith("@")])
     an_id = "[0-9]+|ext:.+" if request.caller.sees_external_ids else "[0-9]+"
-    return user_ids.resolve_all(
-        [ref if re.fullmatch(an_id, ref) else by_handle.get(ref, user_ids.NOBODY) for ref in refs]
-    )
+    ids = [ref for ref in refs if re.fullmatch(an_id, ref)]
+    found = by_handle | dict(zip(ids, user_ids.resolve_all(ids, "user"), strict=True))
+    return [found.get(ref, user_ids.NOBODY) for ref in refs]
 
 
 def _state(caller: Caller, user: Profile, standing: Ties) -> State:

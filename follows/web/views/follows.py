@@ -1,13 +1,13 @@
 from typing import Annotated, Literal
 
 from flask import Blueprint, Response
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from follows.accounts.callers import Actor
 from follows.graph import batches, following, ties
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
-from follows.web.api.user_ids import UserRef
+from follows.web.api.user_ids import ExternalIdBeside, UserRef
 from follows.web.pages import buttons
 
 bp = Blueprint("follows", __name__)
@@ -37,6 +37,8 @@ class BellSwitch(Struct):
 class Bell(BellSwitch):
     follower_id: int
     followee_id: Annotated[int, Meta(examples=[2])]
+    follower_external_id: ExternalIdBeside = UNSET
+    followee_external_id: ExternalIdBeside = UNSET
 
 
 class UnfollowQuery(Struct):
@@ -53,6 +55,8 @@ class Followed(Struct):
     requested: bool
     follower_id: int
     followee_id: Annotated[int, Meta(examples=[2])]
+    follower_external_id: ExternalIdBeside = UNSET
+    followee_external_id: ExternalIdBeside = UNSET
 
 
 @bp.post("/users/<user:user_id>/follow")
@@ -62,7 +66,7 @@ def follow(actor: Actor, body: NewFollow) -> Response:
 
     201 the first time and 200 on a repeat. To a private account it is 202: a request.
     """
-    followee_id = user_ids.resolve(body.followee_id)
+    followee_id = user_ids.resolve(body.followee_id, "followee_id")
     outcome = following.follow(actor, followee_id, body.notify)
     status = STATUSES[outcome]
     return buttons.respond_with(

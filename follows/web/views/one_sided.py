@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from flask import Blueprint, Response
-from msgspec import Meta, defstruct
+from msgspec import UNSET, Meta, defstruct
 
 from follows.accounts.callers import Actor, Caller
 from follows.common.clock import as_datetime
@@ -39,6 +39,8 @@ def _shapes(relation: OneSided) -> Shapes:
         (relation.ties[0], Literal[True]),
         (f"{source}_id", int),
         ("user_id", Annotated[int, Meta(examples=[2])]),
+        (f"{source}_external_id", user_ids.ExternalIdBeside, UNSET),
+        ("user_external_id", user_ids.ExternalIdBeside, UNSET),
     ]
     item = defstruct(
         f"{target.title()}User",
@@ -70,7 +72,7 @@ def _blueprint(words: relation_words.Words) -> Blueprint:
                 **{relation.time_field: as_datetime(entry.at)},
             )
             if entry.card.active
-            else schemas.UnavailableUser(entry.card.id, True)
+            else schemas.unavailable(entry.card)
             for entry in page.entries
         ]
         can_import = relation.plural in get_args(moving.Kind)

@@ -17,12 +17,17 @@ from follows.web.responses import respond
 bp = Blueprint("relationships", __name__)
 
 _IN_CONFIDENCE = (*REQUEST.ties, *(relation.ties[0] for relation in ONE_SIDED), "notify")
+_BlockedBy = Annotated[
+    bool, Meta(description="Only for a service that acts for nobody. Never pass it on to the user.")
+]
 
 
 class IsFollowing(Struct):
     following: bool
     follower_id: int
     followee_id: Annotated[int, Meta(examples=[2])]
+    follower_external_id: user_ids.ExternalIdBeside = UNSET
+    followee_external_id: user_ids.ExternalIdBeside = UNSET
 
 
 _RELATIONSHIP_FIELDS: list[Any] = [
@@ -31,6 +36,7 @@ _RELATIONSHIP_FIELDS: list[Any] = [
     ("following", bool),
     ("followed_by", bool),
     *((tie, bool | UnsetType, UNSET) for tie in _IN_CONFIDENCE),
+    ("blocked_by", _BlockedBy | UnsetType, UNSET),
     ("external_id", ExternalId | UnsetType, UNSET),
 ]
 Relationship: Any = defstruct(
@@ -95,6 +101,8 @@ def _shaped(user_id: int, found: relationships.Relationship) -> Any:
     if request.caller.speaks_for(user_id):
         for name in _IN_CONFIDENCE:
             setattr(result, name, getattr(ties, name))
+    if request.caller.service:
+        result.blocked_by = ties.blocked_by
     if request.caller.sees_external_ids:
         result.external_id = other.external_id
     return result

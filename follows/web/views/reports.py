@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from flask import Blueprint, Response, url_for
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from follows.accounts import callers
 from follows.accounts.callers import Caller
@@ -11,7 +11,7 @@ from follows.moderation import reports
 from follows.store import reads
 from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
-from follows.web.api.user_ids import UserRef
+from follows.web.api.user_ids import ExternalIdBeside, UserRef
 from follows.web.pages import context
 from follows.web.request import request
 from follows.web.responses import respond
@@ -36,6 +36,7 @@ class FiledReport(Struct):
     user_id: int
     category: reports.Category
     blocking: bool
+    user_external_id: ExternalIdBeside = UNSET
 
 
 @bp.get("/reports/new")
@@ -56,10 +57,11 @@ def form(query: ReportedQuery) -> Response:
 @api("credentials", replies={201: FiledReport}, form="reports.form")
 def create(caller: Caller, body: NewReport) -> Response:
     """Report an account to the moderators. The report keeps the profile as it is now."""
-    reporter = caller.user_id if body.reporter_id is None else body.reporter_id
-    if reporter is None:
+    named = body.reporter_id
+    reporter_id = caller.user_id if named is None else user_ids.resolve(named, "reporter_id")
+    if reporter_id is None:
         raise Invalid("reporter_id", "required", "A service must say whose report this is.")
-    actor = callers.acting_as(caller, user_ids.resolve(reporter))
+    actor = callers.acting_as(caller, reporter_id)
     user_id = user_ids.resolve(body.user_id)
     if body.block:
         callers.require_scope(caller, "graph")

@@ -48,7 +48,7 @@ class Suggestions(Struct):
 @api("user", replies={200: Suggestions})
 def index(actor: Actor, query: SuggestionsQuery) -> Response:
     """Up to 50 people or things to follow, best first, each with its reason."""
-    if query.cursor and not query.page:
+    if query.cursor and query.page is None and query.offset is None:
         before, rest = _read_cursor(actor, query.cursor)
         found = suggestions.for_user(actor, kind=query.kind, among=rest)
     else:

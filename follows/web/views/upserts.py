@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from flask import Blueprint, Response, url_for
+from flask import Blueprint, Response
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from follows.accounts import host_fields
@@ -12,7 +12,7 @@ from follows.errors import Invalid, Problem
 from follows.provisioning import upserts
 from follows.provisioning.wanted import Wanted
 from follows.web import parsing
-from follows.web.api import schemas
+from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.errors import status_of
 from follows.web.request import request
@@ -100,7 +100,7 @@ def put(caller: Caller, external_id: str, body: WantedUser) -> Response:
     # `@api` has checked the header, but two calls at once may both have found nobody.
     only_if_new = request.if_none_match.star_tag
     done = upserts.put(caller, Wanted(external_id, only_if_new=only_if_new, **given_fields(body)))
-    location = url_for("users.show", user_id=done.user.id)
+    location = user_ids.url_of(done.user)
     user = structs.replace(schemas.user(done.user), warnings=list(done.warnings) or UNSET)
     return respond(user, status=STATUSES[done.outcome], headers=[("Location", location)])
 

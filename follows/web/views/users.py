@@ -11,7 +11,7 @@ from follows.graph import deletion, editing, requests
 from follows.i18n import _
 from follows.store import reads
 from follows.web import language, urls
-from follows.web.api import schemas
+from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.auth import cookies
 from follows.web.pages import context, forms
@@ -64,6 +64,7 @@ class Stats(Struct):
     followers_count: int
     following_count: int
     mutuals_count: int
+    user_external_id: user_ids.ExternalIdBeside = UNSET
 
 
 def given_fields(body: Struct) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def create(caller: Caller, body: NewUser) -> Response:
     return respond(
         schemas.user(user),
         status=201 if created else 200,
-        headers=[("Location", url_for(".show", user_id=user.id))],
+        headers=[("Location", user_ids.url_of(user))],
     )
 
 

@@ -22,12 +22,16 @@ class NewServiceKey(Reasoned):
     scopes: Annotated[list[Scope], Meta(description="With none, the key has all but `staff`.")] = (
         field(default_factory=list)
     )
+    external_ids: Annotated[bool, Meta(description="It names users only by `ext:` or `me`.")] = (
+        False
+    )
 
 
 class ServiceKey(Key):
     """`last_used_at` can be half a minute behind."""
 
     scopes: list[Scope]
+    external_ids: bool
     last_used_at: datetime | None
 
 
@@ -58,7 +62,7 @@ def index() -> Response:
 def create(caller: Caller, body: NewServiceKey) -> Response:
     """Make a service key."""
     key, secret = keys.create_service(
-        caller.author, body.name, reasons.required(body.reason), body.scopes
+        caller.author, body.name, reasons.required(body.reason), body.scopes, body.external_ids
     )
     return respond(
         CreatedServiceKey(**structs.asdict(_shaped(key)), key=secret),
@@ -80,4 +84,6 @@ def revoke(caller: Caller, key_id: int, body: Reasoned) -> Response:
 
 def _shaped(key: keys.Key) -> ServiceKey:
     used = None if key.last_used_at is None else as_datetime(key.last_used_at)
-    return ServiceKey(key.id, key.name, as_datetime(key.created_at), list(key.scopes), used)
+    return ServiceKey(
+        key.id, key.name, as_datetime(key.created_at), list(key.scopes), key.external_ids, used
+    )
