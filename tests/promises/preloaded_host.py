@@ -1,6 +1,7 @@
 """A host that uses Follows as it starts, which `gunicorn --preload` does before it forks."""
 
 import os
+import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,9 +29,12 @@ inherited = []
 
 
 def note_open_files():
+    """Notes the path of each, and the port that each connection leads to."""
     for descriptor in Path("/proc/self/fd").glob("*"):
         with suppress(OSError):
             inherited.append(str(descriptor.readlink()))
+            with socket.fromfd(int(descriptor.name), socket.AF_INET, socket.SOCK_STREAM) as copy:
+                inherited.extend(f"port {port}" for port in copy.getpeername()[1:2])
 
 
 os.register_at_fork(after_in_child=note_open_files)

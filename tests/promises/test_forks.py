@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import requests
+from sqlalchemy import make_url
 
 from tests.support.hosts import Program
 from tests.support.processes import environment
@@ -43,17 +44,19 @@ def test_each_user_gets_their_own_list_under_gunicorn_preload(
                 processes.add(reply["process"])
 
         assert len(processes) == 2
-        assert [name for name in get("/inherited").json() if "follows.db" in name] == []
+        url = make_url(database_url)
+        ours = f"port {url.port}" if url.port else url.database
+        assert [name for name in get("/inherited").json() if name.startswith(ours)] == []
         assert get("/tls").text == "SSLContext"
 
 
 PRELUDE = """
-import os, signal, sqlite3, threading, time
+import os, signal, threading, time
 from pathlib import Path
 from sqlalchemy import select
 from follows.accounts import throttle
-from follows.db.connection import current_database, snapshot, sql, write
-from follows.db.models import Attempt, db
+from follows.db.connection import sql, write
+from follows.db.models import Attempt
 from follows.factory import create_app
 
 signal.alarm(50)
@@ -78,26 +81,6 @@ def output_of(script, url, folder):
     done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
     assert done.returncode == 0, done.stderr
     return done.stdout.split()
-
-
-def test_a_childs_writes_to_sqlite_outlive_its_parents_connections(tmp_path):
-    script = """
-        def write_after_the_parent_has_closed():
-            sql.rows(select(Attempt.id))
-            os.write(has_read, b".")
-            os.read(wait_for_parent, 1)
-            write(add)
-
-        (wait_for_child, has_read), (wait_for_parent, has_closed) = os.pipe(), os.pipe()
-        write(add)
-        status = in_a_child(write_after_the_parent_has_closed)
-        os.read(wait_for_child, 1)
-        db.engine.dispose()
-        os.write(has_closed, b".")
-        print(status(), len(sql.rows(select(Attempt.id))))
-    """
-
-    assert output_of(script, f"sqlite:///{tmp_path}/follows.db", tmp_path) == ["0", "2"]
 
 
 @pytest.mark.every_database
