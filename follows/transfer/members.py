@@ -13,7 +13,7 @@ from follows.accounts.users import LONGEST_BIO, LONGEST_NAME
 from follows.common import text
 from follows.transfer import keys
 from follows.transfer.exporting import USER_COLUMNS, USER_FLAGS
-from follows.transfer.options import BLANK, Condition, Options
+from follows.transfer.options import BLANK, Condition, KeyKind, Options
 from follows.transfer.sources import columns, user_columns
 from follows.transfer.sources.cells import NO, YES, listed, value_of
 from follows.transfer.sources.opening import Source
@@ -33,27 +33,25 @@ COLUMNS = {
 _WEB_ADDRESS = re.compile(r"https?://[!-~]{1,490}")
 
 
-def copy(source: Source, options: Options, by_number: bool, spool: Spool, remarks: Spool) -> bool:
-    """Returns whether the table knows its users by handle alone."""
+def copy(
+    source: Source, options: Options, by_number: bool, spool: Spool, remarks: Spool
+) -> KeyKind | None:
+    """Returns "handle" if the table knows its users by nothing else."""
     given = {
         "deleted": options.user_deleted,
         "suspended": options.user_suspended,
         "private": options.user_private,
     }
     if not (table := source.users):
-        source.notes.append(
-            "No users were read (see --names), so every new one is a public person."
-        )
+        source.notes.append("No users were read (see --names), so all new ones are public.")
         if any(given.values()):
             source.questions.ask()
             raise BadSource("--user-private and its like need a table of users: see --names.")
-        return False
+        return None
     places = user_columns.details(table, options)
     if {*map(folded, USER_COLUMNS)} <= {*map(folded, table.columns)}:
         # In any other table than our own export, these names may mean anything.
-        places |= {
-            name: columns.named(table, name) for name in ("external_id", "kind", *USER_FLAGS)
-        }
+        places |= {n: columns.named(table, n) for n in ("external_id", "kind", *USER_FLAGS)}
         given["suspended"] = given["suspended"] or Condition("status", ("suspended",))
     with source.questions.gathered(table):
         if (key := user_columns.key(table, options, source.user_key, by_number)) is not None:
@@ -72,7 +70,7 @@ def copy(source: Source, options: Options, by_number: bool, spool: Spool, remark
                 "--user-private, --user-suspended or --user-deleted, which also take NAME=VALUE."
             )
             source.questions.add(table, doubt, [f"--{BLANK}", columns.spelled(table, place)])
-    return "key" in places and places["key"] in (places.get("handle"), places.get("name"))
+    return "handle" if places.get("key", -1) in (places.get("handle"), places.get("name")) else None
 
 
 def _members(
@@ -115,7 +113,8 @@ def _members(
             if time is None:
                 counts["Sign-up times that cannot be read, and became the present"] += 1
             flags = [name in user and _is_set(user[name], counts) for name in USER_FLAGS]
-            counts["Users that are private"] += flags[0] and status != "deleted"
+            if flags[0] and status != "deleted":
+                counts["Users that are private"] += 1
             yield user["line"], time, key, status or None, *_profile(user, table, counts), *flags
     source.notes += [f"{what}: {number:,}." for what, number in counts.items()]
 

@@ -4,7 +4,7 @@ Its follows become `source_rows`, its users `members`, and an export's external 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -53,7 +53,7 @@ def stage(work: Workspace, source: Source, options: Options) -> Staged:
         if source.ends:
             copier.copy(spool, externals)
         kind, by_number = copier.kind, keys.share_of_numbers(copier.first_keys) > 1 / 2
-        by_handle = members.copy(source, options, by_number, member_spool, remarks)
+        listed_by = members.copy(source, options, by_number, member_spool, remarks)
         source.questions.ask()
     rows = work.scalar(_ROW_COUNT)
     # A site may well have no blocks to export, and its users are then still worth importing.
@@ -61,21 +61,13 @@ def stage(work: Workspace, source: Source, options: Options) -> Staged:
         raise BadSource(f"{source.follows.name} holds no follows.")
     if source.unread:
         source.notes.append(f"Tables not read: {listed(*(table.name for table in source.unread))}.")
-    has_external_ids = bool(copier.external) or bool(
-        kind == "id" and work.scalar("SELECT count(external_id) FROM members")
-    )
-    kind = kind or ("handle" if by_handle else None)
-    return Staged(
-        source.follows.name,
-        source.users.name if source.users else None,
-        rows,
-        kind,
-        has_external_ids,
-    )
+    in_members = kind == "id" and work.scalar("SELECT count(external_id) FROM members")
+    users, kind = source.users.name if source.users else None, kind or listed_by
+    return Staged(source.follows.name, users, rows, kind, bool(copier.external or in_members))
 
 
 class _Copier:
-    """Reads the table of follows once, a batch at a time."""
+    """Reads the table of follows once, a batch at a time. Columns are known by their places."""
 
     def __init__(self, source: Source, options: Options, remarks: Spool) -> None:
         self.source, self.table, self.options = source, source.follows, options
@@ -84,43 +76,53 @@ class _Copier:
         self.kind: KeyKind | None = options.keys or "id"
         self.tests = [columns.Test(self.table, condition) for condition in options.where]
         self.time = self._time_column()
+        # An export has follower_external_id beside follower_id, and so on.
         names = [*map(words.folded, columns.heeded(self.table, options))]
         added = [names[end].removesuffix("id") + "externalid" for end in source.ends]
         self.external = [names.index(name) for name in added] if {*added} <= {*names} else []
         self.used = [*source.ends, *self.external, *([] if self.time is None else [self.time])]
-        self.unread = sorted(
-            {*range(len(self.table.columns))} - {*self.used, *(t.place for t in self.tests)}
-        )
+        named = {*self.used, *(test.place for test in self.tests)}
+        self.unread = [place for place in range(len(names)) if place not in named]
         ignored = columns.ignored(self.table, options)
         self.others = {place: Values() for place in self.unread if place not in ignored}
 
     def copy(self, spool: Spool, externals: Spool) -> None:
-        table, wanted = self.table, [*self.used, *self.others]
+        wanted = [*self.used, *self.others]
+        rows = self.table.read([*wanted, *(test.place for test in self.tests)], self._reject)
+        times = Times(self.table, self.time, self.options, self.source.notes)
         self._note_the_reading()
-        times = Times(table, self.time, self.options, self.source.notes)
-        for batch in chunked(self._rows(wanted), BATCH):
-            # `zip` would make an iterator of each row, and keep the garbage collector busy.
-            lines, *found = ([*map(itemgetter(n), batch)] for n in range(len(wanted) + 1))
-            cells: dict[int | None, list[Any]] = dict(zip(wanted, found, strict=True))
-            ones, others = keys.of(found[0]), keys.of(found[1])
-            if not self.first_keys:
-                self._look_at_first(ones, others, cells.get(self.time, [""]))
+        for batch in chunked(filter(self._meets_where, rows) if self.tests else rows, BATCH):
+            ones, others = keys.of(_column(batch, 1)), keys.of(_column(batch, 2))
+            if not keys.are_plain(ones + others):
+                batch = [*filter(self._has_two_users, batch)]
+                ones, others = keys.of(_column(batch, 1)), keys.of(_column(batch, 2))
+            cells = {place: _column(batch, n) for n, place in enumerate(wanted[2:], 3)}
+            written = [0] * len(batch) if self.time is None else cells[self.time]
+            if batch and not self.first_keys:
+                self._look_at_first(ones, others, written[0])
             for place, values in self.others.items():
                 values.add(cells[place])
             for ids, place in zip((ones, others), self.external, strict=False):
-                pairs = set(zip(ids, keys.texts(cells[place]), strict=True))
-                externals((key, as_it_was(external_id)) for key, external_id in sorted(pairs))
-            written = cells.get(self.time) or [0] * len(lines)
-            seconds: list[int | None] = [0]
-            with self.source.questions.gathered(table):
-                seconds = times.seconds(lines, written)
-                read = zip(lines, seconds, ones, others, strict=True)
-                is_plain = keys.are_plain(ones + others) and None not in seconds
-                spool(read if is_plain else self._readable(read, written))
-            if self.time is not None and (0 in seconds or 1 in seconds):
-                self.missing_times += sum(cell in _NO_TIMES for cell in keys.texts(written))
-            self.rows += len(batch)
+                pairs = sorted(set(zip(ids, keys.texts(cells[place]), strict=True)))
+                externals((key, as_it_was(external_id)) for key, external_id in pairs)
+            spool(self._timed(times, _column(batch, 0), written, ones, others))
         self._ask_about_columns()
+
+    def _timed(self, times: Times, lines: list[int], written: Row, *users: Row) -> Iterable[Row]:
+        """The rows whose times can be read."""
+        seconds: list[int | None] = [0] * len(lines)
+        with self.source.questions.gathered(self.table):
+            seconds = times.seconds(lines, written)
+        self.rows += len(lines)
+        if self.time is not None and (0 in seconds or 1 in seconds):
+            self.missing_times += sum(cell in _NO_TIMES for cell in keys.texts(written))
+        rows = zip(lines, seconds, *users, strict=True)
+        if None not in seconds:
+            return rows
+        for line, second, cell in zip(lines, seconds, written, strict=True):
+            if second is None:
+                self._reject(line, f"{quoted(cell)} is not a time")
+        return (row for row in rows if row[1] is not None)
 
     def _time_column(self) -> int | None:
         if column := self.options.time_column:
@@ -134,12 +136,7 @@ class _Copier:
                 return place
         return columns.find(names, (*words.TIME, f"{ROLES[self.options.kind][1]}at"))
 
-    def _rows(self, wanted: list[int]) -> Iterator[Row]:
-        """Those that meet --where."""
-        rows = self.table.read([*wanted, *(test.place for test in self.tests)], self._reject)
-        return filter(self._meets_the_conditions, rows) if self.tests else rows
-
-    def _meets_the_conditions(self, row: Row) -> bool:
+    def _meets_where(self, row: Row) -> bool:
         for test, cell in zip(self.tests, row[-len(self.tests) :], strict=True):
             if not test.holds(cell):
                 shown = quoted(value_of(cell)) if value_of(cell) else "empty"
@@ -147,16 +144,13 @@ class _Copier:
                 return False
         return True
 
-    def _readable(self, rows: Iterator[Row], written_times: Sequence[Any]) -> Iterator[Row]:
-        roles = ROLES[self.options.kind]
-        for row, written in zip(rows, written_times, strict=True):
-            no_time = row[1] is None and f"{quoted(written)} is not a time"
-            if reason := keys.fault(roles[0], row[2]) or keys.fault(roles[1], row[3]) or no_time:
-                self._reject(row[0], reason)
-            else:
-                yield row
+    def _has_two_users(self, row: Row) -> bool:
+        faults = map(keys.fault, ROLES[self.options.kind], keys.of(row[1:3]))
+        if reason := next(filter(None, faults), None):
+            self._reject(row[0], reason)
+        return not reason
 
-    def _look_at_first(self, ones: list[str], others: list[str], times: Sequence[Any]) -> None:
+    def _look_at_first(self, ones: list[str], others: list[str], time: object) -> None:
         table, questions, self.first_keys = self.table, self.source.questions, ones + others
         held = dict(zip(self.source.ends, map(Values, (ones, others)), strict=True))
         # A host's people may follow its things, whose ids are of another kind.
@@ -165,7 +159,7 @@ class _Copier:
             questions.add(table, doubt, ends.naming(BLANK, BLANK))
         elif not self.external:
             header = [*(f"{role}_id" for role in ROLES[self.options.kind]), "created_at"]
-            is_export = table.columns == header and bool(re.fullmatch(".*T.*Z", str(times[0])))
+            is_export = table.columns == header and bool(re.fullmatch(".*T.*Z", str(time)))
             with questions.gathered(table):
                 self.kind = keys.kind(table, self.first_keys, is_export, self.options)
         else:
@@ -209,3 +203,8 @@ class _Copier:
 
     def _name(self, place: int) -> str:
         return listed(self.table.columns[place])
+
+
+def _column(rows: Sequence[Row], place: int) -> list[Any]:
+    # `zip` would make an iterator of each row, and keep the garbage collector busy.
+    return [*map(itemgetter(place), rows)]

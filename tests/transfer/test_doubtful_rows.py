@@ -119,3 +119,20 @@ def test_a_header_of_users_is_no_user(site, load, names):
     load("from,to\nivy,jun\n", names=names)
 
     assert sorted(users_of(site, "handle").values()) == ["ivy", "jun", "kit"]
+
+
+@pytest.mark.parametrize("footer", ["(2 rows)", "Total,,,,"])
+def test_a_footer_is_reported_and_raises_no_question(load, footer):
+    rows = "id,from,to,created_at,updated_at\n7,1,2,45366,45366\n8,3,2,45368,45369\n"
+
+    done = load(f"{rows}{footer}\n")
+
+    assert (done.summary.follows, done.lines("unreadable")) == (2, [4])
+
+
+def test_a_stray_line_in_a_dump_takes_no_rows_with_it(site, load):
+    insert = "INSERT INTO follows (follower_id, followee_id) VALUES ({}, 2);\n"
+
+    load(f"mysqldump: [Warning] Using a password can be insecure.\n{insert}{insert}".format(1, 3))
+
+    assert pairs_of(site) == [(1, 2), (3, 2)]

@@ -45,6 +45,7 @@ FORMS = {
     "title": "Who follows whom,,\nSaved in May\n\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
     "comments": "# saved in May\n" + CLEAN + "# the end\n",
+    "a column of padding": CLEAN.replace("\n", ",\n"),
     "no header": CLEAN.partition("\n")[2],
     "header twice": CLEAN.replace("kit", "follower,followee,created_at\nkit"),
     "columns reversed": "".join(",".join(r.split(",")[::-1]) + "\n" for r in CLEAN.splitlines()),

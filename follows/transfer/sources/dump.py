@@ -16,6 +16,8 @@ from follows.transfer.sources.sql_scanner import COMMENT, NAME, PART, Scanner, p
 from follows.transfer.sources.tables import BadSource, Reject, Row, Table
 
 _GAP = pattern(rf"(?>(?:[\s;\ufeff]++|{COMMENT}|[#\\][^\n]*+\n)+)")
+# A line such as a warning must not take the next statement with it.
+_STRAY = pattern(r"(?!CREATE|WITH|PREPARE|EXPLAIN)[^;\n]*+\s*\n(?=(INSERT|CREATE|COPY)\s)")
 _CREATE = pattern(
     rf"CREATE\s+(?:\w+\s+){{0,2}}TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?({NAME})\s*"
     rf"(?:\(|PARTITION\s+OF\s+({NAME}))"
@@ -218,7 +220,7 @@ class Dump:
                     self._define(start, rest, database)
             elif end := next((e for s, e in _ROUTINES.items() if scanner.take(s)), None):
                 scanner.expect(end, "the routine")
-            else:
+            elif not scanner.take(_STRAY):
                 if start := scanner.take(_USE):
                     database = unquoted(start[1])
                 elif start := scanner.take(_OTHER_INSERT):

@@ -13,6 +13,7 @@ FEW = 12
 _MOST_COUNTED = 1000
 # What applications store for "never".
 _NEVER = re.compile(r"0*|(0001|1900|1970|9999)-.*")
+_STAMP = re.compile(r"0$|\d{5}")
 _KINDS = {
     "numbers": r"[0-9]+([.,]00?)?|\d{1,3}([., ]\d{3})+|\d([.,]\d+)?[Ee]\+\d+",
     "paths or web addresses": r"(?i)(https?:)?/.*|.*\.(png|jpe?g|gif|webp|svg)",
@@ -66,7 +67,9 @@ def is_harmless_beside_follows(table: Table, place: int, values: Values) -> bool
     is_padding = held <= {""} and (not name or table.sample or words.BOOKKEEPING.match(name))
     if is_own_key(table, place) or name == "snsfollowstate" or not held or is_padding:
         return True
-    if held == values.times or (words.BOOKKEEPING.match(name) and held <= values.times | {"0"}):
+    # A spreadsheet may have turned the times of `updated_at` into its days, such as 45366.
+    is_bookkeeping = words.BOOKKEEPING.match(name) and all(map(_STAMP.match, held - values.times))
+    if held == values.times or is_bookkeeping:
         return not words.STANDING.search(name)
     if name in words.OWN_KEY:
         return values.are_distinct
