@@ -14,6 +14,8 @@ from urllib.parse import parse_qsl
 import httpx
 import pytest
 
+from follows.accounts import keys
+from follows.db import audit
 from tests.support import shown_replies
 from tests.support.pictures import picture
 
@@ -80,11 +82,12 @@ def generated(site, tmp_path, monkeypatch):
 
 def test_it_makes_the_guides_calls_uploads_a_portrait_and_reads_a_new_event(generated):
     token, calls = None, 0
+    _, key = generated.site.run(keys.create_service, audit.COMMAND_LINE, "app", external_ids=True)
     for commands, shown in shown_replies.examples():
         replies = []
         for keeps_token, acting_for, with_token, words in CALL.findall(commands):
             headers = {"Follows-Act-As": acting_for} if acting_for else {}
-            reply = generated.call(*shlex.split(words), key=with_token and token, headers=headers)
+            reply = generated.call(*shlex.split(words), key=token if with_token else key, headers=headers)
             calls += 1
             if keeps_token:
                 token = reply.token

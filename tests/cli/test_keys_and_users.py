@@ -24,6 +24,13 @@ def test_key_create_prints_a_service_key_and_nothing_else(follows, site):
     assert audit_log(site) == [("command line", "create-key", None, "my app")]
 
 
+def test_a_key_for_external_ids_refuses_numbers_and_is_listed_so(follows, site, alice):
+    key = follows("key", "create", "my app", "--external-ids").out.strip()
+
+    assert Client(site, key).get(alice.url).json["code"] == "external-id-expected"
+    assert follows("key", "list").out.endswith("\texternal-ids\n")
+
+
 def test_a_personal_key_acts_as_its_user_only(follows, site, alice, bob):
     client = Client(site, follows("key", "create", "phone", "--user", "@ALICE").out.strip())
 
