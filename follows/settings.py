@@ -3,12 +3,12 @@
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from flask import current_app
@@ -16,6 +16,7 @@ from flask import current_app
 from follows.errors import SetupError
 
 Address = tuple[str, int]
+Feature = Literal["private", "bells", "mutes", "discovery", "reports"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Settings:
     sign_in_url: str = ""
     # Inside a Flask app, which says who is signed in. `follows.host` sets it.
     mounted: bool = False
+    disabled_features: Collection[Feature] = frozenset()
+    # On PostgreSQL. The empty string leaves the choice to the server's search path.
+    database_schema: str = ""
 
     def __new__(cls, *positional: Any, **named: Any) -> Self:
         """Notes which fields were given, which their values alone cannot tell."""
@@ -60,6 +64,19 @@ class Settings:
         first = [one.name for one in fields(cls)][: len(positional)]
         vars(settings)["_given"] = {*first, *named}
         return settings
+
+    def __post_init__(self) -> None:
+        """These are checked here, so that `Settings(...)` is checked as the variables are."""
+        if unknown := sorted(set(self.disabled_features) - set(get_args(Feature))):
+            raise SetupError(
+                f"FOLLOWS_DISABLED_FEATURES must list some of {', '.join(get_args(Feature))}, "
+                f"not {unknown[0]!r}."
+            )
+        if not re.fullmatch("((?!pg_)[a-z_][a-z0-9_]{0,62})?", self.database_schema):
+            raise SetupError(
+                "FOLLOWS_DATABASE_SCHEMA must be a name such as follows: up to 63 of a-z, 0-9 "
+                f"and _, with no digit or pg_ at the start, not {self.database_schema!r}."
+            )
 
     def given(self) -> dict[str, Any]:
         """The fields that were chosen, also where the choice equals the default."""
@@ -207,6 +224,11 @@ def _folder(text: str) -> Path:
         raise ValueError(f"must be a folder, but {text!r} leads nowhere") from None
 
 
+def _words(text: str) -> frozenset[str]:
+    """A host's config may hold a list, which arrives here as Python prints it."""
+    return frozenset(re.findall(r"""[^\s,'"()\[\]{}]+""", text.lower()))
+
+
 def _origins(text: str) -> frozenset[str]:
     return frozenset(_origin(part) for part in text.replace(",", " ").split())
 
@@ -218,6 +240,8 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     # These two come later, so they win.
     "FOLLOWS_DATABASE_URL": ("database_url", str),
     "FOLLOWS_REDIS_URL": ("redis_url", str),
+    "FOLLOWS_DATABASE_SCHEMA": ("database_schema", str),
+    "FOLLOWS_DISABLED_FEATURES": ("disabled_features", _words),
     "FOLLOWS_PUBLIC_URL": ("public_url", _site_url),
     "FOLLOWS_TRUSTED_PROXIES": ("trusted_proxies", _whole_number),
     "FOLLOWS_CORS_ORIGINS": ("cors_origins", _origins),

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement
 
-from follows.accounts import search
+from follows.accounts import features, search
 from follows.accounts.callers import Caller
 from follows.db import planner
 from follows.db.models import User
@@ -12,11 +12,13 @@ from follows.db.records import PERSON, Profile
 def page(
     viewer: Caller, kind: str, order: search.Order, after: search.Position | None, limit: int
 ) -> list[Profile]:
+    features.require("discovery", viewer)
     return search.directory(order, after, limit, of_kind(kind), *_listed_for(viewer))
 
 
 def matches(viewer: Caller, kind: str | None, query: str) -> search.Matches:
     """A `kind` of None matches any. Someone unlisted is found only by their exact handle."""
+    features.require("discovery", viewer)
     narrowed = [] if kind is None else [planner.unindexed(User.kind) == kind]
     users, more = search.people(query, *narrowed, *_listed_for(viewer))
     return search.Matches([user for user in users if kind in (None, user.kind)], more)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from follows.accounts import callers, host_fields, portraits, throttle, typed_text, users
+from follows.accounts import callers, features, host_fields, portraits, throttle, typed_text, users
 from follows.accounts.callers import Caller
 from follows.common import clock
 from follows.db import audit
@@ -52,6 +52,8 @@ def edit(caller: Caller, user_id: int, wanted: Edit) -> tuple[Profile, jobs.Prog
 def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.Progress | None:
     user = tx.active_user(user_id)
     callers.require_account_control(caller, user)
+    if wanted.private and not user.private:
+        features.require("private", caller)
     before = structs.replace(user)
     job = apply(tx, user, wanted)
     if not caller.service:

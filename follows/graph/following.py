@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from follows.accounts import features
 from follows.accounts.callers import Actor
 from follows.db.events import Reason
 from follows.errors import Forbidden, Invalid, NotFound, not_a_person
@@ -24,6 +25,8 @@ def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None 
         raise Invalid("followee_id", "self-follow", _("Cannot follow yourself."))
     if verdict in ("blocked", "unavailable"):
         raise Forbidden("cannot-follow", _("You cannot follow this account."))
+    if notify and not standing.notify:
+        features.require("bells", actor)
     if standing.archived:
         # A suspension has been lifted, and its job has not come to this follow yet.
         edges.restore(tx, edges.find_archived(tx, actor.id, followee_id))
@@ -57,6 +60,8 @@ def set_bell(tx: Transaction, actor: Actor, followee_id: int, on: bool) -> None:
     tx.active_user(followee_id)
     if not (standing := ties.between(actor.id, followee_id, tx)).following:
         raise _not_following()
+    if on and not standing.notify:
+        features.require("bells", actor)
     _switch_bell(tx, actor.id, followee_id, standing, on)
 
 

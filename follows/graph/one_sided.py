@@ -1,5 +1,6 @@
 """Adding and removing a one-sided relation, such as a block or a mute."""
 
+from follows.accounts import features
 from follows.accounts.callers import Actor
 from follows.db.events import Reason
 from follows.errors import not_a_person
@@ -21,6 +22,7 @@ def create(tx: Transaction, relation: OneSided, actor: Actor, other_id: int) -> 
     if verdict == "self-follow":
         raise relation.refusal_of_self()
     if verdict == "add":
+        features.require(relation.feature, actor)
         store(tx, relation, actor.id, other_id)
     return verdict == "add"
 

@@ -13,6 +13,7 @@ from follows.db import events
 from follows.db.models import Block, Follow, FollowRequest, Mute
 from follows.errors import Invalid, NotFound, Problem
 from follows.i18n import _
+from follows.settings import Feature
 from follows.store.transaction import Transaction
 
 
@@ -71,6 +72,8 @@ class OneSided(Relation):
     refusal_of_missing: Callable[[], Problem]
     # Adding it ends the follows and requests between the two users, in both directions.
     ends_follows: bool = False
+    # The name by which a host turns it off, if it may.
+    feature: Feature | None = None
 
     @property
     def plural(self) -> str:
@@ -102,6 +105,7 @@ MUTE = OneSided(
     ties=("muting", "muted_by"),
     refusal_of_self=lambda: Invalid("user_id", "self-mute", _("Cannot mute yourself.")),
     refusal_of_missing=lambda: NotFound("not-muting", _("There is no such mute.")),
+    feature="mutes",
 )
 
 ONE_SIDED = (BLOCK, MUTE)

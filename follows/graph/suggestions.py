@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from more_itertools import chunked
 from sqlalchemy import select
 
-from follows.accounts import directory
+from follows.accounts import directory, features
 from follows.accounts.callers import Actor
 from follows.db import planner
 from follows.db.connection import sql
@@ -63,6 +63,7 @@ def for_user(
     actor: Actor, limit: int = MOST, kind: str = PERSON, among: list[int] | None = None
 ) -> list[Suggestion]:
     """Suggests users, best first. Of the earlier suggestions in `among`, it keeps the valid."""
+    features.require("discovery", actor)
     scores: dict[int, float] = defaultdict(float)
     via: dict[int, list[int]] = defaultdict(list)
     followees = sql.rows(_RECENT_FOLLOWEES, user=actor.id)
@@ -101,6 +102,7 @@ def for_user(
 
 @transactional
 def dismiss(tx: Transaction, actor: Actor, suggested_id: int) -> None:
+    features.require("discovery", actor)
     tx.lock(actor.id, suggested_id)
     tx.active_user(actor.id)
     tx.active_user(suggested_id)

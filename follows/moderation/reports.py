@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import BigInteger, ColumnElement, Select, func, insert, select, update
 
-from follows.accounts import callers, portraits, throttle, typed_text
+from follows.accounts import callers, features, portraits, throttle, typed_text
 from follows.accounts.callers import Actor, Caller
 from follows.common import clock
 from follows.db import audit
@@ -77,6 +77,7 @@ def create(
     tx: Transaction, actor: Actor, user_id: int, category: Category, comment: str, *, block: bool
 ) -> int:
     """Returns the report's id. A block in either direction is no obstacle."""
+    features.require("reports", actor)
     tx.lock(actor.id, user_id)
     tx.active_person(actor.id)
     if user_id == actor.id:

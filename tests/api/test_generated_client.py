@@ -87,7 +87,9 @@ def test_it_makes_the_guides_calls_uploads_a_portrait_and_reads_a_new_event(gene
         replies = []
         for keeps_token, acting_for, with_token, words in CALL.findall(commands):
             headers = {"Follows-Act-As": acting_for} if acting_for else {}
-            reply = generated.call(*shlex.split(words), key=token if with_token else key, headers=headers)
+            reply = generated.call(
+                *shlex.split(words), key=token if with_token else key, headers=headers
+            )
             calls += 1
             if keeps_token:
                 token = reply.token

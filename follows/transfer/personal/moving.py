@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from more_itertools import chunked
 
-from follows.accounts import write_rate
+from follows.accounts import features, write_rate
 from follows.accounts.callers import Actor
 from follows.db.records import Card
 from follows.errors import Problem, Unavailable
@@ -53,6 +53,7 @@ class Result(NamedTuple):
 
 
 def preview(actor: Actor, kind: Kind, found: Sequence[Found]) -> list[Row]:
+    features.require(MUTE.feature if kind == "mutes" else None, actor)
     users = finding.cards(row.user_id for row in found)
     standing: dict[int, Ties] = {}
     for some in chunked((user.id for user in users.values()), finding.AT_A_TIME):
@@ -101,4 +102,6 @@ def _act(actor: Actor, kind: Kind, other_id: int, notify: bool) -> str:
         return "blocked" if one_sided.add(BLOCK, actor, other_id) else "blocking"
     if kind == "mutes":
         return "muted" if one_sided.add(MUTE, actor, other_id) else "muting"
-    return following.follow(actor, other_id, notify or None)
+    # A bell in the file is no reason to refuse the follow.
+    rings = notify and features.allows("bells", actor)
+    return following.follow(actor, other_id, rings or None)

@@ -9,12 +9,14 @@ from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
 from markupsafe import Markup
 
 from follows import i18n
-from follows.accounts import pictures, things
+from follows.accounts import features, pictures, things
+from follows.accounts.callers import Actor
 from follows.accounts.sessions import MOST_UNREAD_COUNTED
 from follows.common import clock
 from follows.common.english import plural
 from follows.common.paths import bundled
-from follows.db.records import RANK
+from follows.db.records import RANK, Window
+from follows.graph import private_lists
 from follows.settings import current_settings
 from follows.web import language, urls
 from follows.web.auth import csrf, intent
@@ -66,6 +68,8 @@ def install(app: Flask, own_folder: Path | None) -> None:
         count_waiting=header.waiting,
         about_to_follow=intent.waiting,
         kinds_of_things=things.kinds,
+        offers=features.is_on,
+        own_relations=own_relations,
         offers_bell=offers_bell,
         here_with_query=urls.here_with_query,
         way_back=urls.way_back,
@@ -87,7 +91,18 @@ def install(app: Flask, own_folder: Path | None) -> None:
 def offers_bell() -> bool:
     """Follows sends no alerts itself, so the bell is offered only where a host can act on it."""
     settings = current_settings()
-    return bool(settings.demo or settings.sign_in_url or endpoints.any_exist())
+    can_be_heard = settings.demo or settings.sign_in_url or endpoints.any_exist()
+    return bool(can_be_heard) and features.is_on("bells")
+
+
+def own_relations(user_id: int) -> list[relation_words.Words]:
+    """The lists that Settings shows. One that is turned off stays until the user has emptied it."""
+    return [
+        words
+        for words in relation_words.BY_NAME.values()
+        if features.is_on(words.relation.feature)
+        or private_lists.of(words.relation, Actor(user_id), Window(limit=1)).count
+    ]
 
 
 def asset(path: str) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct
 
-from follows.accounts import directory, things
+from follows.accounts import directory, features, things
 from follows.accounts.callers import Actor, Caller
 from follows.common.clock import as_datetime
 from follows.db.records import LARGEST_ID, PERSON, Profile, Window
@@ -81,13 +81,7 @@ def index(caller: Caller) -> Response:
     result = Welcome(url_for("docs.page"), url_for("docs.description"), shown)
     if user:
         return respond(result, page="home/home.html", context=lambda: _home(user))
-    return respond(
-        result,
-        page="home/welcome.html",
-        context=lambda: {
-            "rows": context.rows(directory.page(caller, PERSON, "popular", None, GLIMPSE.limit))
-        },
-    )
+    return respond(result, page="home/welcome.html", context=lambda: _welcome(caller))
 
 
 @bp.get("/users/<user:user_id>/activity")
@@ -139,17 +133,27 @@ def follower_history(actor: Actor) -> Response:
     return respond(History([DayCount(as_datetime(at).date(), count) for at, count in days]))
 
 
+def _welcome(visitor: Caller) -> context.Context:
+    if not features.is_on("discovery"):
+        return {}
+    return {"rows": context.rows(directory.page(visitor, PERSON, "popular", None, GLIMPSE.limit))}
+
+
 def _home(user: Profile) -> context.Context:
     actor = Actor(user.id)
     recent = private_lists.activity(actor, GLIMPSE)
-    return context.listing(recent.page) | {
+    shown = context.listing(recent.page) | {
         "activity": recent,
         "requests": context.listing(private_lists.of(REQUEST, actor, Window(limit=3), "received")),
+        "history": history.followers_by_day(user),
+    }
+    if not features.is_on("discovery"):
+        return shown
+    return shown | {
         "suggestions": context.suggested(suggestions.for_user(actor, 5)),
         "things": {
             kind: context.suggested(found)
             for kind in things.kinds()[:KINDS_AT_HOME]
             if (found := suggestions.for_user(actor, 3, kind))
         },
-        "history": history.followers_by_day(user),
     }

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from flask import Blueprint, Response
 from msgspec import UNSET, Meta, defstruct
 
+from follows.accounts import features
 from follows.accounts.callers import Actor, Caller
 from follows.common.clock import as_datetime
 from follows.graph import one_sided, private_lists
@@ -75,7 +76,7 @@ def _blueprint(words: relation_words.Words) -> Blueprint:
             else schemas.unavailable(entry.card)
             for entry in page.entries
         ]
-        can_import = relation.plural in get_args(moving.Kind)
+        can_import = relation.plural in get_args(moving.Kind) and features.is_on(relation.feature)
         return respond(
             shapes.page(items, page.count, paging.as_cursor(page.next_cursor)),
             page="settings/relation.html",

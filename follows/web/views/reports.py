@@ -3,7 +3,7 @@ from typing import Annotated
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct
 
-from follows.accounts import callers
+from follows.accounts import callers, features
 from follows.accounts.callers import Caller
 from follows.errors import Invalid
 from follows.i18n import _
@@ -41,8 +41,9 @@ class FiledReport(Struct):
 
 @bp.get("/reports/new")
 @api("signed-in", replies={200: schemas.User}, scope="read")
-def form(query: ReportedQuery) -> Response:
+def form(caller: Caller, query: ReportedQuery) -> Response:
     """The profile that a report would keep."""
+    features.require("reports", caller)
     user_id = user_ids.resolve(query.user_id)
     # What has been written about someone is kept, whatever has become of them since.
     user = (request.problem and reads.stored_profile(user_id)) or reads.active_profile(user_id)
