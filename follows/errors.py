@@ -15,35 +15,39 @@ class Problem(Exception):
         self.details = details
 
 
-class Malformed(Problem):
+class Refused(Problem):
+    """Follows is working, and will not do what was asked."""
+
+
+class Malformed(Refused):
     pass
 
 
-class Unauthenticated(Problem):
+class Unauthenticated(Refused):
     pass
 
 
-class Forbidden(Problem):
+class Forbidden(Refused):
     pass
 
 
-class NotFound(Problem):
+class NotFound(Refused):
     pass
 
 
-class Conflict(Problem):
+class Conflict(Refused):
     pass
 
 
-class Gone(Problem):
+class Gone(Refused):
     pass
 
 
-class PreconditionFailed(Problem):
+class PreconditionFailed(Refused):
     pass
 
 
-class TooLarge(Problem):
+class TooLarge(Refused):
     pass
 
 
@@ -51,13 +55,13 @@ class Unavailable(Problem):
     pass
 
 
-class TooMany(Problem):
+class TooMany(Refused):
     def __init__(self, code: str, message: str, retry_after: int) -> None:
         super().__init__(code, message)
         self.retry_after = retry_after
 
 
-class Invalid(Problem):
+class Invalid(Refused):
     """One field is wrong. `others` holds the other wrong fields of the same input."""
 
     def __init__(self, field: str, code: str, message: str) -> None:

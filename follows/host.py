@@ -1,47 +1,55 @@
-"""Follows inside a Flask app that has users of its own. See docs/your-app.md."""
+"""Follows inside a Python app that has users of its own. See docs/your-app.md."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, Literal, overload
+from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, current_app, has_app_context, has_request_context, request
+from flask import Flask, current_app, has_app_context
 from markupsafe import Markup
 from werkzeug.local import LocalProxy
 
-from follows.common.logs import log
-from follows.errors import Invalid, Problem, SetupError, Unavailable
-from follows.hosting.mount import Identify, Mount, Options
-from follows.hosting.records import Person, Thing
-from follows.i18n import translatable
+from follows.errors import Refused, Unavailable
+from follows.hosting import drawing, host_page
+from follows.hosting.front import Front
+from follows.hosting.ids import HostIds, Id, text_of
+from follows.hosting.installation import Identify, Installation, Options
+from follows.hosting.mount import Mount
+from follows.hosting.records import HostId, Person, Thing, Who
+from follows.hosting.results import ById, Counts, Notice, Outcome, Page, Relationship, Suggestion
 from follows.settings import Settings
 
 if TYPE_CHECKING:
-    from follows.db.records import Side
-    from follows.hosting import people
+    from follows.hosting import service
+    from follows.hosting.me import Me
 else:
-    # It brings in most of the package, which a host should not wait for until it uses Follows.
-    people = LocalProxy(lambda: import_module("follows.hosting.people"))
+    # These bring in most of the package, which a host should not wait for until it uses Follows.
+    service = LocalProxy(lambda: import_module("follows.hosting.service"))
 
-__all__ = ["Follows", "Person", "Thing"]
-
-_SCRIPT = Markup('<script src="{}/embed.js" defer></script>')
-_BUTTON = Markup(
-    '<follow-button user="{id}"{more}><a href="{root}/users/{id}">{label}</a></follow-button>'
-)
-# In the WSGI environ of a host's page: whose script it has, and which sites it has given up on.
-_SCRIPT_FROM = "follows.script_from"
-_GIVEN_UP = "follows.given_up"
-_WAIT_FOR_OPENING_SECONDS = 5
+    def __getattr__(name: str) -> object:
+        if name != "Me":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return import_module("follows.hosting.me").Me
 
 
-class Follows:
-    """Serves the site under `prefix`, signed in as whoever `identify` returns.
+__all__ = [
+    "Counts", "Follows", "Me", "Notice", "Page", "Person", "Refused", "Relationship",
+    "Suggestion", "Thing", "Unavailable",
+]  # fmt: skip
 
-    `identify` runs in the host's own request context, as does `language`, which gives a code such
-    as "es". `sign_in_url` may hold `{next}`. What `settings` was not given is read at first use
-    from the FOLLOWS_ variables, in the app's config and then in the environment.
+
+class Follows(Generic[Id]):
+    """Serves the site under `prefix`, and answers in the host's own ids. It may do anything.
+
+    With a Flask `app`, whoever `identify` returns is signed in. It runs in the host's own request
+    context, as does `language`, which gives a code such as "es". Other hosts use `wsgi_app`.
+    `sign_in_url` may hold `{next}`. People's ids come out as `id_type`. What `settings` was not
+    given is read at first use from the FOLLOWS_ variables, in the app's config and then in the
+    environment.
+
+    A refusal raises `Refused`, and an outage raises `Unavailable`.
     """
 
     def __init__(
@@ -53,14 +61,19 @@ class Follows:
         sign_in_url: str = "",
         settings: Settings | None = None,
         language: Callable[[], object] | None = None,
+        id_type: Callable[[str], Id] = str,  # type: ignore[assignment]
     ) -> None:
         self._options = Options(prefix, identify, sign_in_url, settings, language)
         self._mounts: dict[Flask, Mount] = {}
+        self._without_flask = Installation(self._options)
+        self._front = Front(self._installation, HostIds(id_type))
         if app is not None:
             self.init_app(app)
 
     def init_app(self, app: Flask, **options: Any) -> None:
         """Takes the same options, which then hold for this app. It opens no database yet."""
+        if "id_type" in options:
+            raise TypeError("Give id_type to Follows(...), since it holds for all of its apps.")
         others: list[Mount] = app.extensions.setdefault("follows", [])
         self._mounts[app] = mount = Mount(app, replace(self._options, **options), others)
         if not others:
@@ -70,119 +83,85 @@ class Follows:
             app.add_template_global(self.profile_url, "follow_profile_url")
         others.append(mount)
 
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """Serves the pages, signed in as the `Person` in `environ["follows.person"]`."""
+        return self._installation().wsgi_app(environ, start_response)
+
+    def user(self, who: Person | HostId | None) -> "Me[Id]":
+        """One user, who sees and may do just what they would on the pages. None is a visitor."""
+        from follows.hosting.me import Me
+
+        return Me(self._front, who)
+
     def put(self, who: Person | Thing) -> int:
         """Creates or updates them, and returns their id here. No change writes nothing."""
-        with self._mount().inside():
-            return people.put(who).id
+        with self._front.call() as call:
+            return call.find([who])[text_of(who)].id
 
-    def delete(self, external_id: str | int) -> bool:
+    def put_many(self, people: Iterable[Person | Thing]) -> None:
+        """Like `put`, in a few statements. If one is refused, the others are put all the same."""
+        service.put_many(self._front, people)
+
+    def sync(self, people: Iterable[Person | Thing], *, delete: bool = False) -> list[Id]:
+        """Puts all of the host's people, and returns the ids of those that only Follows has.
+
+        With `delete`, those are deleted too. Nobody made after the call began is among them.
+        """
+        return service.sync(self._front, people, delete)
+
+    def delete(self, external_id: Who) -> bool:
         """Removes a person or a thing, with their follows. Returns whether they were there."""
-        with self._mount().inside():
-            return people.delete(external_id)
+        return service.delete(self._front, external_id)
 
-    def follow(self, follower: Person | str | int, followee: Person | Thing | str | int) -> str:
+    def follow(self, follower: Person | HostId, followee: Who) -> Outcome:
         """Blocks and privacy bind it, but no limit. Returns an outcome, such as "followed"."""
-        with self._mount().inside():
-            return people.follow(follower, followee)
+        return service.follow(self._front, follower, followee)
 
-    def following(self, external_id: str | int, *, kind: str | None = None) -> list[str]:
-        """The external ids to build this user's feed from: whom they follow, and do not mute."""
-        return list(_walk(self._mount(), external_id, "following", kind=kind, muted=False))
+    def counts(self, ids: Iterable[Who]) -> ById[Id | str, Counts]:
+        """How many followers each has, and how many they follow."""
+        return service.counts(self._front, ids)
 
-    def followers(self, external_id: str | int, *, notify: bool = False) -> Iterator[str]:
-        """External ids, read a page at a time. With `notify`, of those who want to hear at once."""
-        return _walk(self._mount(), external_id, "followers", notify=notify)
+    def is_blocked(self, one: Who, other: Who) -> bool:
+        """Whether either blocks the other."""
+        return service.is_blocked(self._front, one, other)
 
-    def follow_button(self, who: Person | Thing | str | int, *, count: bool = True) -> Markup:
+    @overload
+    def following(self, external_id: Who, *, kind: Literal["person"]) -> list[Id]: ...
+    @overload
+    def following(self, external_id: Who, *, kind: str | None = None) -> list[Id | str]: ...
+    def following(self, external_id: Who, *, kind: str | None = None) -> list[Any]:
+        """The ids to build this user's feed from: whom they follow, and do not mute."""
+        return list(service.walk(self._front, external_id, "following", kind=kind, muted=False))
+
+    def followers(self, external_id: Who, *, notify: bool = False) -> Iterator[Id]:
+        """Ids, read a page at a time. With `notify`, of those who want to hear at once."""
+        # The iterator may be read after the app context has ended.
+        installation = self._installation()
+        front = Front(lambda: installation, self._front.ids)
+        return service.walk(front, external_id, "followers", notify=notify)
+
+    def follow_button(self, who: Who, *, count: bool = True) -> Markup:
         """For a template. It is empty for someone unknown or suspended, and after any failure."""
-        try:
-            mount = self._mount()
-            user_id = _id_to_draw(mount, who)
-            return Markup() if user_id is None else _button(mount, user_id, count)
-        except Exception as error:
-            _log_failure("follow_button", error)
-            return Markup()
+        return drawing.button(self._front, who, count)
 
-    def profile_url(self, who: Person | Thing | str | int) -> str:
+    def profile_url(self, who: Who) -> str:
         """The path of their page here. For someone who has none, of the site's home page."""
-        root = self._options.prefix.rstrip("/")
-        try:
-            mount = self._mount()
-            root = mount.root
-            if (user_id := _id_to_draw(mount, who)) is not None:
-                return f"{root}/users/{user_id}"
-        except Exception as error:
-            _log_failure("follow_profile_url", error)
-        return f"{root}/"
+        return drawing.profile_url(self._front, who, self._options.prefix)
+
+    def one_request(self) -> AbstractContextManager[None]:
+        """Goes around a request of a host that is not Flask, whose page then reads people once."""
+        return host_page.one_request()
 
     def close(self) -> None:
         """Ends the background threads and the connections, and removes a temporary site."""
-        for mount in self._mounts.values():
-            mount.site.close()
+        host_page.forget()
+        for installation in (self._without_flask, *self._mounts.values()):
+            installation.site.close()
 
-    def _mount(self) -> Mount:
-        for app, mount in self._mounts.items():
+    def _installation(self) -> Installation:
+        if not self._mounts and self._options.identify is None:
+            return self._without_flask
+        for app, mount in list(self._mounts.items()):
             if app == current_app if has_app_context() else len(self._mounts) == 1:
                 return mount
         raise RuntimeError("Use Follows inside the app context of an app that init_app was given.")
-
-
-def _walk(mount: Mount, external_id: str | int, side: "Side", **only: Any) -> Iterator[str]:
-    from follows.graph.audiences import Audience
-
-    cursor = None
-    while True:
-        with mount.inside():
-            found, cursor = people.id_page(external_id, side, Audience(**only), cursor)
-        yield from found
-        if cursor is None:
-            return
-
-
-def _page_state() -> dict[str, Any]:
-    """A template may also be rendered outside a request, as for a mail."""
-    return request.environ if has_request_context() else {}
-
-
-def _id_to_draw(mount: Mount, who: Person | Thing | str | int) -> int | None:
-    """A page that has met an outage asks no more, so that it waits only once."""
-    given_up = _page_state().setdefault(_GIVEN_UP, set())
-    if mount in given_up:
-        return None
-    try:
-        mount.site.open(_WAIT_FOR_OPENING_SECONDS)
-    except Exception:
-        given_up.add(mount)
-        raise
-    try:
-        with mount.inside():
-            user = people.find_or_put(who)
-    except (Unavailable, SetupError):
-        given_up.add(mount)
-        raise
-    return user.id if user and user.active else None
-
-
-def _button(mount: Mount, user_id: int, count: bool) -> Markup:
-    label = mount.site.language(mount.hosts_language()).html(translatable("Follow"))
-    more, script, page = Markup(" count" if count else ""), Markup(), _page_state()
-    if _SCRIPT_FROM not in page:
-        page[_SCRIPT_FROM] = mount
-        script = _SCRIPT.format(mount.root)
-    elif page[_SCRIPT_FROM] is not mount:
-        # A page has one script, so the buttons of a second site name their own.
-        more += Markup(' site="{}/"').format(mount.root)
-    return script + _BUTTON.format(id=user_id, more=more, root=mount.root, label=label)
-
-
-def _log_failure(function: str, error: Exception) -> None:
-    if isinstance(error, Invalid):
-        _log_once(function, error.message)
-    else:
-        log.error("%s failed: %s", function, error, exc_info=not isinstance(error, Problem))
-
-
-@lru_cache(1000)
-def _log_once(function: str, message: str) -> None:
-    """A bad id is refused on every page that shows it, and one line for it is enough."""
-    log.error("%s failed: %s", function, message)

@@ -16,8 +16,21 @@ from werkzeug.wsgi import ClosingIterator
 from follows.accounts import keys
 from follows.db import audit
 from follows.factory import create_app
+from follows.host import Follows
 from follows.operations import closing
 from follows.settings import Settings
+
+
+@contextmanager
+def empty(social: Follows[Any]) -> Iterator[None]:
+    """Inside the block, `social` has an empty, temporary site, whatever its settings name."""
+    blocks = social._options.empty_sites
+    blocks.append({})
+    try:
+        yield
+    finally:
+        for temporary in blocks.pop().values():
+            temporary.close()
 
 
 class Site(NamedTuple):

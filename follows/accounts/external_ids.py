@@ -27,6 +27,7 @@ _OF_USERS = select(User.id, User.external_id).where(User.id.in_(IDS), User.exter
 _OF_DELETED = select(HeldHandle.user_id, HeldHandle.external_id, HeldHandle.last_event_id).where(
     HeldHandle.user_id.in_(IDS), HeldHandle.external_id.is_not(None)
 )
+_DELETED = select(DeletedExternalId.digest).where(DeletedExternalId.digest.in_(TEXTS))
 _LAST_OWNER = select(DeletedExternalId.user_id).where(
     DeletedExternalId.digest == bindparam("wanted")
 )
@@ -48,13 +49,13 @@ def require_valid(value: str) -> None:
 
 def owner_ids(values: Sequence[str], reader: Reader = sql) -> dict[str, int]:
     """The ids of the users who have these external ids."""
-    usual = {value: _as_imported(value) for value in values if is_valid(value)}
+    usual = {value: as_imported(value) for value in values if is_valid(value)}
     owners = reader.mapping(_OWNERS, ids=[*{*usual, *usual.values()}]) if usual else {}
     found = {value: owners.get(value, owners.get(other)) for value, other in usual.items()}
     return {value: user_id for value, user_id in found.items() if user_id is not None}
 
 
-def _as_imported(value: str) -> str:
+def as_imported(value: str) -> str:
     """An import stores a UUID in its usual form, as it cannot know how the host spells it."""
     return str(UUID(value)) if re.fullmatch(ANY_UUID, value) else value
 
@@ -63,6 +64,12 @@ def remember_deleted(tx: Transaction, value: str, user_id: int) -> None:
     """Keeps a digest of a deleted user's external id, until the host gives the id out again."""
     tx.run(delete(DeletedExternalId).filter_by(digest=digest(value)))
     tx.run(insert(DeletedExternalId), digest=digest(value), user_id=user_id)
+
+
+def of_deleted(values: Sequence[str], reader: Reader = sql) -> set[str]:
+    """Those of the ids whose user was deleted, and that the host has not given out again."""
+    by_digest = {digest(value): value for value in values if is_valid(value)}
+    return {by_digest[found] for found in reader.column(_DELETED, ids=list(by_digest))}
 
 
 def take_from_deleted(tx: Transaction, value: str) -> None:

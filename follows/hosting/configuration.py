@@ -1,6 +1,7 @@
 """Where the settings of a site inside a host come from."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -56,3 +57,16 @@ def required_sign_in_url(found: dict[str, str], settings: Settings | None, given
     if not url.strip():
         raise SetupError('Follows needs sign_in_url=, such as "/login?next={next}".')
     return url.strip()
+
+
+def without_places(chosen: dict[str, Any]) -> dict[str, Any]:
+    """The same settings for a temporary site, which can reach none of the real site's data."""
+    places = {VARIABLES[name][0] for name in PLACES}
+    return {name: value for name, value in chosen.items() if name not in places} | {"redis_url": ""}
+
+
+def checked_prefix(given: str) -> str:
+    prefix = given.rstrip("/")
+    if not re.fullmatch(r"(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)+", prefix):
+        raise SetupError(f"The prefix must be a plain path such as /social, not {given!r}.")
+    return prefix

@@ -4,10 +4,8 @@ The site is a Flask app of its own, so the two share no session, hook, extension
 """
 
 import io
-import re
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from inspect import signature
 from pathlib import Path
@@ -20,61 +18,51 @@ from werkzeug.exceptions import HTTPException
 from follows.cli import mounted
 from follows.errors import SetupError
 from follows.hosting import configuration
+from follows.hosting.installation import Installation, Options
 from follows.hosting.middleware import PrefixMiddleware
 from follows.hosting.records import Person
 from follows.hosting.site import Site
-from follows.settings import Settings
 from follows.web import paths
 
-Identify = Callable[[], Person | None]
 
-
-@dataclass(frozen=True)
-class Options:
-    prefix: str
-    identify: Identify | None
-    sign_in_url: str
-    settings: Settings | None
-    language: Callable[[], object] | None
-
-
-class Mount:
+class Mount(Installation):
     def __init__(self, host: Flask, options: Options, others: list["Mount"]) -> None:
-        self.prefix: str = _checked_prefix(options.prefix, [other.prefix for other in others])
+        super().__init__(options)
+        prefix = self.prefix
+        if any(paths.below(prefix, o.prefix) or paths.below(o.prefix, prefix) for o in others):
+            raise SetupError(
+                f"The prefix {prefix} overlaps one that Follows already has in this app."
+            )
         if options.identify is None:
             raise SetupError("Follows needs identify=, a function that says who is signed in.")
         found = configuration.variables(host.config)
         configuration.required_sign_in_url(found, options.settings, options.sign_in_url)
-        self._host, self._options, self._identify = host, options, options.identify
+        self._host, self._identify = host, options.identify
         self._is_first = not others
         self._name = "follows" + (self.prefix.replace("/", "-") if others else "")
         # What an app was given before TESTING was turned on belongs to its real site.
         self._real_variables = {} if host.testing else found
-        self._site = Site(self._read_settings)
         self._opened_for = self._place()
         self._middleware = PrefixMiddleware(host, self.prefix, self._serve)
         host.cli.add_command(mounted.commands(lambda: self.site.settings()), self._name)
 
     @property
-    def site(self) -> Site:
+    def root(self) -> str:
+        return (request.script_root if has_request_context() else "") + self.prefix
+
+    def hosts_language(self) -> str | None:
+        """The host's function may read its request."""
+        return super().hosts_language() if has_request_context() else None
+
+    def _real_site(self) -> Site:
         """A test that turns TESTING on, or names another folder, leaves a site that was open."""
         if (place := self._place()) != self._opened_for:
             self._site.close()
             self._opened_for = place
         return self._site
 
-    @property
-    def root(self) -> str:
-        """The path that the site's own paths begin with."""
-        return (request.script_root if has_request_context() else "") + self.prefix
-
-    def inside(self) -> AbstractContextManager[None]:
-        return self.site.inside(serving=has_request_context())
-
-    def hosts_language(self) -> str | None:
-        """Call it in the host's request context. Flask-Babel's `get_locale` gives an object."""
-        language = self._options.language and self._options.language()
-        return str(language) if language else None
+    def _is_serving(self) -> bool:
+        return has_request_context()
 
     def _place(self) -> list[object]:
         return [self._host.testing, *map(self._host.config.get, configuration.PLACES)]
@@ -90,11 +78,8 @@ class Mount:
         return folder | configuration.chosen(found, options.settings, options.sign_in_url)
 
     def _serve(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        ours = environ | {
-            "SCRIPT_NAME": environ.get("SCRIPT_NAME", "") + self.prefix,
-            "PATH_INFO": paths.below(self.prefix, "/" + environ["PATH_INFO"].lstrip("/")),
-        }
-        return self.site.serve(ours, start_response, lambda: self._ask_the_host(environ))
+        ask = partial(self._ask_the_host, environ)
+        return self._serve_below_the_prefix(environ, start_response, ask)
 
     def _ask_the_host(self, environ: WSGIEnvironment) -> tuple[Person | None, str | None]:
         """The host's hooks see a GET with no body, so that its CSRF check lets the request by."""
@@ -110,12 +95,3 @@ class Mount:
                 language = self.hosts_language()
                 return self._identify(), language
         return None, None
-
-
-def _checked_prefix(given: str, taken: list[str]) -> str:
-    prefix = given.rstrip("/")
-    if not re.fullmatch(r"(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)+", prefix):
-        raise SetupError(f"The prefix must be a plain path such as /social, not {given!r}.")
-    if any(paths.below(prefix, other) or paths.below(other, prefix) for other in taken):
-        raise SetupError(f"The prefix {prefix} overlaps one that Follows already has in this app.")
-    return prefix

@@ -41,3 +41,7 @@ class Thing:
     bio: str | None = None
     url: str | UnsetType | None = UNSET
     editable: Collection[str] = ()
+
+
+# Each way in which a host may name someone.
+Who = Person | Thing | HostId

@@ -20,6 +20,7 @@ from flask import Flask
 
 from follows.common.forks import per_process
 from follows.errors import Unavailable
+from follows.hosting import host_page
 from follows.hosting.records import Person
 from follows.settings import Settings
 
@@ -77,6 +78,7 @@ class Site:
     ) -> Iterable[bytes]:
         """`SCRIPT_NAME` must end in the prefix. The host is asked once, and only if need be."""
         app = self.open()
+        host_page.forget()
         from follows.web.auth.host import IDENTIFY
 
         return app(environ | {IDENTIFY: cache(lambda: _visit(*ask()))}, start_response)
@@ -113,5 +115,7 @@ def _visit(person: Person | None, language: str | None) -> "Visit":
     if person is None:
         return Visit(None, language)
     if not isinstance(person, Person):
-        raise TypeError(f"identify must return a Person or None, not {type(person).__name__}.")
+        raise TypeError(
+            f"Whoever is signed in must be a Person or None, not {type(person).__name__}."
+        )
     return Visit(people.put(replace(person, role=person.role or "user")), language)

@@ -1,6 +1,6 @@
 """Keeps users in step with a host's: each call says how a user should be, and is safe to repeat."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from more_itertools import chunked
@@ -27,7 +27,7 @@ from follows.errors import (
 )
 from follows.graph import editing, requests
 from follows.moderation import sanctions
-from follows.provisioning import host_handles
+from follows.provisioning import host_handles, stand_ins
 from follows.provisioning.wanted import Wanted, fitted
 from follows.settings import current_settings
 from follows.store import jobs, reads
@@ -49,6 +49,12 @@ class Done(NamedTuple):
     warnings: tuple[str, ...] = ()
     # Accepts the requests that were waiting, if the user went public.
     job: jobs.Progress | None = None
+    host_fields: Collection[str] = ()
+
+
+class Known(NamedTuple):
+    user: Profile
+    host_fields: Collection[str]
 
 
 def put(service: Caller, wanted: Wanted) -> Done:
@@ -58,20 +64,27 @@ def put(service: Caller, wanted: Wanted) -> Done:
     return result
 
 
-def put_if_changed(service: Caller, wanted: Wanted) -> Done:
-    """Begins no transaction for a user who is in step, so a host may call it on every page."""
-    wanted = fitted(wanted)
-    if row := sql.first(_KNOWN, ids=[wanted.external_id]):
-        fields, user = host_fields.parsed(row[0]), Profile(*row[1:])
-        if (
-            wanted.kind in (None, user.kind)
-            and wanted.host_fields_after(fields) == fields
-            and _new_role(user, wanted) is None
-            and not _changes_suspension(user, wanted)
-            and _edit(sql, user, wanted) == editing.Edit()
-        ):
-            return Done(user, "unchanged", wanted.warnings)
-    return put(service, wanted)
+def known(wanted_ids: Sequence[str]) -> dict[str, Known]:
+    """Those whom the site has, by their external ids as given. It is one statement."""
+    usual = {one: external_ids.as_imported(one) for one in wanted_ids if external_ids.is_valid(one)}
+    rows = sql.rows(_KNOWN, ids=[*{*usual, *usual.values()}]) if usual else ()
+    stored = [Known(Profile(*row[1:]), host_fields.parsed(row[0])) for row in rows]
+    by_id = {one.user.external_id: one for one in stored}
+    found = {given: by_id.get(given) or by_id.get(other) for given, other in usual.items()}
+    return {given: one for given, one in found.items() if one}
+
+
+def is_in_step(stored: Known, wanted: Wanted) -> bool:
+    """Whether a put of `wanted`, which has been fitted, would change nothing."""
+    user, fields = stored.user, set(stored.host_fields)
+    return (
+        wanted.kind in (None, user.kind)
+        and wanted.external_id == user.external_id
+        and wanted.host_fields_after(fields) == fields
+        and _new_role(user, wanted) is None
+        and not _changes_suspension(user, wanted)
+        and _edit(sql, user, wanted) == editing.Edit()
+    )
 
 
 @telling_redis_once()
@@ -91,15 +104,17 @@ def put_all(service: Caller, wanted: Sequence[Wanted]) -> list[Done | Problem]:
 def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done | Problem]:
     if any(one.role for one in batch):
         site.take_turn(tx)
-    known = external_ids.owner_ids([one.external_id for one in batch], tx)
-    tx.lock(*known.values())
-    sent = host_fields.sent_by_user(list(known.values()), tx)
+    owners = external_ids.owner_ids([one.external_id for one in batch], tx)
+    tx.lock(*owners.values())
+    sent = host_fields.sent_by_user(list(owners.values()), tx)
     results: list[Done | Problem] = []
     for one in batch:
-        user = tx.users.get(known.get(one.external_id, -1))
+        user = tx.users.get(owners.get(one.external_id, -1))
         try:
             if user is None or user.status == "deleted":
                 done = _create(tx, service, fitted(one))
+            elif stand_ins.MARK in sent[user.id]:
+                done = _replace_stand_in(tx, service, user, fitted(one))
             elif one.only_if_new:
                 raise precondition_failed()
             else:
@@ -108,11 +123,11 @@ def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done |
             # Each comes before the item's first write, so the transaction can go on.
             results.append(refusal)
         else:
-            known[one.external_id] = user_id = done.user.id
+            owners[one.external_id] = user_id = done.user.id
             if (fields := one.host_fields_after(sent.get(user_id, set()))) != sent.get(user_id):
                 host_fields.store(tx, user_id, fields)
                 sent[user_id] = fields
-            results.append(done)
+            results.append(done._replace(host_fields=fields))
     return results
 
 
@@ -138,6 +153,14 @@ def _create(tx: Transaction, service: Caller, wanted: Wanted) -> Done:
         host_handles.note_wish(tx, user, wish)
     _grant_role(tx, service, user, wanted)
     return Done(user, "created", wanted.warnings)
+
+
+def _replace_stand_in(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> Done:
+    """This is the host's first word on them, so all of it counts, as it does for a new user."""
+    wanted = wanted._replace(editable=())
+    _require_authority(service, structs.replace(user, kind=wanted.kind or PERSON), wanted)
+    stand_ins.make_real(tx, user, wanted)
+    return _update(tx, service, user, wanted)._replace(outcome="updated")
 
 
 def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> Done:
@@ -238,7 +261,7 @@ def _finish(service: Caller, wanted: Wanted, done: Done) -> Done | Problem:
         # The role had to wait until the suspension was lifted.
         _store(service, [Wanted(wanted.external_id, role=wanted.role)])
     outcome = "updated" if done.outcome == "unchanged" else done.outcome
-    return Done(_stored(user_id), outcome, done.warnings)
+    return done._replace(user=_stored(user_id), outcome=outcome, job=None)
 
 
 def _stored(user_id: int) -> Profile:

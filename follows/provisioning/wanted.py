@@ -34,7 +34,7 @@ class Wanted(NamedTuple):
         sent = {field for field in host_fields.ALL if getattr(self, field) is not None}
         if not self.handle:
             sent.discard("handle")
-        return (before | sent).difference(self.editable)
+        return (before | sent).intersection(host_fields.ALL).difference(self.editable)
 
 
 def fitted(wanted: Wanted) -> Wanted:

@@ -134,7 +134,7 @@ def _shaped(external_id: str, result: upserts.Done | Problem) -> UserBatchItem:
     if isinstance(result, Problem):
         as_given = external_id.encode(errors="replace").decode()
         return UserBatchItem(as_given, None, status_of(result), result.code, result.message)
-    user, outcome, warnings, _ = result
+    user, outcome, warnings = result.user, result.outcome, result.warnings
     return UserBatchItem(
         external_id, user.id, STATUSES[outcome], outcome, warnings=list(warnings) or UNSET
     )

@@ -1,0 +1,112 @@
+"""One site as one host has set it up, whatever the host's framework. `Mount` adds Flask's part."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from werkzeug.exceptions import NotFound
+
+from follows import i18n
+from follows.errors import SetupError, Unavailable
+from follows.hosting import configuration
+from follows.hosting.records import Person
+from follows.hosting.site import AskTheHost, Site
+from follows.settings import Settings
+from follows.web import paths
+
+Identify = Callable[[], Person | None]
+
+# What a host that is not Flask puts in the WSGI environ.
+PERSON = "follows.person"
+LANGUAGE = "follows.language"
+
+
+@dataclass(frozen=True)
+class Options:
+    prefix: str
+    identify: Identify | None
+    sign_in_url: str
+    settings: Settings | None
+    language: Callable[[], object] | None
+    # Each `testing.empty` block that is open adds one entry, for the sites that it has made.
+    empty_sites: list[dict["Installation", Site]] = field(default_factory=list)
+
+
+class Installation:
+    def __init__(self, options: Options) -> None:
+        self.prefix = configuration.checked_prefix(options.prefix)
+        self._options = options
+        self._site = Site(self._read_settings)
+
+    @property
+    def site(self) -> Site:
+        if not self._options.empty_sites:
+            return self._real_site()
+        sites = self._options.empty_sites[-1]
+        return sites.get(self) or sites.setdefault(self, Site(self._settings_of_an_empty_site))
+
+    @property
+    def root(self) -> str:
+        """The path that the site's own paths begin with."""
+        return self.prefix
+
+    @contextmanager
+    def call(self) -> Iterator[None]:
+        """Goes around each call of the host's. A refusal is then in the host's language."""
+        site, wanted = self.site, self.hosts_language()
+        try:
+            site.open()
+        except SetupError as error:
+            if not isinstance(error.__cause__, Unavailable):
+                raise
+            raise Unavailable(error.__cause__.code, error.__cause__.message) from error
+        with site.inside(serving=self._is_serving()):
+            i18n.speak(site.language(wanted))
+            try:
+                yield
+            except Unavailable as error:
+                raise Unavailable(error.code, i18n._(error.message)) from error
+
+    def hosts_language(self) -> str | None:
+        """Flask-Babel's `get_locale` gives an object, and not a code."""
+        language = self._options.language and self._options.language()
+        return str(language) if language else None
+
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """A dispatcher may have moved the prefix to `SCRIPT_NAME` already."""
+
+        def ask() -> tuple[Person | None, str | None]:
+            return environ.get(PERSON), environ.get(LANGUAGE) or self.hosts_language()
+
+        if environ.get("SCRIPT_NAME", "").endswith(self.prefix):
+            whole = environ | {"PATH_INFO": environ.get("PATH_INFO") or "/"}
+            return self.site.serve(whole, start_response, ask)
+        return self._serve_below_the_prefix(environ, start_response, ask)
+
+    def _serve_below_the_prefix(
+        self, environ: WSGIEnvironment, start_response: StartResponse, ask: AskTheHost
+    ) -> Iterable[bytes]:
+        path = paths.below(self.prefix, "/" + environ.get("PATH_INFO", "").lstrip("/"))
+        if path is None:
+            return NotFound(f"Follows is served under {self.prefix}.")(environ, start_response)
+        moved = {"SCRIPT_NAME": environ.get("SCRIPT_NAME", "") + self.prefix, "PATH_INFO": path}
+        return self.site.serve(environ | moved, start_response, ask)
+
+    def _real_site(self) -> Site:
+        return self._site
+
+    def _is_serving(self) -> bool:
+        """Nothing tells a server from a script here, and a server must run jobs and webhooks."""
+        return True
+
+    def _read_settings(self) -> dict[str, Any]:
+        options = self._options
+        found = configuration.variables({})
+        chosen = configuration.chosen(found, options.settings, options.sign_in_url)
+        return {"data_dir": Path("instance", "follows").resolve()} | chosen
+
+    def _settings_of_an_empty_site(self) -> dict[str, Any]:
+        return configuration.without_places(self._read_settings())
