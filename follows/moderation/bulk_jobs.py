@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from sqlalchemy import select, update
 
-from follows.db.models import BulkAction, BulkMember
-from follows.db.records import RANK
+from follows.db.models import BulkAction, BulkMember, User
+from follows.db.records import RANK, Profile
 from follows.graph import settling
 from follows.moderation import sanctions
 from follows.moderation.bulk_outcomes import IN_FORCE
+from follows.moderation.sanctions import Sanction
 from follows.store import jobs
 from follows.store.transaction import Transaction
 
@@ -66,7 +67,7 @@ def _step(way: _Direction, tx: Transaction, bulk_id: int) -> int | None:
             for i in ids
             if RANK[tx.users[i].role] < RANK[role] and sanctions.would_change(tx.users[i], sanction)
         }
-        sanctions.apply(tx, list(due.values()), sanction)
+        _apply(tx, bulk_id, list(due.values()), sanction)
         _mark(tx, bulk_id, ids, way.unchanged)
         _mark(tx, bulk_id, list(due), way.changed)
         return len(ids)
@@ -82,6 +83,19 @@ def _step(way: _Direction, tx: Transaction, bulk_id: int) -> int | None:
 
 RUN = jobs.Kind("bulk-action", partial(_step, _RUNNING))
 UNDO = jobs.Kind("bulk-undo", partial(_step, _UNDOING))
+
+
+def _apply(tx: Transaction, bulk_id: int, users: list[Profile], sanction: Sanction) -> None:
+    """A lift notes which suspensions were a service's, and its undo gives those back to it."""
+    these = (BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_([user.id for user in users]))
+    if sanction == "lift-suspension":
+        owner = select(User.suspended_by).where(User.id == BulkMember.user_id).scalar_subquery()
+        tx.run(update(BulkMember).where(*these).values(suspended_by=owner))
+    of_a_service = set(
+        tx.column(select(BulkMember.user_id).where(*these, BulkMember.suspended_by == "service"))
+    )
+    sanctions.apply(tx, [user for user in users if user.id in of_a_service], sanction, "service")
+    sanctions.apply(tx, [user for user in users if user.id not in of_a_service], sanction)
 
 
 def _members(

@@ -155,6 +155,22 @@ def test_a_run_and_its_undo_count_only_whom_they_changed(site, moderator, bots):
     assert site.differences() == []
 
 
+def test_undoing_a_lift_gives_each_suspension_its_first_owner(site, moderator):
+    def put(name, suspended):
+        return site.service.open("PUT", f"/users/ext:{name}", {"name": name, **suspended}).json
+
+    ids = [put(name, {})["id"] for name in ("ours", "theirs")]
+    moderator.suspend(ids[0])
+    put("theirs", {"suspended": True})
+    moderator.post(carry_out(moderator, "lift-suspension", user_ids=ids) + "/undo", REASON)
+    assert moderator.ids("/admin/users?status=suspended") == ids[::-1]
+
+    for name in ("ours", "theirs"):
+        put(name, {"suspended": False})
+
+    assert moderator.ids("/admin/users?status=suspended") == ids[:1]
+
+
 def test_a_spared_account_can_be_put_back(moderator, bots):
     url = preview(moderator, user_ids=bots[:4])["url"]
     moderator.post(f"{url}/exclusions", {"exclude": bots[:3]})

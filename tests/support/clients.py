@@ -173,7 +173,8 @@ class Browser:
             if field.get("type") not in ("checkbox", "radio", "file") or field.has_attr("checked"):
                 value = field.text if field.name == "textarea" else field.get("value", "")
                 data.setdefault(field["name"], []).append(value)
-        return self.open("POST", form["action"], headers, data=data | fields, follow_redirects=True)
+        options = {"data": data | fields, "content_type": form.get("enctype")}
+        return self.open("POST", form["action"], headers, follow_redirects=True, **options)
 
     def press(self, button, headers=HTML):
         """Presses a button that sends the page's one form. A partial lacks it, so it is fetched."""

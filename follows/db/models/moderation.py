@@ -103,3 +103,5 @@ class BulkMember(Base):
     )
     user_id: Mapped[int] = mapped_column(primary_key=True)
     state: Mapped[Word] = mapped_column(server_default="pending")
+    # Whose suspension the action lifted. An undo makes it theirs again.
+    suspended_by: Mapped[Word | None]
