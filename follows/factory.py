@@ -19,6 +19,7 @@ from follows.moderation.signals import board
 from follows.operations import data_folder
 from follows.settings import Settings
 from follows.web import setup as web
+from follows.webhooks import standing
 from follows.webhooks.sending import Dispatcher
 from follows.worker import housekeeping, tallies, wal
 from follows.worker.background import Chore, Worker
@@ -31,6 +32,7 @@ CHORES = (
     Chore(5, board.scan_if_due),
     Chore(20, keys.save_last_uses, in_every_process=True),
     Chore(10 * clock.MINUTE, housekeeping.sweep),
+    Chore(10 * clock.MINUTE, standing.warn_of_unattended),
 )
 
 
@@ -54,7 +56,8 @@ def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Fla
 
     data_folder.hide_from_git(settings.data_dir)
     app.extensions["follows.cache"] = cache
-    app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES, [Dispatcher(app)])
+    app.extensions["follows.dispatcher"] = dispatcher = Dispatcher(app)
+    app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES, [dispatcher])
     web.install(app, settings, secret_key)
     return app
 

@@ -39,14 +39,18 @@ def add(url: str, types: tuple[str, ...]) -> None:
 
 @webhook_commands.command("list")
 def list_webhooks() -> None:
-    """Print each webhook's id, address, types, lag and state, separated by tabs."""
+    """Print each webhook's id, address or handler, types, lag and state, separated by tabs."""
     with opened_site():
         for one in standing.of_all():
             state = f"failing: {one.last_error}" if one.failures else "ok"
+            if one.unattended:
+                state = "unattended: no process is running this handler"
             if one.why_paused:
                 state = f"paused: {one.why_paused}"
             types = ",".join(one.types) or "all"
-            click.echo(f"{one.id}\t{one.url}\t{types}\t{one.lag_seconds} s behind\t{state}")
+            click.echo(
+                f"{one.id}\t{one.handler or one.url}\t{types}\t{one.lag_seconds} s behind\t{state}"
+            )
 
 
 @webhook_commands.command()
@@ -76,3 +80,14 @@ def resume(webhook_id: int) -> None:
     with opened_site():
         changed = endpoints.resume(audit.COMMAND_LINE, webhook_id)
     click.echo(f"Webhook {webhook_id} {'is resumed' if changed else 'was not paused'}.", err=True)
+
+
+@webhook_commands.command()
+@_webhook_id
+def skip(webhook_id: int) -> None:
+    """Move a handler past the event on which it is failing."""
+    with opened_site():
+        position = {one.id: one.failing_on for one in standing.of_all()}.get(webhook_id)
+        if not endpoints.skip(audit.COMMAND_LINE, webhook_id, position):
+            raise click.ClickException(f"Webhook {webhook_id} is no handler that is failing.")
+    click.echo(f"Handler {webhook_id} has skipped event {position}.", err=True)

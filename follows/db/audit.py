@@ -13,7 +13,7 @@ Action = Literal[
     "remove-follow", "clear-profile", "delete", "grant-role", "reset-link", "note",
     "resolve-reports", "dismiss-reports", "create-key", "revoke-key",
     "open-sign-ups", "close-sign-ups", "create-thing", "edit-thing",
-    "add-webhook", "remove-webhook", "pause-webhook", "resume-webhook",
+    "add-webhook", "remove-webhook", "pause-webhook", "resume-webhook", "skip-event",
 ]  # fmt: skip
 
 

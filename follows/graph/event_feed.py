@@ -60,8 +60,12 @@ def after(position: int, limit: int) -> tuple[list[Event], int]:
 
 def of_types(types: Collection[str], position: int, limit: int) -> tuple[list[Event], int]:
     """Returns events of these types, or of all if none is named, and the position to go on from."""
-    logged, _ = feed.after(position, _MOST_SIFTED if types else limit)
-    wanted = [event for event in logged if not types or event.type in types][:limit]
+    # Whoever asks for one event at a time should not pay for a long look each time.
+    for most in sorted({min(20 * limit, _MOST_SIFTED), _MOST_SIFTED}) if types else [limit]:
+        logged, _ = feed.after(position, most)
+        wanted = [event for event in logged if not types or event.type in types][:limit]
+        if len(wanted) == limit or len(logged) < most:
+            break
     seen = wanted if len(wanted) == limit else logged
     return _with_external_ids(wanted), seen[-1].position if seen else position
 

@@ -7,6 +7,7 @@ removed, restored from a backup, or moved on by another process.
 import random
 import secrets
 import time
+from collections.abc import Container
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from follows.db.parameters import number
 from follows.errors import Gone
 from follows.graph import event_feed
 from follows.settings import current_settings
+from follows.store import feed
 from follows.webhooks import endpoints
 
 MOST_EVENTS = 100
@@ -76,23 +78,33 @@ class Pending(NamedTuple):
     types: str
     position: int
     failures: int
+    handler: str | None
     delivery: Delivery
 
+    @property
+    def most_events(self) -> int:
+        """A handler takes one at a time, so that a failure or a skip concerns no other."""
+        return 1 if self.handler else MOST_EVENTS
 
+
+_IS_BEHIND = Webhook.position != select(LogState.head).scalar_subquery()
 _NOT_PAUSED = select(
     Webhook.id,
+    Webhook.handler,
     Webhook.sent_from,
-    Webhook.position != select(LogState.head).scalar_subquery(),
+    _IS_BEHIND,
     Webhook.retry_at_ms,
     Webhook.last_error_at,
 ).where(Webhook.paused_because.is_(None))
 _PENDING = select(
     *(Webhook.id, Webhook.url, Webhook.secret, Webhook.types, Webhook.position, Webhook.failures),
-    *(Webhook.delivery_id, Webhook.delivery_body, Webhook.delivery_end),
+    *(Webhook.handler, Webhook.delivery_id, Webhook.delivery_body, Webhook.delivery_end),
 ).where(
     Webhook.id == number("webhook"),
     Webhook.paused_because.is_(None),
-    Webhook.sent_from.is_(None) | (Webhook.sent_from == bindparam("address")),
+    Webhook.handler.is_not(None)
+    | Webhook.sent_from.is_(None)
+    | (Webhook.sent_from == bindparam("address")),
 )
 _IF_UNCHANGED = update(Webhook).where(
     Webhook.id == number("webhook"),
@@ -114,21 +126,24 @@ _FAIL = _IF_UNCHANGED.values(
 )
 
 
-def due() -> list[int]:
+def due(names: Container[str | None] = (None,)) -> dict[int, str | None]:
     """Returns the webhooks that are behind, and are neither paused nor waiting for a retry.
 
+    It looks only at the handlers with these names, among which None stands for every URL.
     It pauses those that were sent from another public address, as this site may be a copy.
     """
-    now, found = _now_ms(), []
-    for webhook_id, sent_from, behind, retry_at, failed_at in sql.rows(_NOT_PAUSED):
-        if sent_from is None:
+    now, found = _now_ms(), {}
+    for webhook_id, handler, sent_from, behind, retry_at, failed_at in sql.rows(_NOT_PAUSED):
+        if handler not in names:
+            continue
+        if handler is None and sent_from is None:
             endpoints.adopt(webhook_id)
-        elif sent_from != current_settings().public_url:
+        elif handler is None and sent_from != current_settings().public_url:
             endpoints.pause(endpoints.THE_SITE, webhook_id, "copy")
             continue
         # A failure that lies in the future shows that the clock has been put back.
         if behind and not (failed_at or 0) * 1000 <= now < retry_at:
-            found.append(webhook_id)
+            found[webhook_id] = handler
     return found
 
 
@@ -140,6 +155,13 @@ def pending(webhook_id: int) -> Pending | None:
     return _move(hook, _MOVE, *_following(hook, hook.position, fewest=1))
 
 
+def is_behind(webhook_id: int) -> bool:
+    """Whether it is running and has events to look at, whenever its next try may be."""
+    feed.head()
+    row = sql.first(_NOT_PAUSED.where(Webhook.id == webhook_id, _IS_BEHIND))
+    return row is not None
+
+
 def accepted(hook: Pending) -> Pending | None:
     """Moves the webhook on. The same write stores the next delivery, if that is full.
 
@@ -148,7 +170,7 @@ def accepted(hook: Pending) -> Pending | None:
     assert hook.delivery.end is not None
     if hook.failures:
         log.info("Webhook %d is back", hook.webhook_id)
-    following = _following(hook, hook.delivery.end, fewest=MOST_EVENTS)
+    following = _following(hook, hook.delivery.end, fewest=hook.most_events)
     return _move(hook, _MOVE_AFTER_SUCCESS, *following, now=clock.now())
 
 
@@ -166,7 +188,7 @@ def failed(hook: Pending, failure: Failure) -> None:
 
 def _read(webhook_id: int) -> Pending | None:
     row = sql.first(_PENDING, webhook=webhook_id, address=current_settings().public_url)
-    return Pending._make((*row[:6], Delivery(*row[6:]))) if row else None
+    return Pending._make((*row[:7], Delivery(*row[7:]))) if row else None
 
 
 def _following(hook: Pending, position: int, fewest: int) -> tuple[int, Delivery]:
@@ -174,7 +196,7 @@ def _following(hook: Pending, position: int, fewest: int) -> tuple[int, Delivery
     types = hook.types.split(",") if hook.types else ()
     now = clock.as_datetime(clock.now())
     try:
-        items, end = event_feed.of_types(types, position, MOST_EVENTS)
+        items, end = event_feed.of_types(types, position, hook.most_events)
     except Gone as gone:
         end = gone.details["position"]
         return position, _delivery(ResetDelivery(now, NewStart(end)), end)

@@ -48,7 +48,7 @@ def add(url: str, types: Collection[str] = ()) -> tuple[int, str]:
 
     def store(connection: Connection) -> int:
         webhook_id = connection.insert(insert(Webhook), **row)
-        _record(connection, audit.COMMAND_LINE, "add-webhook", webhook_id, url)
+        _record(connection, audit.COMMAND_LINE, "add-webhook", webhook_id, addresses.shown(url))
         return webhook_id
 
     webhook_id = write(store)
@@ -100,6 +100,18 @@ def retry_now(webhook_id: int) -> bool:
     return bool(write(lambda connection: connection.run(failing.values(retry_at_ms=0))))
 
 
+def skip(author: audit.Author, webhook_id: int, position: int | None) -> bool:
+    """Moves a handler past the event at this position. Returns whether it was failing on that."""
+    failing = update(Webhook).where(
+        *(Webhook.id == webhook_id, Webhook.handler.is_not(None)),
+        *(Webhook.failures > 0, Webhook.delivery_id != "", Webhook.delivery_end == position),
+    )
+    moved = failing.values(
+        position=position, delivery_id="", delivery_body=None, failures=0, retry_at_ms=0
+    )
+    return _change(author, "skip-event", webhook_id, moved, f", event {position}")
+
+
 def with_url(url: str) -> list[int]:
     return sql.column(select(Webhook.id).filter_by(url=url).order_by(Webhook.id))
 
@@ -119,23 +131,29 @@ def _own_address() -> str | None:
 
 
 def _change(
-    author: audit.Author, action: audit.Action, webhook_id: int, statement: Update | Delete
+    author: audit.Author,
+    action: audit.Action,
+    webhook_id: int,
+    statement: Update | Delete,
+    more: str = "",
 ) -> bool:
     def change(connection: Connection) -> bool:
-        url = connection.scalar(select(Webhook.url).filter_by(id=webhook_id).with_for_update())
-        if url is None:
+        find = select(Webhook.handler, Webhook.url).filter_by(id=webhook_id).with_for_update()
+        if (row := connection.first(find)) is None:
             raise _no_such_webhook()
         if changed := bool(connection.run(statement)):
-            _record(connection, author, action, webhook_id, url)
+            _record(
+                connection, author, action, webhook_id, (row[0] or addresses.shown(row[1])) + more
+            )
         return changed
 
     return write(change)
 
 
 def _record(
-    connection: Connection, author: audit.Author, action: audit.Action, webhook_id: int, url: str
+    connection: Connection, author: audit.Author, action: audit.Action, webhook_id: int, about: str
 ) -> None:
-    detail = f"{webhook_id}: {addresses.shown(url)}"[:500]
+    detail = f"{webhook_id}: {about}"[:500]
     audit.append(connection, author, action, "", detail=detail)
 
 

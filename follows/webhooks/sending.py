@@ -1,8 +1,11 @@
-"""Takes each webhook's deliveries to its destination, in the process that holds the lease."""
+"""Takes each webhook's deliveries to its destination.
+
+The process that holds the worker's lease posts to URLs. A handler runs in a process that has it.
+"""
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from typing import Protocol
 
 from flask import Flask
@@ -12,6 +15,7 @@ from follows.common.logs import log
 from follows.errors import Unavailable
 from follows.webhooks import deliveries
 from follows.webhooks.deliveries import Delivery, Failure, Pending
+from follows.webhooks.handlers import Handler
 from follows.webhooks.posting import Poster
 from follows.worker.background import current_worker
 
@@ -21,6 +25,8 @@ TURN_SECONDS = 3
 # At a stop, a delivery under way has this long to be accepted. Otherwise it is sent again later.
 LAST_CHANCE_SECONDS = 1
 PAUSE_AFTER_FAULT_SECONDS = 10
+# A handler's row is made again if a restore or an admin has taken it away.
+REGISTER_AGAIN_SECONDS = 5
 
 
 class Destination(Protocol):
@@ -37,6 +43,10 @@ class Dispatcher:
     def __init__(self, app: Flask) -> None:
         self._app = app
         self._stopping = False
+        self._handlers: dict[str, Handler] = {}
+        self._registered_at = time.monotonic()
+        # A site for tests runs its handlers only in `drain`.
+        self.polls_handlers = True
 
     @per_process
     def _pool(self) -> ThreadPoolExecutor:
@@ -54,16 +64,48 @@ class Dispatcher:
     def _not_before(self) -> dict[int, float]:
         return {}
 
+    def add(self, handler: Handler) -> None:
+        """It gets every event that is committed from now on."""
+        handler.register()
+        self._handlers = self._handlers | {handler.name: handler}
+
     def poll(self) -> None:
-        if not current_worker().holds_lease:
+        handlers = self._handlers if self.polls_handlers else {}
+        if time.monotonic() > self._registered_at + REGISTER_AGAIN_SECONDS:
+            self._registered_at = time.monotonic()
+            for known in handlers.values():
+                known.register()
+        names = [*handlers, None] if current_worker().holds_lease else [*handlers]
+        if not names:
             return
         # This comes before the read, as a turn that ends later may have set a time for its retry.
         busy = {i for i, turn in self._turns.items() if not turn.done()}
-        for webhook_id in deliveries.due():
+        for webhook_id, destination in list(self._in_use.items()):
+            # A handler may take longer than its lease lasts.
+            self._may_send(webhook_id, destination)
+        for webhook_id, name in deliveries.due(names).items():
+            handler = handlers.get(name or "")
             if webhook_id not in busy and self._not_before.get(webhook_id, 0) <= time.monotonic():
                 # The pool takes no more work once the interpreter has begun to exit.
                 with suppress(RuntimeError):
-                    self._turns[webhook_id] = self._pool.submit(self._take_turn, webhook_id)
+                    self._turns[webhook_id] = self._pool.submit(self._try_turn, webhook_id, handler)
+
+    def drain(self) -> None:
+        """Runs the handlers in this thread until no event waits. Raises the first one's error."""
+        waiting = {handler.register(): handler for handler in self._handlers.values()}
+        raised: list[BaseException] = []
+        # A handler's own writes may give the others more to do.
+        while not self._stopping and (behind := list(filter(deliveries.is_behind, waiting))):
+            for webhook_id in behind:
+                with (handler := waiting[webhook_id]).turn:
+                    handler.raised = None
+                    if not self._take_turn(webhook_id, handler):
+                        time.sleep(0.05)
+                    elif handler.raised:
+                        raised.append(handler.raised)
+                        del waiting[webhook_id]
+        if raised:
+            raise raised[0]
 
     def close(self) -> None:
         self._stopping = True
@@ -75,26 +117,42 @@ class Dispatcher:
                 destination.interrupt()
         self._pool.shutdown()
 
-    def _take_turn(self, webhook_id: int) -> None:
+    def _try_turn(self, webhook_id: int, handler: Handler | None) -> None:
         try:
-            with self._app.app_context():
-                if pending := deliveries.pending(webhook_id):
-                    with closing(Poster(pending.url, pending.secret)) as destination:
-                        self._in_use[webhook_id] = destination
-                        self._send(pending, destination)
+            with self._app.app_context(), handler.turn if handler else nullcontext():
+                self._take_turn(webhook_id, handler)
         except Unavailable:
             # The outage has been logged where it was met. A success may not have been stored.
             self._not_before[webhook_id] = time.monotonic() + 1
         except Exception:
             log.exception("Webhook %d failed, and will be tried again", webhook_id)
             self._not_before[webhook_id] = time.monotonic() + PAUSE_AFTER_FAULT_SECONDS
-        finally:
-            self._in_use.pop(webhook_id, None)
+
+    def _take_turn(self, webhook_id: int, handler: Handler | None) -> bool:
+        """Returns False if it is another process's turn."""
+        if not self._may_send(webhook_id, handler):
+            return False
+        if pending := deliveries.pending(webhook_id):
+            destination: Destination = handler or Poster(pending.url, pending.secret)
+            with closing(destination):
+                self._in_use[webhook_id] = destination
+                try:
+                    self._send(pending, destination)
+                finally:
+                    self._in_use.pop(webhook_id, None)
+        return True
+
+    def _may_send(self, webhook_id: int, destination: Destination | None) -> bool:
+        if isinstance(destination, Handler):
+            return destination.claim(webhook_id)
+        return current_worker().holds_lease
 
     def _send(self, pending: Pending | None, destination: Destination) -> None:
         """Sends until the webhook has caught up, fails, or has had its turn."""
         end = time.monotonic() + TURN_SECONDS
-        while pending and current_worker().holds_lease and time.monotonic() < end:
+        while (
+            pending and time.monotonic() < end and self._may_send(pending.webhook_id, destination)
+        ):
             if self._stopping:
                 return
             if failure := destination.deliver(pending.delivery):

@@ -7,10 +7,13 @@ from prometheus_client.registry import Collector
 from sqlalchemy import select
 
 from follows.common import clock
+from follows.common.logs import log
 from follows.db import events
 from follows.db.connection import Row, sql
 from follows.db.models import Webhook
 from follows.webhooks import addresses, endpoints
+
+UNATTENDED_SECONDS = 60
 
 
 class Standing(NamedTuple):
@@ -21,6 +24,11 @@ class Standing(NamedTuple):
     types: list[str]
     lag_seconds: int
     retry_at: int | None
+    # It is a handler for which events wait, and which no process has taken up.
+    unattended: bool
+    # The position of the event on which a handler is failing.
+    failing_on: int | None
+    handler: str | None
     created_at: int
     failures: int
     last_error: str | None
@@ -35,7 +43,8 @@ class Standing(NamedTuple):
 
 _ALL = select(
     *(Webhook.id, Webhook.url, Webhook.types, Webhook.position, Webhook.retry_at_ms),
-    *(getattr(Webhook, name) for name in Standing._fields[5:]),
+    *(Webhook.runner_until, Webhook.delivery_end),
+    *(getattr(Webhook, name) for name in Standing._fields[7:]),
 ).order_by(Webhook.id)
 
 
@@ -44,13 +53,32 @@ def of_all() -> list[Standing]:
 
 
 def _standing(row: Row) -> Standing:
-    webhook_id, url, types, position, retry_at_ms, *stored = row
+    webhook_id, url, types, position, retry_at_ms, runner_until, delivery_end, *stored = row
     waiting = events.after(position, 1)
     # While no worker runs, events wait for their positions too.
     lag = max(0, clock.now() - waiting[0].created_at) if waiting else events.lag_seconds()
     retry_at = -(-retry_at_ms // 1000) or None
     named = types.split(",") if types else []
-    return Standing(webhook_id, addresses.shown(url), named, lag, retry_at, *stored)
+    one = Standing(
+        webhook_id, url and addresses.shown(url), named, lag, retry_at, False, None, *stored
+    )
+    if not one.handler:
+        return one
+    idle_seconds = min(lag, clock.now() - max(runner_until, retry_at or 0))
+    return one._replace(
+        unattended=idle_seconds > UNATTENDED_SECONDS and not one.paused_because,
+        failing_on=delivery_end if one.failures else None,
+    )
+
+
+def warn_of_unattended() -> None:
+    for one in of_all():
+        if one.unattended:
+            log.warning(
+                "No process is running the handler %s, and events have waited %d s for it. "
+                "If it was renamed or removed, run: follows webhook remove %d",
+                *(one.handler, one.lag_seconds, one.id),
+            )
 
 
 class Gauges(Collector):

@@ -47,8 +47,12 @@ class Lease(NamedTuple):
 
     @property
     def live(self) -> bool:
-        # One that runs longer than any is given for was taken before the clock was set back.
-        return 0 < self.seconds_left <= SECONDS + 1
+        return is_live(self.seconds_left)
+
+
+def is_live(seconds_left: int) -> bool:
+    # One that runs longer than any is given for was taken before the clock was set back.
+    return 0 < seconds_left <= SECONDS + 1
 
 
 def new_holder() -> str:

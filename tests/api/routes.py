@@ -180,6 +180,7 @@ ROWS = [
     Row("DELETE /admin/keys/$spare_key", ADMINS, 204, REASON),
     Row("GET /admin/webhooks", ADMINS),
     Row("POST /admin/webhooks/1/retry", ADMINS),
+    Row("POST /admin/webhooks/1/skip", ADMINS, body={"position": 1}),
     Row("PUT /admin/webhooks/1/pause", ADMINS),
     Row("DELETE /admin/webhooks/1/pause", ADMINS),
     Row("GET /events", SERVICE),

@@ -1,10 +1,12 @@
 from datetime import datetime
+from typing import Annotated
 
 from flask import Blueprint, Response, url_for
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from follows.accounts.callers import Caller
 from follows.common.clock import as_datetime, now
+from follows.db.records import LARGEST_ID
 from follows.web.api.decorator import api
 from follows.web.responses import respond
 from follows.webhooks import endpoints, standing
@@ -13,7 +15,11 @@ bp = Blueprint("webhooks", __name__, url_prefix="/webhooks")
 
 
 class Webhook(Struct):
-    """`url` lacks its credentials and query. No `types` means all. `failures` are in a row."""
+    """`url` lacks its credentials and query. No `types` means all. `failures` are in a row.
+
+    A function of the host's has a `handler` and an empty `url`. It is `unattended` if events have
+    waited a minute and no process has run it. `failing_on` is the position of the event to skip.
+    """
 
     id: int
     url: str
@@ -26,6 +32,9 @@ class Webhook(Struct):
     last_error_at: datetime | None
     retry_at: datetime | None
     paused_because: endpoints.PauseCause | None
+    handler: str | None
+    unattended: bool
+    failing_on: int | None
 
 
 class Webhooks(Struct):
@@ -43,6 +52,18 @@ class WebhookPause(Struct):
 
     paused: bool
     changed: bool
+
+
+class EventToSkip(Struct):
+    position: Annotated[
+        int, Meta(ge=0, le=LARGEST_ID, description="Its `failing_on`.", examples=[5])
+    ]
+
+
+class SkippedEvent(Struct):
+    """`skipped` is false unless the handler was failing on that event."""
+
+    skipped: bool
 
 
 @bp.get("")
@@ -68,6 +89,19 @@ def retry(webhook_id: int) -> Response:
         else "This webhook has no failed delivery to try again."
     )
     return respond(Retry(retrying), redirect=url_for("admin.webhooks.index"), message=message)
+
+
+@bp.post("/<id:webhook_id>/skip")
+@api("admin", replies={200: SkippedEvent})
+def skip(caller: Caller, webhook_id: int, body: EventToSkip) -> Response:
+    """Move a handler past the event on which it is failing. It never gets that event."""
+    skipped = endpoints.skip(caller.author, webhook_id, body.position)
+    message = (
+        f"Event {body.position} is skipped."
+        if skipped
+        else "Nothing was skipped, since the handler is not failing on that event."
+    )
+    return respond(SkippedEvent(skipped), redirect=url_for("admin.webhooks.index"), message=message)
 
 
 @bp.put("/<id:webhook_id>/pause")
@@ -102,6 +136,9 @@ def _shaped(one: standing.Standing) -> Webhook:
         last_error_at=_time(one.last_error_at),
         retry_at=_time(one.retry_at),
         paused_because=one.paused_because,
+        handler=one.handler,
+        unattended=one.unattended,
+        failing_on=one.failing_on,
     )
 
 
