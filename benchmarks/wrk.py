@@ -41,4 +41,6 @@ def run(url: str, calls: Sequence[Call], seconds: int) -> Result:
     replies, microseconds, median, p99, failures = map(float, output.splitlines()[-1].split())
     if failures:
         raise click.ClickException(f"{failures:.0f} of the calls like {calls[0].path} failed.")
+    if not replies:
+        raise click.ClickException(f"No reply came in {seconds} s. Give it more with --seconds.")
     return Result(replies / microseconds * 1e6, median / 1000, p99 / 1000)
