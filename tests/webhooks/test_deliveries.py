@@ -115,9 +115,9 @@ def test_a_receiver_gets_the_wait_that_it_asks_for_up_to_a_day(site, monkeypatch
     site.run(deliveries.failed, site.run(deliveries.pending, webhook), Failure("HTTP 429", asked))
 
     now += waited * 1000 - 1
-    assert site.run(deliveries.due) == []
+    assert list(site.run(deliveries.due)) == []
     now += 1
-    assert site.run(deliveries.due) == [webhook]
+    assert list(site.run(deliveries.due)) == [webhook]
 
 
 @pytest.mark.every_database
@@ -142,7 +142,7 @@ def test_a_clock_that_is_put_back_delays_no_retry(site, monkeypatch):
 
     monkeypatch.setattr(deliveries, "_now_ms", lambda: (clock.now() - clock.HOUR) * 1000)
 
-    assert site.run(deliveries.due) == [webhook]
+    assert list(site.run(deliveries.due)) == [webhook]
 
 
 @pytest.mark.parametrize("cause", ["restore", "import", "pruning"])

@@ -105,10 +105,10 @@ def test_an_admin_retries_now(site, admin, failing, monkeypatch):
     site.run(deliveries.failed, site.run(deliveries.pending, 1), Failure("HTTP 502"))
     browser = admin.browser()
     form = browser.page("/admin/webhooks").select_one("form[action$=retry]")
-    assert site.run(deliveries.due) == []
+    assert list(site.run(deliveries.due)) == []
 
     assert "will be tried again now" in browser.submit(form).text
-    assert site.run(deliveries.due) == [1]
+    assert list(site.run(deliveries.due)) == [1]
 
     site.run(deliveries.accepted, site.run(deliveries.pending, 1))
     assert "no failed delivery" in browser.submit(form).text
@@ -123,7 +123,7 @@ def test_the_commands_pause_and_resume_and_say_what_they_did(site, admin, failin
 
     assert webhook("resume", 1).err == "Webhook 1 is resumed.\n"
     assert webhook("resume", 1).err == "Webhook 1 was not paused.\n"
-    assert site.run(deliveries.due) == [1]
+    assert list(site.run(deliveries.due)) == [1]
     assert webhook("pause", 2) == (1, "", "Error: There is no such webhook.")
     actions = [entry["action"] for entry in admin.read("/admin/audit")["items"]]
     assert [one for one in actions if "key" not in one] == [
@@ -141,5 +141,5 @@ def test_an_admin_pauses_and_resumes_on_the_page(site, admin, failing):
 
     resume = browser.page("/admin/webhooks").select_one("form[action$=pause]")
     assert "The webhook is resumed." in browser.submit(resume).text
-    assert site.run(deliveries.due) == [1]
+    assert list(site.run(deliveries.due)) == [1]
     assert "Resumed a webhook" in browser.page("/admin/audit").text
