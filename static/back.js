@@ -58,13 +58,15 @@
 
   const isTick = (field) => field.type === "checkbox" || field.type === "radio";
   const fieldKey = (field) => [field.form.getAttribute("action"), field.name, isTick(field) && field.value].join(" ");
-  const fields = () => all("input[name], textarea[name]").filter((field) =>
+  const fields = () => all("input[name], textarea[name], select[name]").filter((field) =>
     field.form?.method === "post" && !["hidden", "password", "file"].includes(field.type)
-    && (isTick(field) || field.autocomplete !== "off"));
+    && (isTick(field) || field.options || field.autocomplete !== "off"));
+  const drawnValue = (field) =>
+    field.options ? (field.querySelector("[selected]") ?? field.options[0])?.value : field.defaultValue;
 
   function typed() {
     const changed = fields().filter((field) =>
-      isTick(field) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+      isTick(field) ? field.checked !== field.defaultChecked : field.value !== drawnValue(field));
     return Object.fromEntries(changed.map((field) => [fieldKey(field), isTick(field) ? field.checked : field.value]));
   }
 

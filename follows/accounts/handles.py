@@ -43,8 +43,10 @@ _LAST_OWNER = select(User.id).join(HeldHandle, HeldHandle.user_id == User.id).wh
 _MOVED = _LAST_OWNER.where(
     ~HeldHandle.cleared, HeldHandle.expires_at > bindparam("now"), User.status == "active"
 )
-# This outlasts the hold, or an owner who was away for a month would be locked out.
-_CLEARED_FROM = _LAST_OWNER.where(HeldHandle.cleared, User.status != "deleted")
+# A cleared one outlasts the hold, or an owner who was away for a month would be locked out.
+_STILL_SIGNS_IN = _LAST_OWNER.where(
+    HeldHandle.cleared | (HeldHandle.expires_at > bindparam("now")), User.status != "deleted"
+)
 
 
 class Handle(NamedTuple):
@@ -98,11 +100,11 @@ def moved_to(typed: str, reader: Reader = sql) -> int | None:
 
 
 def signing_in(typed: str, reader: Reader = sql) -> int | None:
-    """Its owner, or else the user from whom a moderator cleared it, who may know no other."""
+    """Its owner, or else its last one, whose password manager may know no other."""
     if (owner := owner_id(typed, reader)) is not None:
         return owner
     handle = normalised(typed)
-    return reader.scalar(_CLEARED_FROM, wanted=handle) if handle else None
+    return reader.scalar(_STILL_SIGNS_IN, wanted=handle, now=clock.now()) if handle else None
 
 
 def stem(name: str) -> str:
@@ -139,6 +141,11 @@ def requested(reader: Reader, typed: str, user_id: int | None = None) -> str:
     if not is_free(reader, handle, user_id):
         raise Invalid("handle", "taken", _("That handle is taken."))
     return handle
+
+
+def require_usable(typed: str, user_id: int | None = None) -> None:
+    """For a form's errors. Only `requested`, inside the write, can tell for sure."""
+    requested(sql, typed, user_id)
 
 
 def hold(

@@ -38,7 +38,9 @@ def main() -> int:
     try:
         image = Image.open(io.BytesIO(sys.stdin.buffer.read()), formats=FORMATS)
         pixels = image.width * image.height
-        if pixels > (MOST_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MOST_PIXELS):
+        most = MOST_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MOST_PIXELS
+        # Cameras count whole millions, so a photo of "64 MP" has 64.14.
+        if pixels // 10**6 > most // 10**6:
             return TOO_MANY_PIXELS
         square = _square(image)
     except Image.DecompressionBombError:

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, and_, func, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
-from follows.accounts import handles
+from follows.accounts import handles, spelling
 from follows.common import text
 from follows.db.connection import sql
 from follows.db.models import SearchTerm, User
+from follows.db.parameters import IDS
 from follows.db.planner import found, is_active, unindexed
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
 from follows.store import reads
@@ -61,13 +62,14 @@ def people(query: str, *conditions: Condition) -> Matches:
         top = popular.limit(CANDIDATES).subquery()
         passes = found(select(User.id).where(User.id == top.c.id, *wanted))
         ids.update(sql.column(select(top.c.id).where(has_words(top.c.id, readings), passes)))
+    if more and not spelling.is_plain(query):
+        ids.update(_spelled_alike(query, readings, listed))
     if exact is not None:
         ids.add(exact)
-    # Many Chinese characters fold to the same letters, and to the start of Latin names.
-    spelled = text.unspaced_characters(query)
+    likeness = spelling.likeness_to(query)
 
-    def rank(user: Profile) -> tuple[bool, bool, int, int]:
-        return user.id != exact, not spelled.issubset(user.name), -user.followers_count, user.id
+    def rank(user: Profile) -> tuple[bool, int, int, int]:
+        return user.id != exact, likeness(user.name), -user.followers_count, user.id
 
     users = reads.stored_profiles(list(ids)).values()
     return Matches(sorted((user for user in users if user.active), key=rank), more)
@@ -118,8 +120,8 @@ def named(query: str) -> int | None:
 def words_of(query: str) -> list[Reading]:
     """Each way to read the query: as it stands, with its words joined, and as an address."""
     readings = []
-    for spelling in (query, text.plainly(query)):
-        words = text.words(spelling)
+    for spelled in (query, *spelling.respellings(query)):
+        words = text.words(spelled)
         readings += [words[:MOST_WORDS], ["".join(words)[: text.TERM_LENGTH]]]
     readings.append(text.words(_handle_in(_address(query)))[:MOST_WORDS])
     return list(dict.fromkeys(_reading(words) for words in readings if any(words)))
@@ -139,6 +141,15 @@ def ids_with_words(readings: list[Reading]) -> Select[int]:
 def has_words(user_id: Any, readings: list[Reading]) -> Condition:
     """A condition that one user has the words, which costs a look-up in the index for each."""
     return or_(*(and_(*(_has(user_id, word) for word in reading)) for reading in readings))
+
+
+def _spelled_alike(query: str, readings: list[Reading], listed: Condition) -> list[int]:
+    """Looks further into the index, where C# would be lost among the names with a C."""
+    ids, _ = _first_ids(readings[:1], FEW_MATCHES, listed)
+    names = sql.mapping(select(User.id, User.name).where(User.id.in_(IDS)), ids=list(ids))
+    likeness = spelling.likeness_to(query)
+    ranked = sorted((likeness(name), user_id) for user_id, name in names.items())
+    return [user_id for how, user_id in ranked[:CANDIDATES] if how < spelling.Likeness.FOLDS_ALIKE]
 
 
 def _address(query: str) -> re.Match[str] | None:

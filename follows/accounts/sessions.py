@@ -10,6 +10,7 @@ from follows.db.connection import Connection, sql, write
 from follows.db.models import ApiKey, Link, Notice, Session, User
 from follows.db.parameters import number
 from follows.db.records import PROFILE_COLUMNS, Profile
+from follows.db.shown_notices import IS_SHOWN
 from follows.settings import current_settings
 
 LIFETIME_SECONDS = 30 * clock.DAY
@@ -22,7 +23,7 @@ _UNREAD = (
     select(Notice.id)
     .join(_Actor, _Actor.id == Notice.actor_id)
     .where(Notice.user_id == number("user"), Notice.id > number("seen"))
-    .where(~Notice.hidden, ~Notice.answered, _Actor.status == "active")
+    .where(IS_SHOWN, ~Notice.answered, _Actor.status == "active")
     .limit(MOST_UNREAD_COUNTED)
     .subquery()
 )

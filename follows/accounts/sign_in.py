@@ -176,8 +176,10 @@ def _guess(
     if user_id is not None:
         # Checked first, or the refused sign-ins would be hashed, and would count as wrong guesses.
         write_rate.require_room(user_id, "sign-in")
-    # Guesses count against one password, so a new password starts with none.
-    target = f"{what} of {handles.normalised(handle)} {_password_hash(sql, user_id)}"
+    # Guesses count against one password, so a new password starts with none. A user's old
+    # handles share the allowance of their present one.
+    whose = handles.normalised(handle) if user_id is None else f"user {user_id}"
+    target = f"{what} of {whose} {_password_hash(sql, user_id)}"
     mark = _mark(user_id)
     if any(hmac.compare_digest(mark, given) for given in _MARK.findall(known)[:MOST_MARKS]):
         return throttle.guess((PER_ACCOUNT_AND_ADDRESS, f"{target} from a known browser"))

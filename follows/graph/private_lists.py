@@ -13,6 +13,7 @@ from follows.db.connection import Reader, Row, snapshot, sql
 from follows.db.models import ArchivedFollow, Follow, FollowRequest, Notice, User
 from follows.db.parameters import IDS, number
 from follows.db.records import CARD_COLUMNS, Page, Window
+from follows.db.shown_notices import IS_SHOWN
 from follows.graph.notices import Kind
 from follows.graph.relations import REQUEST, Relation
 from follows.store import list_queries
@@ -58,7 +59,7 @@ def _listing(relation: Relation, direction: Direction) -> Listing:
     return Listing(relation.model, owner, member, shown)
 
 
-_ACTIVITY = Listing(Notice, Notice.user_id, Notice.actor_id, ~Notice.hidden, planner.is_active())
+_ACTIVITY = Listing(Notice, Notice.user_id, Notice.actor_id, IS_SHOWN, planner.is_active())
 _NOTICES = (
     select(Notice.id, Notice.kind, Notice.answered, FollowRequest.created_at)
     .outerjoin(

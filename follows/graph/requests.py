@@ -10,7 +10,7 @@ from follows.db.parameters import number
 from follows.db.records import Profile
 from follows.errors import NotFound
 from follows.graph import bells, edges, notices, ties
-from follows.graph.relations import MUTE, REQUEST
+from follows.graph.relations import REQUEST
 from follows.i18n import _
 from follows.store import jobs
 from follows.store.transaction import Transaction, transactional
@@ -20,17 +20,16 @@ BATCH = 100
 _OF_PAIR = (REQUEST.source == number("follower")) & (REQUEST.target == number("followee"))
 _NOTIFY = select(FollowRequest.notify).where(_OF_PAIR)
 _SET_NOTIFY = update(FollowRequest).where(_OF_PAIR).values(notify=bindparam("wanted"))
-_ACCEPTABLE = (
+_ASKING = (
     select(FollowRequest.follower_id)
     .join(User, User.id == FollowRequest.follower_id)
-    .where(FollowRequest.followee_id == number("user"), User.status != "deleted", ~User.restricted)
+    .where(FollowRequest.followee_id == number("user"))
 )
+_ACCEPTABLE = _ASKING.where(User.status != "deleted", ~User.restricted)
 _NEXT_ACCEPTABLE = _ACCEPTABLE.order_by(FollowRequest.id).limit(BATCH)
 _COUNT_ACCEPTABLE = _ACCEPTABLE.with_only_columns(func.count())
 _COUNT_SHOWN = _COUNT_ACCEPTABLE.where(User.status == "active")
-_WAITING = _ACCEPTABLE.where(
-    User.status == "active", ~MUTE.row(number("user"), FollowRequest.follower_id).exists()
-).limit(number("most"))
+_WAITING = _ASKING.where(User.status == "active").limit(number("most"))
 
 
 def create(tx: Transaction, follower: Profile, followee: Profile, notify: bool = False) -> None:
@@ -72,7 +71,7 @@ def count_acceptable(user_id: int) -> int:
 
 
 def count_waiting(user_id: int, most: int) -> int:
-    """Counts up to `most` requests, but not those of restricted or muted users."""
+    """Counts up to `most` of the requests that the account's page lists."""
     return len(sql.column(_WAITING, user=user_id, most=most))
 
 

@@ -82,7 +82,7 @@ def create(
     tx.active_person(actor.id)
     if user_id == actor.id:
         raise Invalid("user_id", "self-report", _("Cannot report yourself."))
-    comment = typed_text.paragraphs("comment", comment, LONGEST_COMMENT)
+    comment = checked_comment(comment)
     # It may have been suspended while the report was written, and the suspension may be lifted.
     user = tx.user(user_id)
     throttle.spend(tx, DAILY_LIMIT, actor.id)
@@ -218,3 +218,7 @@ def _as_shown_to(caller: Caller, report: Filed) -> Filed:
         return report
     day = report.created_at - report.created_at % clock.DAY
     return report._replace(reporter_id=None, created_at=day)
+
+
+def checked_comment(comment: str) -> str:
+    return typed_text.paragraphs("comment", comment, LONGEST_COMMENT)

@@ -24,6 +24,7 @@ from follows.web.views import (
     follows,
     home,
     jobs,
+    languages,
     lists,
     one_sided,
     operations,
@@ -44,7 +45,7 @@ from follows.web.views import (
 _VIEWS = (
     users, follows, lists, relationships, batches, people, upserts, delegation, requests,
     suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
-    suspended, embed, admin, operations, docs,
+    languages, suspended, embed, admin, operations, docs,
 )  # fmt: skip
 
 

@@ -22,7 +22,7 @@ from msgspec import Struct
 
 from follows.accounts import write_rate
 from follows.accounts.scopes import Need
-from follows.errors import Problem
+from follows.errors import Invalid, Problem
 from follows.web import parsing
 from follows.web.api import preconditions
 from follows.web.auth.access import Access, admit
@@ -51,13 +51,15 @@ def api(
     scope: Need | None = None,
     uploads: tuple[str, ...] = (),
     form: str = "",
+    checks: forms.Checks | None = None,
     keyless_in_open_mode: bool = False,
 ) -> Callable[[View], View]:
     """Declares a view. `access` says who may call it, and `replies` what each status holds.
 
     `scope` is what a service key needs, if not the usual one for the access. `uploads` are the
     media types of bodies that the view reads itself. `form` is the view whose page shows a
-    browser's refused form again. `keyless_in_open_mode` lifts the need for a key while
+    browser's refused form again, and `checks` find the faults of its other fields for that page.
+    `keyless_in_open_mode` lifts the need for a key while
     FOLLOWS_OPEN_API is on.
     """
 
@@ -82,6 +84,8 @@ def api(
             except Problem as problem:
                 if not (form and forms.can_be_put_right(problem)):
                     raise
+                if checks and isinstance(problem, Invalid):
+                    forms.add_other_faults(problem, checks)
                 return forms.show_again(form, path, problem)
 
         vars(guarded)["endpoint"] = Endpoint(access, replies, body, query, uploads, scope, form)

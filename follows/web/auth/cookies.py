@@ -11,7 +11,9 @@ from follows.common import clock
 from follows.settings import current_settings
 from follows.web.request import request
 
-Name = Literal["session", "visitor", "flash", "intent", "known", "suspended", "renewal", "form"]
+Name = Literal[
+    "session", "visitor", "flash", "intent", "known", "suspended", "renewal", "form", "language"
+]
 
 
 def read(name: Name) -> str:

@@ -54,7 +54,7 @@ def admit() -> Response | None:
         host.identify()
     elif "HTTP_COOKIE" in environ and not is_public:
         _resume_session()
-    if request.caller.user and request.caller.user.language:
+    if request.caller.user:
         language.choose(request.caller.user)
     if request.session_token and request.method not in _SAFE_METHODS and endpoint:
         csrf.check()

@@ -10,6 +10,7 @@ from flask import Response
 from follows.common import clock
 from follows.web import urls
 from follows.web.auth import cookies, csrf
+from follows.web.pages import dropped_files
 from follows.web.request import request
 from follows.web.responses import html_response, redirect_to
 
@@ -23,12 +24,13 @@ def hold(back: str) -> None:
     if request.headers.get("Origin") != request.site_origin:
         return
     fields = [pair for pair in request.form.items(multi=True) if pair[0] != "csrf_token"]
+    chosen = (field for field, file in request.files.items() if file)
+    fields[:0] = [(dropped_files.PREFIX + field, dropped_files.name_in(field)) for field in chosen]
     if request.method != "POST":
         fields.append(("_method", request.method))
     held = [back, urls.here_with_query(), csrf.given_token(), fields]
     fits = len(cookies.signer("form").dumps(held)) <= _MOST_BYTES
-    whole = fits and not any(request.files.values())
-    cookies.seal("form", held if whole else ["", "", "", []], LIFETIME_SECONDS)
+    cookies.seal("form", held if fits else ["", "", "", []], LIFETIME_SECONDS)
 
 
 def send_again() -> Response | None:

@@ -74,6 +74,12 @@ def visit() -> Visit:
     return ask()
 
 
+def is_suspended() -> bool:
+    """Whether this visitor is signed in to the host, and suspended here."""
+    user = visit().user
+    return user is not None and user.status == "suspended"
+
+
 def suspended() -> Forbidden:
     return Forbidden("suspended", _("This account is suspended."))
 

@@ -6,6 +6,7 @@ import unicodedata
 import msgspec
 from markupsafe import Markup, escape
 
+from follows.common.english import plural_of
 from follows.i18n import _, translatable
 
 _FIRST_LETTERS = re.compile(r"([^\W_])\S*")
@@ -38,9 +39,7 @@ def kind_name(kind: str) -> str:
 
 
 def kind_names(kind: str) -> str:
-    name = re.sub("(?<=[^aeiou])y$", "ie", _in_words(kind))
-    ending = "" if name.endswith("s") else "es" if name.endswith(("x", "ch", "sh")) else "s"
-    return _(name + ending)
+    return _(plural_of(_in_words(kind)))
 
 
 def _in_words(kind: str) -> str:

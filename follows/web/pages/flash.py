@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from follows.common import clock
 from follows.web.auth import cookies
+from follows.web.pages import dropped_files
 
 
 class Flash(NamedTuple):
@@ -13,6 +14,7 @@ class Flash(NamedTuple):
 
 
 def leave(message: str, undo: str = "") -> None:
+    message = dropped_files.with_a_word_of_them(message)
     cookies.seal("flash", Flash(message, undo), clock.MINUTE)
 
 

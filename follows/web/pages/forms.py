@@ -3,15 +3,20 @@
 A field that edits a stored value has a hidden twin, `was.NAME`, with the value that was shown.
 """
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from flask import g
 
 from follows.errors import Invalid, Problem, Unauthenticated
+from follows.i18n import _
 from follows.web.errors import show_again
 from follows.web.request import request
 
 __all__ = ["show_again"]
+
+# By a field's name, a function that takes its text and raises `Invalid` if that will not do.
+Checks = Mapping[str, Callable[[str], object]]
 
 
 def can_be_put_right(problem: Problem) -> bool:
@@ -19,6 +24,27 @@ def can_be_put_right(problem: Problem) -> bool:
         return False
     # The error handler has its own conditions for a wrong token.
     return request.answer == "page" and problem.code != "csrf"
+
+
+def add_other_faults(problem: Invalid, checks: Checks) -> None:
+    """A verb stops at its first fault, but a person should learn of them all at once."""
+    known = {fault.field for fault in (problem, *problem.others)}
+    for name, check in checks.items():
+        if name not in known and name in request.form and was_changed(name):
+            try:
+                check(request.form[name])
+            except Invalid as fault:
+                problem.others.append(fault)
+
+
+def require_filled(*names: str) -> None:
+    """For fields that no verb judges alone. An empty one would count as a wrong guess."""
+    if request.answer != "page":
+        return
+    empty = [name for name in names if not request.form.get(name)]
+    if empty:
+        first, *first.others = [Invalid(name, "required", _("Fill this in.")) for name in empty]
+        raise first
 
 
 def was_changed(name: str) -> bool:

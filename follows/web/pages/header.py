@@ -15,7 +15,7 @@ def unread() -> int:
 
 
 def waiting() -> int:
-    """Only restricted accounts have to ask a public one, and they are not counted."""
+    """Only restricted accounts have to ask a public one, whose header has no such count."""
     user = request.caller.user
     return (
         requests.count_waiting(user.id, sessions.MOST_UNREAD_COUNTED)

@@ -1,8 +1,10 @@
 """What a person is told after a press. Each sentence belongs to an outcome, not to a request."""
 
 from follows.db.records import Card
+from follows.graph import ties
 from follows.i18n import _, translatable
 from follows.web.pages import relation_words
+from follows.web.request import request
 
 _SENTENCES = {
     "followed": translatable("You follow {name}."),
@@ -17,6 +19,8 @@ _SENTENCES = {
     "removed": translatable("{name} no longer follows you."),
     "not-followed": translatable("{name} was not following you."),
     "bell-on": translatable("You will hear at once from {name}."),
+    "bell-on-for-a-thing": translatable("You will hear at once about {name}."),
+    "bell-on-but-muted": translatable("The bell for {name} is on, but is silent until you unmute."),
     "bell-off": translatable("The bell for {name} is off."),
     "accepted": translatable("{name} follows you."),
     "declined": translatable("You declined the request from {name}."),
@@ -32,10 +36,16 @@ _SENTENCES = {
 
 
 def of(outcome: str, other: Card) -> str:
+    if outcome == "bell-on" and ties.between(request.caller.user_id or 0, other.id).muting:
+        outcome = "bell-on-but-muted"
+    elif outcome == "bell-on" and not other.is_person:
+        outcome = "bell-on-for-a-thing"
     sentence = _(_SENTENCES[outcome], name=name_of(other))
     return sentence[0].upper() + sentence[1:]
 
 
 def name_of(user: Card) -> str:
+    if not user.active:
+        return _("this account") if user.is_person else _("this page")
     # Isolated as <bdi> would, so that a right-to-left name cannot reorder the sentence.
-    return f"\u2068{user.name}\u2069" if user.active else _("this account")
+    return f"\u2068{user.name}\u2069"

@@ -19,8 +19,17 @@ from follows.db.records import RANK, Window
 from follows.graph import private_lists
 from follows.settings import current_settings
 from follows.web import language, urls
-from follows.web.auth import csrf, intent
-from follows.web.pages import charts, filters, flash, forms, header, relation_words, rows
+from follows.web.auth import csrf, host, intent
+from follows.web.pages import (
+    charts,
+    dropped_files,
+    filters,
+    flash,
+    forms,
+    header,
+    relation_words,
+    rows,
+)
 from follows.web.request import request
 from follows.webhooks import endpoints
 
@@ -57,6 +66,8 @@ def install(app: Flask, own_folder: Path | None) -> None:
         translatable=i18n.translatable,
         language=i18n.current,
         language_names=lambda: language.of_the_site().names(),
+        chosen_language=lambda: language.chosen_by(request.caller.user),
+        is_suspended_here=host.is_suspended,
         asset=asset,
         stylesheets=stylesheets,
         csrf_token=csrf.token,
@@ -64,6 +75,7 @@ def install(app: Flask, own_folder: Path | None) -> None:
         field_error=forms.field_error,
         unshown_error=forms.unshown_error,
         typed=forms.typed,
+        dropped_file=dropped_files.name_in,
         count_unread=header.unread,
         count_waiting=header.waiting,
         about_to_follow=intent.waiting,

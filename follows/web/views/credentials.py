@@ -12,6 +12,7 @@ from follows.common.clock import as_datetime
 from follows.db.records import Profile
 from follows.i18n import _
 from follows.web.api.decorator import api
+from follows.web.pages import field_checks
 from follows.web.responses import respond
 
 bp = Blueprint("credentials", __name__)
@@ -70,7 +71,7 @@ def account(caller: Caller, me: Profile) -> Response:
 
 
 @bp.post("/settings/password")
-@api("session", replies={204: None}, form="credentials.account")
+@api("session", replies={204: None}, form="credentials.account", checks=field_checks.NEW_PASSWORD)
 def change_password(caller: Caller, body: PasswordChange) -> Response:
     """Change the password. It ends every other session."""
     credentials.change_password(caller, body.current_password, body.new_password)

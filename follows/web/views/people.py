@@ -50,7 +50,8 @@ class People(Struct):
 def index(caller: Caller, query: PeopleQuery) -> Response:
     """Search, look up or list users.
 
-    A search ignores case and accents, and gives the exact handle first, then the most followed.
+    A search ignores case and accents. It gives the exact handle first, then the exact name, then
+    names that are spelled as the query is, and then the most followed.
     A look-up leaves out who is not there. With no filter, this is the directory, by `order`.
     Search and the directory give people, unless `kind` asks for things.
     """

@@ -55,7 +55,12 @@ def form(caller: Caller, query: ReportedQuery) -> Response:
 
 
 @bp.post("/reports")
-@api("credentials", replies={201: FiledReport}, form="reports.form")
+@api(
+    "credentials",
+    replies={201: FiledReport},
+    form="reports.form",
+    checks={"comment": reports.checked_comment},
+)
 def create(caller: Caller, body: NewReport) -> Response:
     """Report an account to the moderators. The report keeps the profile as it is now."""
     named = body.reporter_id

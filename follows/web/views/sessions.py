@@ -14,7 +14,7 @@ from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import UserRef, resolve
 from follows.web.auth import cookies, csrf, host, intent, renewal
-from follows.web.pages import flash
+from follows.web.pages import field_checks, flash, forms
 from follows.web.request import request
 from follows.web.responses import redirect_to, respond
 from follows.web.urls import local_path
@@ -86,7 +86,9 @@ def sign_up_form() -> Response:
 
 
 @bp.post("/sign-up")
-@api("browser", replies={201: Session}, form="sessions.sign_up_form")
+@api(
+    "browser", replies={201: Session}, form="sessions.sign_up_form", checks=field_checks.NEW_ACCOUNT
+)
 def sign_up(body: SignUp) -> Response:
     """Make an account with a password, and sign in."""
     if request.answer == "page" and request.caller.user and not csrf.signs(request.session_token):
@@ -129,6 +131,7 @@ def _to_the_host(onward: str) -> Response:
 @api("browser", replies={200: Session}, form="sessions.sign_in_form")
 def sign_in_with_password(body: SignIn) -> Response:
     """Sign in with a handle and a password."""
+    forms.require_filled("handle", "password")
     known = cookies.read("known")
     with suspended.noting_proof():
         signed_in = sign_in.with_password(body.handle, body.password, request.address, known)
@@ -152,9 +155,15 @@ def recovery_form() -> Response:
 
 
 @bp.post("/recover")
-@api("browser", replies={200: Session}, form="sessions.recovery_form")
+@api(
+    "browser",
+    replies={200: Session},
+    form="sessions.recovery_form",
+    checks=field_checks.NEW_PASSWORD,
+)
 def recover(body: Recovery) -> Response:
     """Set a new password with the recovery code. It ends every session and revokes every key."""
+    forms.require_filled("handle", "recovery_code")
     with suspended.noting_proof():
         signed_in = sign_in.with_recovery_code(
             body.handle, body.recovery_code, body.password, request.address, cookies.read("known")
@@ -179,7 +188,7 @@ def open_link(token: str) -> Response:
 
 
 @bp.post("/links/<token>")
-@api("browser", replies={200: Session}, form="sessions.open_link")
+@api("browser", replies={200: Session}, form="sessions.open_link", checks=field_checks.NEW_ACCOUNT)
 def use_link(token: str, body: LinkUse) -> Response:
     """Use a one-time link."""
     _usable(token)
@@ -220,13 +229,7 @@ def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Re
     onward = local_path(request.values.get("next", ""))
     news = [intent.carry_out(request.caller)]
     if typed_handle and handles.owner_id(typed_handle) != signed_in.user.id:
-        news.append(
-            _(
-                "A moderator removed your handle. It is now @{handle}, "
-                "and you can choose another in Settings.",
-                handle=signed_in.user.handle,
-            )
-        )
+        news.append(_of_an_old_handle(typed_handle, f"@{signed_in.user.handle}"))
     if any(news):
         flash.leave(" ".join(filter(None, news)))
     if signed_in.recovery_code:
@@ -234,3 +237,15 @@ def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Re
             result, status=status, page="sessions/recovery_code.html", context={"onward": onward}
         )
     return respond(result, status=status, redirect=onward)
+
+
+def _of_an_old_handle(typed: str, present: str) -> str:
+    if handles.moved_to(typed):
+        return _(
+            "You changed your handle to {handle}. Sign in with that from now on.", handle=present
+        )
+    return _(
+        "A moderator removed your handle. It is now {handle}, "
+        "and you can choose another in Settings.",
+        handle=present,
+    )

@@ -14,7 +14,7 @@ from follows.web import language, urls
 from follows.web.api import schemas, user_ids
 from follows.web.api.decorator import api
 from follows.web.auth import cookies
-from follows.web.pages import context, forms
+from follows.web.pages import context, field_checks, forms
 from follows.web.request import request
 from follows.web.responses import respond
 
@@ -144,7 +144,12 @@ def settings(me: Profile) -> Response:
 
 
 @bp.patch("/users/<user:user_id>")
-@api("owner", replies={200: schemas.User, 202: schemas.Job}, form="users.settings")
+@api(
+    "owner",
+    replies={200: schemas.User, 202: schemas.Job},
+    form="users.settings",
+    checks=field_checks.PROFILE,
+)
 def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     """Edit a profile.
 
@@ -155,12 +160,16 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     wanted = editing.Edit(**forms.changed(given_fields(body)) | _portrait_in_the_form())
     wanted = wanted._replace(language=wanted.language and language.checked(wanted.language))
     user, job = editing.edit(caller, user_id, wanted)
+    chosen_before = language.chosen_by(caller.user)
+    if wanted.language is not None and request.answer != "json":
+        language.remember("")
     language.choose(user)
     if job:
         return schemas.respond_with_job(job, _("Saved. The waiting requests are being accepted."))
-    message = (
-        _("Saved.") if _settings(user) != _settings(caller.user) else _("Nothing was changed.")
+    is_same = (
+        _settings(user) == _settings(caller.user) and language.chosen_by(user) == chosen_before
     )
+    message = _("Nothing was changed.") if is_same else _("Saved.")
     return respond(schemas.user(user), redirect=url_for("users.settings"), message=message)
 
 

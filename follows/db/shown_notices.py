@@ -1,0 +1,14 @@
+"""Which notices a user is shown. The activity page and the unread count must agree on it."""
+
+from sqlalchemy import or_, select
+
+from follows.db.models import Follow, Mute, Notice
+
+_MUTED = select(Mute.id).where(Mute.muter_id == Notice.user_id, Mute.muted_id == Notice.actor_id)
+_STILL_FOLLOWS = select(Follow.id).where(
+    Follow.follower_id == Notice.user_id, Follow.followee_id == Notice.actor_id
+)
+
+IS_SHOWN = (
+    ~Notice.hidden & ~_MUTED.exists() & or_(Notice.kind != "accepted", _STILL_FOLLOWS.exists())
+)
