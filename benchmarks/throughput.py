@@ -197,6 +197,8 @@ def compare_briefly(engine: str, old: release.Version, plan: Plan) -> None:
         old_works = works_of(Workloads(users, old, old_url))
         for name, start in (("gunicorn", one_gunicorn_worker), ("serve", serve_without_redis)):
             with start(url, release.PRESENT) as site, start(old_url, old) as old_site:
+                warm_up(site.url, works, with_redis=False)
+                warm_up(old_site.url, old_works, with_redis=False)
                 for work, old_work in zip(works, old_works, strict=True):
                     if work.name in ("stats", "page of 20", "profile page"):
                         turns = {site.url: work.calls, old_site.url: old_work.calls}
