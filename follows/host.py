@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, Literal, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, current_app, has_app_context
@@ -12,7 +12,8 @@ from markupsafe import Markup
 from werkzeug.local import LocalProxy
 
 from follows.errors import Refused, Unavailable
-from follows.hosting import drawing, host_page
+from follows.hosting import drawing, events, host_page
+from follows.hosting.events import Event, EventType
 from follows.hosting.front import Front
 from follows.hosting.ids import HostIds, Id, text_of
 from follows.hosting.installation import Identify, Installation, Options
@@ -35,9 +36,11 @@ else:
 
 
 __all__ = [
-    "Counts", "Follows", "Me", "Notice", "Page", "Person", "Refused", "Relationship",
+    "Counts", "Event", "Follows", "Me", "Notice", "Page", "Person", "Refused", "Relationship",
     "Suggestion", "Thing", "Unavailable",
 ]  # fmt: skip
+
+Handler = TypeVar("Handler", bound=Callable[[Event[Any]], object])
 
 
 class Follows(Generic[Id]):
@@ -139,6 +142,27 @@ class Follows(Generic[Id]):
         installation = self._installation()
         front = Front(lambda: installation, self._front.ids)
         return service.walk(front, external_id, "followers", notify=notify)
+
+    def on_event(self, *types: EventType, name: str | None = None) -> Callable[[Handler], Handler]:
+        """Decorates a function that gets each `Event` of these types, or of all if none is named.
+
+        It runs after the commit, in order, at least once, in one of the processes that have it.
+        Its position in the log is kept under its qualified name, or under `name`.
+        """
+        wanted = events.checked_types(types)
+
+        def subscribe(function: Handler) -> Handler:
+            known, ids = self._options.subscriptions, self._front.ids
+            subscription = events.subscribe(known, function, wanted, name, ids)
+            for installation in (self._without_flask, *self._mounts.values()):
+                installation.hear(subscription)
+            return function
+
+        return subscribe
+
+    def drain(self) -> None:
+        """For tests: runs the handlers here until no event waits, and raises what one raises."""
+        self._installation().site.drain()
 
     def follow_button(self, who: Who, *, count: bool = True) -> Markup:
         """For a template. It is empty for someone unknown or suspended, and after any failure."""

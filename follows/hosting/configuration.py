@@ -10,7 +10,12 @@ from follows.errors import SetupError
 from follows.settings import VARIABLES, Settings
 
 # These say where the data is, so a test or a second site must not take them from the real site.
-PLACES = ("FOLLOWS_DATA_DIR", "FOLLOWS_DATABASE_URL", "FOLLOWS_REDIS_URL")
+PLACES = (
+    "FOLLOWS_DATA_DIR",
+    "FOLLOWS_DATABASE_URL",
+    "FOLLOWS_DATABASE_SCHEMA",
+    "FOLLOWS_REDIS_URL",
+)
 
 
 def variables(config: Mapping[str, Any]) -> dict[str, str]:

@@ -1,10 +1,10 @@
 """One site as one host has set it up, whatever the host's framework. `Mount` adds Flask's part."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from werkzeug.exceptions import NotFound
@@ -12,10 +12,14 @@ from werkzeug.exceptions import NotFound
 from follows import i18n
 from follows.errors import SetupError, Unavailable
 from follows.hosting import configuration
+from follows.hosting.events import Subscription
 from follows.hosting.records import Person
 from follows.hosting.site import AskTheHost, Site
 from follows.settings import Settings
 from follows.web import paths
+
+if TYPE_CHECKING:
+    from follows.webhooks.handlers import Handler
 
 Identify = Callable[[], Person | None]
 
@@ -33,20 +37,23 @@ class Options:
     language: Callable[[], object] | None
     # Each `testing.empty` block that is open adds one entry, for the sites that it has made.
     empty_sites: list[dict["Installation", Site]] = field(default_factory=list)
+    subscriptions: dict[str, Subscription] = field(default_factory=dict)
 
 
 class Installation:
     def __init__(self, options: Options) -> None:
         self.prefix = configuration.checked_prefix(options.prefix)
         self._options = options
-        self._site = Site(self._read_settings)
+        self._site = Site(self._read_settings, self._handlers)
 
     @property
     def site(self) -> Site:
         if not self._options.empty_sites:
             return self._real_site()
         sites = self._options.empty_sites[-1]
-        return sites.get(self) or sites.setdefault(self, Site(self._settings_of_an_empty_site))
+        return sites.get(self) or sites.setdefault(
+            self, Site(self._settings_of_an_empty_site, self._handlers)
+        )
 
     @property
     def root(self) -> str:
@@ -69,6 +76,12 @@ class Installation:
                 yield
             except Unavailable as error:
                 raise Unavailable(error.code, i18n._(error.message)) from error
+
+    def hear(self, subscription: Subscription) -> None:
+        """A site that is not open yet will find it among the options."""
+        empty = [sites[self] for sites in self._options.empty_sites if self in sites]
+        for site in (self._real_site(), *empty):
+            site.add_if_open(lambda: subscription.as_handler(self._hosts_context))
 
     def hosts_language(self) -> str | None:
         """Flask-Babel's `get_locale` gives an object, and not a code."""
@@ -94,6 +107,13 @@ class Installation:
             return NotFound(f"Follows is served under {self.prefix}.")(environ, start_response)
         moved = {"SCRIPT_NAME": environ.get("SCRIPT_NAME", "") + self.prefix, "PATH_INFO": path}
         return self.site.serve(environ | moved, start_response, ask)
+
+    def _handlers(self) -> list["Handler"]:
+        subscriptions = list(self._options.subscriptions.values())
+        return [one.as_handler(self._hosts_context) for one in subscriptions]
+
+    def _hosts_context(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
     def _real_site(self) -> Site:
         return self._site

@@ -4,25 +4,30 @@ The site is a Flask app of its own, so the two share no session, hook, extension
 """
 
 import io
+import threading
+import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from inspect import signature
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, has_request_context, request
+from flask import Flask, has_request_context, request, request_finished
 from werkzeug.exceptions import HTTPException
 
 from follows.cli import mounted
-from follows.errors import SetupError
+from follows.common.logs import first_line, log
+from follows.errors import Problem, SetupError
 from follows.hosting import configuration
 from follows.hosting.installation import Installation, Options
 from follows.hosting.middleware import PrefixMiddleware
 from follows.hosting.records import Person
 from follows.hosting.site import Site
 from follows.web import paths
+
+START_EVERY_SECONDS = 10
 
 
 class Mount(Installation):
@@ -45,6 +50,8 @@ class Mount(Installation):
         self._opened_for = self._place()
         self._middleware = PrefixMiddleware(host, self.prefix, self._serve)
         host.cli.add_command(mounted.commands(lambda: self.site.settings()), self._name)
+        self._next_start = 0.0
+        request_finished.connect(self._keep_handlers_running, host)
 
     @property
     def root(self) -> str:
@@ -60,6 +67,23 @@ class Mount(Installation):
             self._site.close()
             self._opened_for = place
         return self._site
+
+    def _hosts_context(self) -> AbstractContextManager[object]:
+        return self._host.app_context()
+
+    def _keep_handlers_running(self, _host: Flask, **_: object) -> None:
+        """Events may all come from other processes, while no page of this one uses Follows."""
+        if not self._options.subscriptions or self._host.testing or self._options.empty_sites:
+            return
+        if not self._site.is_running and time.monotonic() > self._next_start:
+            self._next_start = time.monotonic() + START_EVERY_SECONDS
+            threading.Thread(target=self._start, daemon=True).start()
+
+    def _start(self) -> None:
+        try:
+            self._site.open().extensions["follows.worker"].start()
+        except Problem as error:
+            log.warning("The event handlers cannot run yet: %s", first_line(error))
 
     def _is_serving(self) -> bool:
         return has_request_context()

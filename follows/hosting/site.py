@@ -27,15 +27,19 @@ from follows.settings import Settings
 if TYPE_CHECKING:
     from follows.i18n.language import Language
     from follows.web.auth.host import Visit
+    from follows.webhooks.handlers import Handler
 
 # Who the host says is signed in, and in which language it speaks to them.
 AskTheHost = Callable[[], tuple[Person | None, str | None]]
 
 
 class Site:
-    def __init__(self, read_settings: Callable[[], dict[str, Any]]) -> None:
+    def __init__(
+        self, read_settings: Callable[[], dict[str, Any]], handlers: Callable[[], list["Handler"]]
+    ) -> None:
         """`read_settings` gives fields of `Settings`. Without `data_dir`, the site is temporary."""
-        self._read_settings = read_settings
+        self._read_settings, self._handlers = read_settings, handlers
+        self._is_temporary = False
         self._settings: Settings | None = None
         self._app: Flask | None = None
         self._remove_folder: Callable[[], object] = lambda: None
@@ -44,11 +48,17 @@ class Site:
     def _lock(self) -> "threading.RLock":
         return threading.RLock()
 
+    @property
+    def is_running(self) -> bool:
+        """Whether its background threads have been started in this process."""
+        return bool((app := self._app) and app.extensions["follows.worker"].started)
+
     def settings(self) -> Settings:
         with self._alone():
             if self._settings is None:
                 chosen = self._read_settings()
-                if "data_dir" not in chosen:
+                self._is_temporary = "data_dir" not in chosen
+                if self._is_temporary:
                     chosen["data_dir"] = folder = Path(tempfile.mkdtemp(prefix="follows-"))
                     self._remove_folder = weakref.finalize(self, shutil.rmtree, folder, True)
                 self._settings = Settings(**chosen)
@@ -59,10 +69,30 @@ class Site:
         if app := self._app:
             return app
         with self._alone(wait_seconds):
-            from follows.factory import create_app
-
-            self._app = self._app or create_app(self.settings())
+            self._app = self._app or self._create_app()
             return self._app
+
+    def _create_app(self) -> Flask:
+        """The handlers are stored before any thread can write, so that they miss no event."""
+        from follows.factory import create_app
+
+        app = create_app(self.settings())
+        dispatcher = app.extensions["follows.dispatcher"]
+        dispatcher.polls_handlers = not self._is_temporary
+        with app.app_context():
+            for handler in self._handlers():
+                dispatcher.add(handler)
+        return app
+
+    def add_if_open(self, handler: Callable[[], "Handler"]) -> None:
+        with self._alone():
+            if self._app:
+                with self._app.app_context():
+                    self._app.extensions["follows.dispatcher"].add(handler())
+
+    def drain(self) -> None:
+        with self.inside(serving=False):
+            self.open().extensions["follows.dispatcher"].drain()
 
     @contextmanager
     def inside(self, *, serving: bool) -> Iterator[None]:

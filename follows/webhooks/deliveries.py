@@ -17,6 +17,7 @@ from sqlalchemy import Update, bindparam, select, update
 
 from follows.common import clock
 from follows.common.logs import log
+from follows.db import events
 from follows.db.connection import sql, write
 from follows.db.models import LogState, Webhook
 from follows.db.parameters import number
@@ -198,7 +199,8 @@ def _following(hook: Pending, position: int, fewest: int) -> tuple[int, Delivery
     try:
         items, end = event_feed.of_types(types, position, hook.most_events)
     except Gone as gone:
-        end = gone.details["position"]
+        # A mirror takes a snapshot, but a handler needs every event that the log still has.
+        end = events.bounds().oldest if hook.handler else gone.details["position"]
         return position, _delivery(ResetDelivery(now, NewStart(end)), end)
     start = items[0].position - 1 if items else end
     if len(items) < fewest:

@@ -86,10 +86,13 @@ class Worker:
         return self._leading and time.monotonic() < self._lease_sure_until
 
     @property
+    def started(self) -> bool:
+        return bool(self._threads.started)
+
+    @property
     def stalled(self) -> bool:
         """It has for some time neither done the work nor seen that another process does."""
-        started = bool(self._threads.started)
-        return started and time.monotonic() > self._last_pass_at + STALLED_SECONDS
+        return self.started and time.monotonic() > self._last_pass_at + STALLED_SECONDS
 
     def start(self) -> None:
         """Cheap to call again. Threads do not survive a fork, so each process starts its own."""
