@@ -99,7 +99,8 @@ def create_service(
     external_ids: bool = False,
 ) -> tuple[Key, str]:
     key, secret = _create(tx, None, name, scopes.stored(limited_to), external_ids)
-    audit.append(tx, author, "create-key", reason, detail=key.name)
+    limits = ", ".join(key.scopes) + ("; external ids only" if external_ids else "")
+    audit.append(tx, author, "create-key", reason, detail=f"{key.name} ({limits})")
     return key, secret
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from follows.accounts import handles, links, passwords, roles, sessions, throttle, users, write_rate
 from follows.accounts.throttle import Limit
 from follows.common import clock
-from follows.db import site
+from follows.db import audit, site
 from follows.db.connection import Reader, sql, write
 from follows.db.models import User
 from follows.db.records import Profile
@@ -118,7 +118,10 @@ def _first_admin(tx: Transaction, link: links.Pending, new: users.NewUser) -> Si
     links.use_up(tx, link)
     if roles.site_has_admin(tx):
         raise links.spent()
-    return _create(tx, new)
+    admin = _create(tx, new)
+    author = audit.Author(None, "the link for the first admin")
+    audit.append(tx, author, "grant-role", "", user_id=admin.user.id, detail="admin")
+    return admin
 
 
 @transactional

@@ -56,7 +56,7 @@ def change_role(handle: str, role: Role) -> None:
     with opened_site():
         if current_settings().mounted:
             raise SetupError("Roles come from your app: return Person(role=...) from identify.")
-        changed = operator.change_role(user_id_of(handle), role)
+        changed = operator.change_role(user_id_of(handle, may_be_suspended=True), role)
     click.echo(f"The role is now {role}." if changed else f"The role was {role} already.", err=True)
 
 

@@ -1,11 +1,19 @@
 """Deleting an account. Personal data goes at once, and a job removes the edges."""
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete, select, update
 
 from follows.accounts import callers, external_ids, handles, roles, sessions
 from follows.accounts.callers import Caller
 from follows.db import site
-from follows.db.models import Portrait, Report, SearchTerm, SignalMember, UserDay, WithheldValue
+from follows.db.models import (
+    AuditEntry,
+    Portrait,
+    Report,
+    SearchTerm,
+    SignalMember,
+    UserDay,
+    WithheldValue,
+)
 from follows.db.records import Profile
 from follows.errors import Forbidden
 from follows.graph import settling
@@ -55,8 +63,14 @@ def erase(tx: Transaction, user: Profile) -> jobs.Progress:
         "user.deleted",
         status="deleted",
         role="user",
-        name="",
+        name=user.name if _is_a_thing_in_the_log(tx, user) else "",
         bio="",
         **dict.fromkeys(_ERASED),
     )
     return settling.start(tx, user)
+
+
+def _is_a_thing_in_the_log(tx: Transaction, user: Profile) -> bool:
+    """Such a thing keeps its name, which is no personal data, so that the log says which it was."""
+    entries = select(AuditEntry.id).where(AuditEntry.user_id == user.id).limit(1)
+    return not user.is_person and tx.first(entries) is not None

@@ -4,7 +4,16 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from follows.accounts import callers, features, host_fields, portraits, throttle, typed_text, users
+from follows.accounts import (
+    callers,
+    features,
+    host_fields,
+    portraits,
+    things,
+    throttle,
+    typed_text,
+    users,
+)
 from follows.accounts.callers import Caller
 from follows.common import clock
 from follows.db import audit
@@ -59,7 +68,8 @@ def _store(tx: Transaction, caller: Caller, user_id: int, wanted: Edit) -> jobs.
     if not caller.service:
         host_fields.refuse_changes(tx, user, _changed_fields(before, user))
     if user != before and not caller.speaks_for(user_id):
-        audit.append(tx, caller.author, "edit-thing", "", user_id=user_id)
+        detail = things.what_changed(before, user)
+        audit.append(tx, caller.author, "edit-thing", "", user_id=user_id, detail=detail)
     if user.handle != before.handle and not caller.service:
         throttle.spend(tx, HANDLE_CHANGES, user_id)
     return job

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import structs
 
-from follows.accounts import callers, handles, portraits, users, withheld
+from follows.accounts import callers, handles, portraits, things, users, withheld
 from follows.accounts.callers import Caller
 from follows.db import audit, site
 from follows.db.records import Profile
@@ -38,14 +38,9 @@ def clear_profile(
     callers.require_user(caller)
     user = tx.user(user_id)
     callers.require_authority_over(caller, user)
-    nothing_chosen = [] if parts else [Invalid("parts", "required", "Choose what to clear.")]
-    try:
-        reason = reasons.required(reason)
-    except Invalid as fault:
-        fault.others = nothing_chosen
-        raise
-    if nothing_chosen:
-        raise nothing_chosen[0]
+    if not parts:
+        raise Invalid("parts", "required", "Choose what to clear.")
+    reason = reasons.required(reason)
     new_handle = handles.derived(tx, _neutral_name(user), user_id) if user.handle else None
     was = structs.replace(user)
     users.rename(
@@ -71,7 +66,7 @@ def clear_profile(
             withheld.keep(tx, user_id, part, value)
     if cleared:
         # The old text is not kept: the log outlives the account, and personal data must not.
-        detail = ", ".join(sorted(cleared))
+        detail = ", ".join(sorted(cleared)) if user.is_person else things.in_words(sorted(cleared))
         audit.append(tx, caller.author, "clear-profile", reason, user_id=user_id, detail=detail)
     return list(cleared)
 

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
-from sqlalchemy import ColumnElement, Select, false, func, select, true
+from sqlalchemy import ColumnElement, Select, false, func, select, true, union_all
 from sqlalchemy.orm import InstrumentedAttribute
 
-from follows.accounts import search, users
+from follows.accounts import handles, search, users
 from follows.common import clock
 from follows.db.connection import sql
-from follows.db.models import BulkMember, Follow, SignalMember, User
+from follows.db.models import BulkMember, Follow, HeldHandle, SignalMember, User
 from follows.db.planner import found, unindexed
 from follows.db.records import LARGEST_ID, Profile, Role
 from follows.moderation import bulk_outcomes
@@ -55,9 +55,16 @@ class Filters(Struct, kw_only=True):
     signal: Amount | None = None
     kind: Kind | None = None
     bulk: Annotated[Amount, Meta(description="Those whom this bulk action changed.")] | None = None
+    outcome: (
+        Annotated[bulk_outcomes.Fate, Meta(description="With `bulk`, those with this outcome.")]
+        | None
+    ) = None
 
     def __post_init__(self) -> None:
         self.q, self.follows = self.q.strip(), self.follows.strip()
+        if self.bulk is None:
+            # By itself it would pass for a filter, and match everyone.
+            self.outcome = None
 
     def given(self) -> dict[str, Any]:
         """The filters that are set, without the fields that a subclass adds."""
@@ -110,8 +117,30 @@ def named(typed: str) -> int | None:
     if not typed.strip():
         return None
     number = _ID.fullmatch(typed.strip())
-    user_id = int(number[1]) if number else search.named(typed)
+    user_id = int(number[1]) if number else _by_handle(typed)
     return _NOBODY if user_id is None else user_id
+
+
+def names_nobody(typed: str) -> bool:
+    """Whether a filter is filled in with something that no account, deleted or not, has."""
+    user_id = named(typed)
+    return user_id is not None and reads.stored_profile(user_id) is None
+
+
+def last_owner(typed: str) -> int | None:
+    """Returns who had this handle until it was cleared, changed or deleted, while it is held."""
+    handle = typed.strip().rpartition("@")[2]
+    if not (handles.normalised(handle) or (handles.as_spelled(handle) and " " not in handle)):
+        return None
+    # A host's spelling, such as mary.jane, is held in its plain form.
+    plain = handles.normalised(handle) or handles.stem(handle)
+    owner_id: int | None = sql.scalar(select(HeldHandle.user_id).where(HeldHandle.handle == plain))
+    return owner_id
+
+
+def _by_handle(typed: str) -> int | None:
+    owner_id = search.named(typed)
+    return last_owner(typed) if owner_id is None else owner_id
 
 
 def _matching_ids(filters: list[_Filter], limit: int) -> list[int]:
@@ -161,8 +190,9 @@ def _as_sql(filters: Filters) -> Iterator[_Filter]:
     if filters.signal is not None:
         yield _listed(SignalMember.user_id, SignalMember.signal_id == filters.signal)
     if filters.bulk is not None:
-        changed = BulkMember.state.in_(bulk_outcomes.CHANGED)
-        yield _listed(BulkMember.user_id, (BulkMember.bulk_id == filters.bulk) & changed)
+        states = [state for state, fate in bulk_outcomes.FATES.items() if fate == filters.outcome]
+        in_them = BulkMember.state.in_(states or bulk_outcomes.CHANGED)
+        yield _listed(BulkMember.user_id, (BulkMember.bulk_id == filters.bulk) & in_them)
 
 
 def _by_text(typed: str) -> _Filter:
@@ -170,10 +200,13 @@ def _by_text(typed: str) -> _Filter:
     if typed.startswith("#") and _ID.fullmatch(typed):
         exact = int(typed[1:])
     elif "@" in typed or "/" in typed or not search.words_of(typed):
-        exact = search.named(typed)
+        exact = _by_handle(typed)
     if exact is None and (words := search.words_of(typed)):
-        has_them = search.has_words(User.id, words)
-        return _Filter(search.ids_with_words(words), has_them, may_hold_deleted=False)
+        ids, has_them = search.ids_with_words(words), search.has_words(User.id, words)
+        if (former := last_owner(typed)) is None:
+            return _Filter(ids, has_them, may_hold_deleted=False)
+        either = union_all(ids, select(User.id).where(User.id == former)).subquery()
+        return _Filter(select(either.c[0]), has_them | (unindexed(User.id) == former))
     test = false() if exact is None else User.id == exact
     return _Filter(select(User.id).where(test), test)
 

@@ -17,6 +17,7 @@ from follows.graph import one_sided
 from follows.graph.relations import BLOCK
 from follows.i18n import _, translatable
 from follows.moderation import reasons
+from follows.moderation.signals import board
 from follows.store import reads
 from follows.store.transaction import Transaction, transactional
 
@@ -65,6 +66,14 @@ class Rank(NamedTuple):
     first_id: int
 
 
+class Read(NamedTuple):
+    """The reports that a moderator has read: those between two ids, and among any `ids`."""
+
+    down_to: int
+    up_to: int
+    ids: list[int]
+
+
 class Closing(NamedTuple):
     closed: int
     still_open: int
@@ -76,7 +85,10 @@ _FILED = select(*(getattr(Report, n) for n in Filed._fields[:-1]), Report.portra
 def create(
     tx: Transaction, actor: Actor, user_id: int, category: Category, comment: str, *, block: bool
 ) -> int:
-    """Returns the report's id. A block in either direction is no obstacle."""
+    """Returns the report's id. A block in either direction is no obstacle.
+
+    A report that is the same as an open one, down to the profile that it keeps, is that one.
+    """
     features.require("reports", actor)
     tx.lock(actor.id, user_id)
     tx.active_person(actor.id)
@@ -85,21 +97,22 @@ def create(
     comment = checked_comment(comment)
     # It may have been suspended while the report was written, and the suspension may be lifted.
     user = tx.user(user_id)
-    throttle.spend(tx, DAILY_LIMIT, actor.id)
     if block:
         one_sided.create(tx, BLOCK, actor, user_id)
-    return tx.insert(
-        insert(Report),
-        reporter_id=actor.id,
-        user_id=user_id,
-        category=category,
-        comment=comment,
-        created_at=tx.now,
-        handle=user.handle or "",
-        name=user.name,
-        bio=user.bio,
-        portrait=portraits.image_of(user_id, tx),
-    )
+    report = {
+        "reporter_id": actor.id,
+        "user_id": user_id,
+        "category": category,
+        "comment": comment,
+        "handle": user.handle or "",
+        "name": user.name,
+        "bio": user.bio,
+        "portrait": portraits.image_of(user_id, tx),
+    }
+    if same := tx.column(select(Report.id).filter_by(status="open", **report).limit(1)):
+        return int(same[0])
+    throttle.spend(tx, DAILY_LIMIT, actor.id)
+    return tx.insert(insert(Report), created_at=tx.now, **report)
 
 
 file = transactional(create)
@@ -136,16 +149,21 @@ def cases(caller: Caller, status: Status, ranks: list[Rank]) -> list[Case]:
 
 
 def about(caller: Caller, user_id: int, status: Status | None = None) -> list[Filed]:
-    return page_about(caller, user_id, status, None, SHOWN_PER_ACCOUNT)[0]
+    """Returns some reports, newest first. Each reporter gets one in before any gets a second."""
+    turn = func.row_number().over(partition_by=Report.reporter_id, order_by=Report.id.desc())
+    turns = select(Report.id, turn.label("turn")).where(*_about(caller, user_id, status)).subquery()
+    chosen = select(turns.c.id).order_by(turns.c.turn, turns.c.id.desc()).limit(SHOWN_PER_ACCOUNT)
+    if not (ids := sql.column(chosen)):
+        return []
+    rows = sql.rows(_FILED.where(Report.id.in_(ids)).order_by(Report.id.desc()))
+    return [_as_shown_to(caller, Filed(*row)) for row in rows]
 
 
 def page_about(
     caller: Caller, user_id: int, status: Status | None, cursor: int | None, limit: int
 ) -> tuple[list[Filed], int | None]:
     """Returns a page of the reports about one account, newest first, and the next cursor."""
-    query = _FILED.where(Report.user_id == user_id, _handled_by(caller))
-    if status:
-        query = query.where(Report.status == status)
+    query = _FILED.where(*_about(caller, user_id, status))
     if cursor is not None:
         query = query.where(Report.id < cursor)
     rows = sql.rows(query.order_by(Report.id.desc()).limit(limit + 1))
@@ -155,7 +173,7 @@ def page_about(
 
 def counts_about(caller: Caller, user_id: int) -> dict[Status, int]:
     query = select(Report.status, func.count()).group_by(Report.status)
-    return sql.mapping(query.where(Report.user_id == user_id, _handled_by(caller)))
+    return sql.mapping(query.where(*_about(caller, user_id, None)))
 
 
 def totals(caller: Caller, status: Status = "open") -> tuple[int, int]:
@@ -172,16 +190,18 @@ def portrait(caller: Caller, report_id: int) -> bytes:
     return bytes(image)
 
 
+def close(caller: Caller, user_id: int, outcome: Outcome, reason: str, read: Read) -> Closing:
+    """Closes the reports that the moderator has read, and takes them out of the signals."""
+    closing = _close(caller, user_id, outcome, reason, read)
+    if board.evidence_for([user_id]):
+        board.recount_complaints()
+    return closing
+
+
 @transactional
-def close(
-    tx: Transaction,
-    caller: Caller,
-    user_id: int,
-    outcome: Outcome,
-    reason: str,
-    read: tuple[int, int],
+def _close(
+    tx: Transaction, caller: Caller, user_id: int, outcome: Outcome, reason: str, read: Read
 ) -> Closing:
-    """Closes the reports that the moderator has read. `read` is their lowest and highest id."""
     user = tx.user(user_id)
     if not caller.is_admin:
         callers.require_authority_over(caller, user)
@@ -189,14 +209,22 @@ def close(
         raise Forbidden("forbidden", "Another admin decides on reports about you.")
     reason = reasons.required(reason)
     is_open = (Report.user_id == user_id) & (Report.status == "open")
-    closed = tx.run(update(Report).where(is_open, Report.id.between(*read)).values(status=outcome))
+    was_read = update(Report).where(is_open, Report.id.between(read.down_to, read.up_to))
+    if read.ids:
+        was_read = was_read.where(Report.id.in_(read.ids))
+    closed = tx.run(was_read.values(status=outcome))
     left = tx.scalar(select(func.count()).where(is_open))
     if not closed:
-        why = "Those reports are closed already." if left else "This account has no open reports."
+        why = "Those reports are closed already." if left else "There are no open reports about it."
         raise NotFound("no-open-reports", why)
     action: audit.Action = "resolve-reports" if outcome == "resolved" else "dismiss-reports"
     audit.append(tx, caller.author, action, reason, user_id=user_id, detail=str(closed))
     return Closing(closed, left)
+
+
+def _about(caller: Caller, user_id: int, status: Status | None) -> list[ColumnElement[bool]]:
+    of_status = [Report.status == status] if status else []
+    return [Report.user_id == user_id, _handled_by(caller), *of_status]
 
 
 def _handled_by(caller: Caller) -> ColumnElement[bool]:

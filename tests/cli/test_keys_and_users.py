@@ -21,7 +21,9 @@ def test_key_create_prints_a_service_key_and_nothing_else(follows, site):
 
     assert rest == [""]
     assert Client(site, key).get("/events").status_code == 200
-    assert audit_log(site) == [("command line", "create-key", None, "my app")]
+    assert audit_log(site) == [
+        ("command line", "create-key", None, "my app (read, graph, users, events, metrics)")
+    ]
 
 
 def test_a_key_for_external_ids_refuses_numbers_and_is_listed_so(follows, site, alice):

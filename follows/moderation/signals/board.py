@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 
 import msgspec
 from flask import current_app
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, true, update
 
 from follows.common import clock
 from follows.db import events, planner, site
@@ -65,6 +65,17 @@ def scan() -> None:
     write(lambda connection: _replace(connection, found, others))
 
 
+def recount_complaints() -> None:
+    """Closing reports makes no event, so no scan would follow it for minutes."""
+    found = list(conduct.complaints())
+
+    def store(connection: Connection) -> None:
+        site.take_turn(connection)
+        _store(connection, found, Signal.kind == "complaints")
+
+    write(store)
+
+
 def current() -> list[Shown]:
     """Returns the signals that still have an active account, waves first."""
     active = (
@@ -97,8 +108,12 @@ def evidence_for(user_ids: list[int]) -> dict[int, list[tuple[int, str]]]:
 
 def _replace(connection: Connection, found_waves: list[Finding], others: list[Finding]) -> None:
     site.take_turn(connection)
-    known = connection.mapping(select(Signal.topic, Signal.id))
-    for finding in [*continuity.carried_on(connection, found_waves), *others]:
+    _store(connection, [*continuity.carried_on(connection, found_waves), *others], true())
+
+
+def _store(connection: Connection, findings: list[Finding], replaced: ColumnElement[bool]) -> None:
+    known = connection.mapping(select(Signal.topic, Signal.id).where(replaced))
+    for finding in findings:
         evidence = msgspec.json.encode(finding.evidence).decode()
         if (signal_id := known.pop(finding.topic, None)) is None:
             signal_id = connection.insert(

@@ -51,6 +51,10 @@ def find(explained: Collection[int]) -> Iterator[Finding]:
     }
     summary = f"Followed and unfollowed again {CHURN_UNFOLLOWS} or more times in {DAYS} days."
     yield from _finding("churn", summary, churn)
+    yield from complaints()
+
+
+def complaints() -> Iterator[Finding]:
     summary = f"Blocked by {BLOCKERS} or more people in a week, or reported by {REPORTERS} or more."
     yield from _finding("complaints", summary, _complaints())
 

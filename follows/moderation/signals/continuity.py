@@ -11,15 +11,19 @@ from sqlalchemy import select
 from follows.common import clock
 from follows.db import planner
 from follows.db.connection import Reader
-from follows.db.models import BulkMember, Signal, SignalMember, User
+from follows.db.models import BulkAction, BulkMember, Signal, SignalMember, User
 from follows.moderation.signals import waves
 from follows.moderation.signals.findings import Evidence, Finding
 
 WHAT_IS_LEFT = "What is left of a wave whose other accounts have been dealt with."
 
 _EARLIER = select(Signal.topic, Signal.evidence).where(Signal.kind == "wave")
-_WAS_SPARED = select(BulkMember.user_id).where(
-    BulkMember.user_id == User.id, planner.unindexed(BulkMember.state) == "spared"
+# Sparing someone is a decision only once the sanction has been carried out on the others.
+_WAS_SPARED = (
+    select(BulkMember.user_id)
+    .join(BulkAction, BulkAction.id == BulkMember.bulk_id)
+    .where(BulkMember.user_id == User.id, planner.unindexed(BulkMember.state) == "spared")
+    .where(BulkAction.state != "preview", BulkAction.action.in_(["suspend", "restrict"]))
 )
 _MEMBERS = (
     select(

@@ -89,6 +89,8 @@ def index(query: UsersQuery) -> Response:
             "query": query,
             "given": query.given(),
             "users": found.users,
+            "nobody": finder.names_nobody(query.follows),
+            "last_owner": finder.last_owner(query.q),
             "evidence": board.evidence_for([user.id for user in found.users]),
             "signal": None if query.signal is None else board.with_id(query.signal),
         },

@@ -6,13 +6,22 @@ from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct, field
 
 from follows.accounts.callers import Caller
-from follows.moderation import actions, sanctions
+from follows.moderation import actions, reasons, sanctions
 from follows.moderation.sanctions import Sanction
+from follows.store import reads
 from follows.web.api.decorator import Content, api
 from follows.web.api.schemas import Job
 from follows.web.responses import respond
 from follows.web.urls import way_back
-from follows.web.views.admin.schemas import USER_PAGE, ActedOn, Reasoned, known, respond_with_user
+from follows.web.views.admin.schemas import (
+    USER_PAGE,
+    ActedOn,
+    Reasoned,
+    known,
+    name_of_part,
+    noun_of,
+    respond_with_user,
+)
 
 bp = Blueprint("actions", __name__, url_prefix="/users/<user:user_id>")
 
@@ -75,13 +84,13 @@ def remove_follow(caller: Caller, user_id: int, followee_id: int, body: Reasoned
 
 
 @bp.post("/clearing")
-@api("moderator", replies={200: ActedOn}, form=USER_PAGE)
+@api("moderator", replies={200: ActedOn}, form=USER_PAGE, checks={"reason": reasons.required})
 def clear_profile(caller: Caller, user_id: int, body: Clearing) -> Response:
     """Clear an offensive name, handle, bio or portrait."""
     cleared = actions.clear_profile(caller, user_id, body.parts, body.reason)
     message = "Nothing changed: there was nothing to clear."
     if cleared:
-        *first, last = cleared
+        *first, last = (name_of_part(part, known(user_id)) for part in cleared)
         message = f"Cleared the {', '.join(first)}{' and ' if first else ''}{last}."
     if "handle" in cleared:
         message += f" The handle is now @{known(user_id).handle}."
@@ -99,7 +108,8 @@ def add_note(caller: Caller, user_id: int, body: Note) -> Response:
 def _impose(caller: Caller, user_id: int, sanction: Sanction, body: Reasoned) -> Response:
     outcome = sanctions.decide(caller, user_id, sanction, body.reason)
     done, already = _WORDS[sanction]
-    message = done if outcome.changed else f"Nothing changed: this account {already}."
+    noun = noun_of(reads.stored_profiles([user_id])[user_id])
+    message = done if outcome.changed else f"Nothing changed: this {noun} {already}."
     if outcome.confirmed:
         message += " It now stays so if the bulk action that did it is undone."
     return respond_with_user(user_id, outcome.changed, message, outcome.job)

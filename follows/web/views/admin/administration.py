@@ -8,7 +8,14 @@ from follows.moderation import administration
 from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.responses import respond
-from follows.web.views.admin.schemas import USER_PAGE, ActedOn, Reasoned, respond_with_user
+from follows.web.views.admin.schemas import (
+    USER_PAGE,
+    ActedOn,
+    Reasoned,
+    known,
+    noun_of,
+    respond_with_user,
+)
 
 bp = Blueprint("administration", __name__, url_prefix="/users/<user:user_id>")
 
@@ -47,7 +54,7 @@ def reset_link(caller: Caller, user_id: int, body: Reasoned) -> Response:
 @api("admin", replies={204: None, 202: schemas.Job}, form=USER_PAGE)
 def delete(caller: Caller, user_id: int, body: Reasoned) -> Response:
     """Delete an account, for good."""
-    message = "The account has been deleted."
+    message = f"The {noun_of(known(user_id))} has been deleted."
     if job := administration.delete_account(caller, user_id, body.reason):
         return schemas.respond_with_job(job, message)
     return respond(None, status=204, redirect=url_for("admin.accounts.index"), message=message)

@@ -51,6 +51,7 @@ def index(caller: Caller, query: AuditQuery) -> Response:
         context=lambda: {
             "query": query,
             "entries": entries,
+            "nobody": [typed for typed in (query.actor, query.user) if finder.names_nobody(typed)],
             "filtered": only != records.AuditFilter(),
             "people": reads.stored_profiles(schemas.named_in(entries)),
         },

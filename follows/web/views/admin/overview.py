@@ -16,6 +16,7 @@ from follows.web.api.decorator import api
 from follows.web.responses import respond
 from follows.web.views.admin import schemas
 from follows.web.views.admin.bulk import BulkAction, shaped
+from follows.webhooks import standing
 
 bp = Blueprint("overview", __name__)
 
@@ -63,6 +64,8 @@ class Overview(Struct):
     bulk_actions: list[BulkAction]
     sign_ups_open: bool
     health: health.Health
+    failing_webhooks: int
+    paused_webhooks: int
 
 
 class SignUps(Struct):
@@ -79,7 +82,7 @@ class SignUpsChange(schemas.Reasoned):
 def show(caller: Caller, query: OverviewQuery) -> Response:
     """The state of the site: 48 hours or 30 days of totals, signals, and what needs attention."""
     periods, signals, growing = trends.totals(query.span), board.current(), trends.fastest_growing()
-    latest = bulk.latest(BULK_ACTIONS_SHOWN)
+    latest, webhooks = bulk.latest(BULK_ACTIONS_SHOWN), standing.of_all()
     result = Overview(
         [Totals(as_datetime(period.start), *period[1:]) for period in periods],
         [_shaped(signal) for signal in signals],
@@ -88,6 +91,8 @@ def show(caller: Caller, query: OverviewQuery) -> Response:
         shaped(*latest),
         site.sign_ups_open(),
         health.health(),
+        sum(bool(one.failures) and not one.paused_because for one in webhooks),
+        sum(bool(one.paused_because) for one in webhooks),
     )
     targets = [i for signal in signals for i in signal.evidence.target_ids[:TARGETS_SHOWN]]
     return respond(

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from flask import Blueprint, Response, url_for
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from follows.accounts.callers import Caller
 from follows.common.english import plural
@@ -32,7 +32,7 @@ class AboutQuery(paging.PageQuery, kw_only=True):
 
 
 class Case(Struct):
-    """`reports` holds the newest 20 of the `count` about this user. `url` lists them all."""
+    """`reports` holds 20 of the `count`, from as many reporters as it can. `url` lists all."""
 
     user: schemas.ManagedUser
     count: int
@@ -59,6 +59,9 @@ class Verdict(schemas.Reasoned):
         LARGEST_ID
     )
     down_to: Annotated[ReportId, Meta(description="The oldest report that one has read.")] = 0
+    report_ids: Annotated[
+        list[ReportId], Meta(max_length=1000, description="If given, only these are closed.")
+    ] = field(default_factory=list)
 
 
 class Closed(Struct):
@@ -135,7 +138,7 @@ def portrait(caller: Caller, report_id: int) -> Response:
 @api("moderator", replies={200: Closed}, form="admin.reports.about")
 def close(caller: Caller, user_id: int, body: Verdict) -> Response:
     """Resolve or dismiss the open reports about an account."""
-    read = (body.down_to, body.up_to)
+    read = reports.Read(body.down_to, body.up_to, body.report_ids)
     closed, still_open = reports.close(caller, user_id, body.outcome, body.reason, read)
     message = f"{body.outcome.capitalize()} {plural(closed, 'report')}."
     if still_open:

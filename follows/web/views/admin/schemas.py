@@ -1,11 +1,13 @@
 """What several admin routes take or give."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from flask import Response, url_for
 from msgspec import Meta, Struct, structs
 
+from follows.accounts import things
 from follows.common.clock import as_datetime
 from follows.db import audit
 from follows.db.records import Profile
@@ -89,6 +91,16 @@ class Report(Struct):
     status: reports.Status
     created_at: datetime
     profile: ProfileAsItWas
+
+
+def noun_of(user: Profile) -> str:
+    """What a sentence calls a user: an account, or for a thing its kind, such as a book club."""
+    return "account" if user.is_person else re.sub("[-_]", " ", user.kind)
+
+
+def name_of_part(part: str, user: Profile) -> str:
+    """A thing has a description and a picture, where a person has a bio and a portrait."""
+    return part if user.is_person else things.in_words([part])
 
 
 def managed(user: Profile) -> ManagedUser:

@@ -55,13 +55,10 @@ def create(caller: Caller, body: NewThing) -> Response:
         raise Invalid(
             "kind", "invalid", "That is the kind of people. Choose another, such as topic."
         )
-    picture = _picture()
     wanted = users.NewUser(
         body.name, bio=body.bio, kind=kind, unlisted=body.unlisted, hide_lists=body.hide_lists
     )
-    thing = things.create(caller, wanted)
-    if picture:
-        thing, _ = editing.edit(caller, thing.id, editing.Edit(picture=picture))
+    thing = things.create(caller, wanted, _picture())
     url = url_for(schemas.USER_PAGE, user_id=thing.id)
     return respond(
         schemas.managed(thing),
@@ -90,8 +87,7 @@ def edit(caller: Caller, thing_id: int, body: ThingEdit) -> Response:
     if request.form.get("remove_portrait") == "true":
         wanted = wanted._replace(portrait_url="")
     after, _ = editing.edit(caller, thing_id, wanted)
-    shown = (*ThingEdit.__struct_fields__, "portrait_url", "portrait_version")
-    changed = any(getattr(before, name) != getattr(after, name) for name in shown)
+    changed = bool(things.what_changed(before, after))
     return respond(
         schemas.acted_on(after, changed),
         redirect=url_for(schemas.USER_PAGE, user_id=thing_id),
