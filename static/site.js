@@ -59,7 +59,7 @@ if (reloadsAs) history.replaceState(history.state, "", reloadsAs);
 // A refused field comes into view with its reason, also from inside a dialog.
 const refused = document.querySelector("[aria-invalid=true]");
 if (refused) {
-  refused.closest("[popover]")?.showPopover();
+  refused.closest("dialog")?.showModal();
   refused.focus({ preventScroll: true });
   refused.scrollIntoView({ block: "center" });
 }
@@ -78,9 +78,6 @@ document.addEventListener("change", ({ target: input }) => {
 });
 
 document.addEventListener("click", async (event) => {
-  for (const menu of document.querySelectorAll("details.menu[open]")) {
-    if (!menu.contains(event.target) && !event.target.closest(".dialog")) menu.open = false;
-  }
   event.target.closest(".toast.failure")?.remove();
   const copied = event.target.closest("[data-copy]")?.dataset.copy;
   if (copied) {
@@ -89,12 +86,30 @@ document.addEventListener("click", async (event) => {
   }
 });
 
+// Browsers from before 2026 may not know the commands that open and close a dialog.
+if (!("commandForElement" in HTMLButtonElement.prototype)) {
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[commandfor]");
+    const dialog = button && document.getElementById(button.getAttribute("commandfor"));
+    dialog?.[button.getAttribute("command") === "close" ? "close" : "showModal"]();
+  });
+}
+
+// A menu closes on Escape, and when the focus goes to the page behind it.
+function openMenu() {
+  return document.querySelector("dialog[open]") ? null : document.querySelector("details.menu[open]");
+}
+
+document.addEventListener("focusin", (event) => {
+  const menu = openMenu();
+  if (menu && !menu.contains(event.target)) menu.open = false;
+});
+
 document.addEventListener("keydown", (event) => {
-  const menu = document.querySelector("details.menu[open]");
-  if (event.key === "Escape" && menu && !document.querySelector(":popover-open")) {
-    menu.open = false;
-    menu.querySelector("summary").focus();
-  }
+  const menu = event.key === "Escape" && openMenu();
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
 });
 
 for (const all of document.querySelectorAll("[data-select-all]")) all.hidden = false;

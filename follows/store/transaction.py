@@ -44,6 +44,7 @@ _SAVE_COUNTERS = (
 _gathered: ContextVar[dict[int, Change] | None] = ContextVar("gathered_changes", default=None)
 # A user's id, and the version that a conditional write expects them to have.
 _expected: ContextVar[tuple[int, int] | None] = ContextVar("expected_version", default=None)
+_condition: ContextVar[Callable[["Transaction"], None] | None] = ContextVar("only_if", default=None)
 
 
 class Transaction(Connection):
@@ -143,11 +144,14 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
     @wraps(work)
     def run(*args: P.args, **kwargs: P.kwargs) -> T:
         def attempt(tx: Transaction) -> tuple[Transaction, T]:
+            if check := _condition.get():
+                check(tx)
             result = work(tx, *args, **kwargs)
             tx.flush()
             return tx, result
 
         committed, result = write_as(Transaction, attempt)
+        _condition.set(None)
         if (expected := _expected.get()) and expected[0] in committed.changed:
             # The write has begun, so its later transactions must not be refused.
             _expected.set(None)
@@ -165,6 +169,19 @@ def expecting_version(user: Profile | None) -> Iterator[None]:
         yield
     finally:
         _expected.reset(token)
+
+
+@contextmanager
+def only_if(check: Callable[[Transaction], None]) -> Iterator[None]:
+    """The block's first transaction begins with `check`, which raises if it must not go ahead.
+
+    A check that locks users must name all that the write will lock.
+    """
+    token = _condition.set(check)
+    try:
+        yield
+    finally:
+        _condition.reset(token)
 
 
 @contextmanager

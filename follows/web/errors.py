@@ -32,7 +32,7 @@ from follows.i18n import _
 from follows.settings import current_settings
 from follows.web import bodies, urls
 from follows.web.api import user_ids
-from follows.web.auth import held_forms, intent
+from follows.web.auth import csrf, held_forms, intent
 from follows.web.pages import flash
 from follows.web.request import request
 from follows.web.responses import html_response, json_response, redirect_to
@@ -108,13 +108,24 @@ def show_again(endpoint: str, path: dict[str, Any], problem: Problem) -> Respons
 
 
 def _from_a_problem(problem: Problem) -> Response:
+    if request.answer == "page" and _is_from_a_stale_page(problem) and (back := way_back("")):
+        return redirect_to(urls.as_ones_own(back), problem.message)
     if problem.code == "csrf" and request.answer == "page" and (form := _form_to_send_again()):
         return show_again(form, request.view_args or {}, problem)
     return _answer(problem, status_of(problem))
 
 
+def _is_from_a_stale_page(problem: Problem) -> bool:
+    """Whether someone else has signed in since the page was drawn, or whom it named has gone."""
+    if problem.code == "csrf":
+        return csrf.is_for_someone_else()
+    return problem.code == "user-not-found" and request.method not in ("GET", "HEAD")
+
+
 def _form_to_send_again() -> str:
-    """Never one that another site has filled in."""
+    """Never one that another site, or another user, has filled in."""
+    if csrf.is_for_someone_else():
+        return ""
     if request.headers.get("Origin", request.site_origin) != request.site_origin:
         return ""
     declared = getattr(current_app.view_functions[request.endpoint or ""], "endpoint", None)
@@ -160,10 +171,12 @@ def _answer(problem: Problem, status: int) -> Response:
     elif request.answer == "partial":
         response = html_response("_problem.html", status, problem=problem)
         response.headers.update({"HX-Retarget": "#status", "HX-Reswap": "innerHTML"})
-        if problem.code == "csrf":
-            # Only a new page has a token that works, and shows who is signed in now.
+        if problem.code == "csrf" or _is_from_a_stale_page(problem):
+            # Only a new page has a token that works, and agrees with itself.
             flash.leave(problem.message)
-            response.headers["HX-Refresh"] = "true"
+            back = way_back()
+            own = urls.as_ones_own(back) if csrf.is_for_someone_else() else back
+            response.headers.update({"HX-Refresh": "true"} if own == back else {"HX-Redirect": own})
     else:
         response = html_response(
             "problem.html", status, problem=problem, status=status, back=way_back("")
@@ -192,7 +205,7 @@ def _details(problem: Problem, status: int) -> ProblemDetails:
 
 def _to_sign_in(problem: Problem) -> Response:
     asked_for_a_page = request.answer == "page" and request.method == "GET"
-    back = urls.here_with_query() if asked_for_a_page else way_back()
+    back = urls.as_ones_own(urls.here_with_query() if asked_for_a_page else way_back())
     # A host whose login lasts leads straight back, and then there is nothing to tell.
     through_a_host = bool(current_settings().sign_in_url)
     message = problem.message if problem.code == "session-expired" and not through_a_host else ""

@@ -1,9 +1,11 @@
 """Addresses that `url_for` alone does not give. All keep to the path that the site is under."""
 
 import re
+from typing import Any
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from flask import current_app, url_for
+from werkzeug.exceptions import HTTPException
 
 from follows.accounts.typed_text import is_web_address
 from follows.db.records import Card, Profile
@@ -79,6 +81,20 @@ def way_back(otherwise: str | None = None) -> str:
     if not (path.startswith(root) and current_app.url_map.bind("").test(path[len(root) :], "GET")):
         return otherwise
     return local_path(came_from.path + (came_from.query and f"?{came_from.query}"), otherwise)
+
+
+def as_ones_own(address: str) -> str:
+    """Puts `me` in the address of a page that only its user may see, for whoever signs in next."""
+    path, mark, query = address.partition("?")
+    try:
+        endpoint, values = current_app.url_map.bind("").match(path[len(request.script_root) :])
+    except HTTPException:
+        return address
+    declared = getattr(current_app.view_functions[endpoint], "endpoint", None)
+    if not (declared and declared.access == "user"):
+        return address
+    own: dict[str, Any] = {**values, "user_id": "me"}
+    return url_for(endpoint, **own) + mark + query
 
 
 def local_path(given: str, otherwise: str | None = None) -> str:

@@ -2,6 +2,8 @@
 
 A visitor's is tied to a cookie of its own, which guards the sign-in forms. Where a host owns the
 accounts, sessions are short or absent, so a token is tied to that cookie and to the user.
+
+A token begins with the id of whoever was signed in, so every form says for whom it was drawn.
 """
 
 import hmac
@@ -20,7 +22,7 @@ def token() -> str:
     # A page asks several times.
     kept = vars(g)
     if kept.get("csrf_basis") != basis:
-        kept.update(csrf_basis=basis, csrf_token=_signature(basis))
+        kept.update(csrf_basis=basis, csrf_token=f"{_viewer()}.{_signature(basis)}")
     return str(kept["csrf_token"])
 
 
@@ -36,10 +38,28 @@ def check() -> None:
         raise Forbidden("csrf", message)
 
 
+def shown_viewer() -> str:
+    """The id of the user for whom the form was drawn. It is empty for a visitor."""
+    return given_token().rpartition(".")[0]
+
+
+def is_for_someone_else() -> bool:
+    return "." in given_token() and request.caller.user is not None and shown_viewer() != _viewer()
+
+
 def stale_page_message() -> str:
+    if is_for_someone_else():
+        return someone_else_message()
     return _(
         "This page was opened before you last signed in, so nothing was changed. Please try again."
     )
+
+
+def someone_else_message() -> str:
+    user = request.caller.user
+    # Isolated as <bdi> would, so that a right-to-left name cannot reorder the sentence.
+    name = f"\u2068{user.name}\u2069 (\u2066@{user.handle}\u2069)" if user else ""
+    return _("You are now signed in as {name}, so nothing was changed.", name=name)
 
 
 def comes_from_our_page() -> bool:
@@ -52,7 +72,7 @@ def comes_from_our_page() -> bool:
 
 def signs(*bases: str) -> bool:
     """Whether the request's token is that of one of these cookies."""
-    given = given_token()
+    given = given_token().rpartition(".")[2]
     return any(
         basis and hmac.compare_digest(given.encode(), _signature(basis).encode()) for basis in bases
     )
@@ -60,6 +80,10 @@ def signs(*bases: str) -> bool:
 
 def given_token() -> str:
     return request.headers.get("X-CSRF-Token") or request.form.get("csrf_token", "")
+
+
+def _viewer() -> str:
+    return str(request.caller.user_id) if request.caller.user else ""
 
 
 def _signed_in_basis() -> str:
