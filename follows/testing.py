@@ -17,6 +17,7 @@ from follows.accounts import keys
 from follows.db import audit
 from follows.factory import create_app
 from follows.host import Follows
+from follows.hosting import temporary
 from follows.operations import closing
 from follows.settings import Settings
 
@@ -44,7 +45,10 @@ def site(**settings: Any) -> Iterator[Site]:
     """Serves an empty site on loopback, and leaves nothing behind. Takes fields of `Settings`."""
     with ExitStack() as until_the_end:
         folder = Path(until_the_end.enter_context(tempfile.TemporaryDirectory(prefix="follows-")))
-        app = create_app(Settings(**{"data_dir": folder, "redis_url": "", **settings}))
+        chosen = Settings(**{"data_dir": folder, "redis_url": "", **settings})
+        if chosen.data_dir == folder:
+            temporary.lay_database(chosen)
+        app = create_app(chosen)
         until_the_end.callback(closing.close, app)
         with app.app_context():
             _, key = keys.create_service(audit.COMMAND_LINE, "tests")

@@ -1,7 +1,9 @@
 """Making and renaming users."""
 
 import re
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import delete, insert
 
@@ -42,6 +44,7 @@ class NewUser:
     kind: str = PERSON
     unlisted: bool = False
     url: str | None = None
+    host_fields: str | None = None
 
 
 @transactional
@@ -83,20 +86,36 @@ def add(tx: Transaction, new: NewUser, handle: Handle | None = None) -> Profile:
         handle = Handle(
             handles.derived(tx, new.name) if typed is None else handles.requested(tx, typed)
         )
-    plain, spelling = handle or (None, None)
-    columns = asdict(new) | {"handle": plain, "handle_spelling": spelling, "created_at": tx.now}
+    columns = _columns(tx, new, handle)
     if new.id is None:
-        del columns["id"]
         user_id = tx.insert(_INSERT_USER, **columns)
     else:
         user_id = _free_id(tx, new.id)
         count_on_from(tx, User, user_id)
-        tx.run(_INSERT_USER, **columns)
+        tx.run(_INSERT_USER, id=user_id, **columns)
     if new.external_id is not None:
         external_ids.take_from_deleted(tx, new.external_id)
-    _index(tx, user_id, new.name, plain)
+    _index(tx, user_id, new.name, columns["handle"])
     tx.record("user.created", user_id)
     return tx.user(user_id)
+
+
+def add_many(tx: Transaction, news: Sequence[tuple[NewUser, Handle | None]]) -> list[Profile]:
+    """Like `add`, for checked users who each have a new external id and a free handle."""
+    if not news:
+        return []
+    rows = [_columns(tx, new, handle) for new, handle in news]
+    tx.run_many(_INSERT_USER, rows)
+    owners = external_ids.owner_ids([row["external_id"] for row in rows], tx)
+    for external_id in external_ids.of_deleted(list(owners), tx):
+        external_ids.take_from_deleted(tx, external_id)
+    tx.lock(*owners.values())
+    terms = []
+    for row in rows:
+        terms += _terms(user_id := owners[row["external_id"]], row["name"], row["handle"])
+        tx.record("user.created", user_id)
+    tx.run_many(_INSERT_TERM, terms)
+    return [tx.users[owners[row["external_id"]]] for row in rows]
 
 
 def rename(
@@ -152,6 +171,16 @@ def _free_id(tx: Transaction, user_id: int) -> int:
     return user_id
 
 
+def _columns(tx: Transaction, new: NewUser, handle: Handle | None) -> dict[str, Any]:
+    plain, spelling = handle or (None, None)
+    columns = vars(new) | {"handle": plain, "handle_spelling": spelling, "created_at": tx.now}
+    del columns["id"]
+    return columns
+
+
 def _index(tx: Transaction, user_id: int, name: str, handle: str | None) -> None:
-    terms = sorted(text.search_terms(name, handle))
-    tx.run_many(_INSERT_TERM, [{"term": term, "user_id": user_id} for term in terms])
+    tx.run_many(_INSERT_TERM, _terms(user_id, name, handle))
+
+
+def _terms(user_id: int, name: str, handle: str | None) -> list[dict[str, Any]]:
+    return [{"term": term, "user_id": user_id} for term in sorted(text.search_terms(name, handle))]

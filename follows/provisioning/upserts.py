@@ -1,6 +1,7 @@
 """Keeps users in step with a host's: each call says how a user should be, and is safe to repeat."""
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from more_itertools import chunked
@@ -27,7 +28,7 @@ from follows.errors import (
 )
 from follows.graph import editing, requests
 from follows.moderation import sanctions
-from follows.provisioning import host_handles, stand_ins
+from follows.provisioning import host_handles, newcomers, stand_ins
 from follows.provisioning.wanted import Wanted, fitted
 from follows.settings import current_settings
 from follows.store import jobs, reads
@@ -108,7 +109,15 @@ def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done |
     tx.lock(*owners.values())
     sent = host_fields.sent_by_user(list(owners.values()), tx)
     results: list[Done | Problem] = []
-    for one in batch:
+    while rest := batch[len(results) :]:
+        new = list(takewhile(lambda one: one.external_id not in owners, rest))
+        if len(new) > 1 and (made := newcomers.create_leading(tx, new)):
+            for newcomer, one in made:
+                owners[one.external_id] = newcomer.id
+                sent[newcomer.id] = fields = one.host_fields_after(set())
+                results.append(Done(newcomer, "created", one.warnings, host_fields=fields))
+            continue
+        one = rest[0]
         user = tx.users.get(owners.get(one.external_id, -1))
         try:
             if user is None or user.status == "deleted":
@@ -124,26 +133,16 @@ def _store(tx: Transaction, service: Caller, batch: list[Wanted]) -> list[Done |
             results.append(refusal)
         else:
             owners[one.external_id] = user_id = done.user.id
-            if (fields := one.host_fields_after(sent.get(user_id, set()))) != sent.get(user_id):
+            fields = one.host_fields_after(sent.get(user_id, set()))
+            if fields != sent.get(user_id, fields):
                 host_fields.store(tx, user_id, fields)
-                sent[user_id] = fields
+            sent[user_id] = fields
             results.append(done._replace(host_fields=fields))
     return results
 
 
 def _create(tx: Transaction, service: Caller, wanted: Wanted) -> Done:
-    new = users.checked(
-        users.NewUser(
-            wanted.name or "",
-            wanted.handle,
-            wanted.bio or "",
-            bool(wanted.private),
-            external_id=wanted.external_id,
-            portrait_url=wanted.portrait_url,
-            kind=wanted.kind or PERSON,
-            url=wanted.url or None,
-        )
-    )
+    new = newcomers.described(wanted)
     _require_authority(service, Profile(-1, kind=new.kind, status="active"), wanted)
     wish = wanted.handle
     user = users.add(
