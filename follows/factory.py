@@ -38,6 +38,13 @@ CHORES = (
 
 def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Flask:
     """With `migrate` off, a schema that is behind is an error."""
+    app = create_app_without_routes(settings, migrate=migrate)
+    web.add_routes(app)
+    return app
+
+
+def create_app_without_routes(settings: Settings | None, *, migrate: bool = True) -> Flask:
+    """Compiling the routes takes most of the start, and a host's calls in Python need none."""
     if settings is None:
         settings = Settings.from_environment()
         settings.require_proxy_count()

@@ -66,10 +66,10 @@ class Follows(Generic[Id]):
         language: Callable[[], object] | None = None,
         id_type: Callable[[str], Id] = str,  # type: ignore[assignment]
     ) -> None:
-        self._options = Options(prefix, identify, sign_in_url, settings, language)
+        self._options = Options(prefix, identify, sign_in_url, settings, language, HostIds(id_type))
         self._mounts: dict[Flask, Mount] = {}
         self._without_flask = Installation(self._options)
-        self._front = Front(self._installation, HostIds(id_type))
+        self._front: Front[Id] = Front(self._installation, self._options.ids)
         if app is not None:
             self.init_app(app)
 

@@ -30,8 +30,8 @@ def empty(social: Follows[Any]) -> Iterator[None]:
     try:
         yield
     finally:
-        for temporary in blocks.pop().values():
-            temporary.close()
+        for made in blocks.pop().values():
+            made.close()
 
 
 class Site(NamedTuple):

@@ -13,6 +13,7 @@ from follows import i18n
 from follows.errors import SetupError, Unavailable
 from follows.hosting import configuration
 from follows.hosting.events import Subscription
+from follows.hosting.ids import HostIds
 from follows.hosting.records import Person
 from follows.hosting.site import AskTheHost, Site
 from follows.settings import Settings
@@ -35,6 +36,7 @@ class Options:
     sign_in_url: str
     settings: Settings | None
     language: Callable[[], object] | None
+    ids: HostIds[Any]
     # Each `testing.empty` block that is open adds one entry, for the sites that it has made.
     empty_sites: list[dict["Installation", Site]] = field(default_factory=list)
     subscriptions: dict[str, Subscription] = field(default_factory=dict)
@@ -96,7 +98,7 @@ class Installation:
 
         if environ.get("SCRIPT_NAME", "").endswith(self.prefix):
             whole = environ | {"PATH_INFO": environ.get("PATH_INFO") or "/"}
-            return self.site.serve(whole, start_response, ask)
+            return self._serve_as_asked(whole, start_response, ask)
         return self._serve_below_the_prefix(environ, start_response, ask)
 
     def _serve_below_the_prefix(
@@ -106,7 +108,18 @@ class Installation:
         if path is None:
             return NotFound(f"Follows is served under {self.prefix}.")(environ, start_response)
         moved = {"SCRIPT_NAME": environ.get("SCRIPT_NAME", "") + self.prefix, "PATH_INFO": path}
-        return self.site.serve(environ | moved, start_response, ask)
+        return self._serve_as_asked(environ | moved, start_response, ask)
+
+    def _serve_as_asked(
+        self, environ: WSGIEnvironment, start_response: StartResponse, ask: AskTheHost
+    ) -> Iterable[bytes]:
+        def checked() -> tuple[Person | None, str | None]:
+            person, language = ask()
+            if isinstance(person, Person):
+                self._options.ids.require_fit(person)
+            return person, language
+
+        return self.site.serve(environ, start_response, checked)
 
     def _handlers(self) -> list["Handler"]:
         subscriptions = list(self._options.subscriptions.values())

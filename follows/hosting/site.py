@@ -39,7 +39,7 @@ class Site:
     ) -> None:
         """`read_settings` gives fields of `Settings`. Without `data_dir`, the site is temporary."""
         self._read_settings, self._handlers = read_settings, handlers
-        self._is_temporary = False
+        self._is_temporary = self._has_routes = False
         self._settings: Settings | None = None
         self._app: Flask | None = None
         self._remove_folder: Callable[[], object] = lambda: None
@@ -74,9 +74,13 @@ class Site:
 
     def _create_app(self) -> Flask:
         """The handlers are stored before any thread can write, so that they miss no event."""
-        from follows.factory import create_app
+        from follows.factory import create_app_without_routes
+        from follows.hosting import temporary
 
-        app = create_app(self.settings())
+        settings = self.settings()
+        if self._is_temporary:
+            temporary.lay_database(settings)
+        app, self._has_routes = create_app_without_routes(settings), False
         dispatcher = app.extensions["follows.dispatcher"]
         dispatcher.polls_handlers = not self._is_temporary
         with app.app_context():
@@ -107,11 +111,22 @@ class Site:
         self, environ: WSGIEnvironment, start_response: StartResponse, ask: AskTheHost
     ) -> Iterable[bytes]:
         """`SCRIPT_NAME` must end in the prefix. The host is asked once, and only if need be."""
-        app = self.open()
+        app = self._open_with_routes()
         host_page.forget()
         from follows.web.auth.host import IDENTIFY
 
         return app(environ | {IDENTIFY: cache(lambda: _visit(*ask()))}, start_response)
+
+    def _open_with_routes(self) -> Flask:
+        app = self.open()
+        if not self._has_routes:
+            from follows.web.setup import add_routes
+
+            with self._alone():
+                if not self._has_routes:
+                    add_routes(app)
+                    self._has_routes = True
+        return app
 
     def language(self, wanted: str | None) -> "Language":
         languages = self.open().extensions["follows.languages"]

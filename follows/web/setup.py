@@ -61,6 +61,10 @@ class RowIdConverter(BaseConverter):
 def install(app: Flask, settings: Settings, secret_key: str) -> None:
     app.extensions["follows.secret_key"] = secret_key
     language.install(app, settings)
+
+
+def add_routes(app: Flask) -> None:
+    settings: Settings = app.extensions["follows.settings"]
     app.request_class = Request
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 365 * clock.DAY
     app.url_map.converters.update(
