@@ -59,8 +59,8 @@ def names_of(base):
 def overridden(tree, namespace):
     """The names that a file's classes define, and that a library's base class has too."""
     for node in tree.body:
-        if isinstance(node, ast.ClassDef) and inspect.isclass(ours := namespace().get(node.name)):
-            for base in ours.__mro__[1:]:
+        if isinstance(node, ast.ClassDef) and node.bases:
+            for base in namespace()[node.name].__mro__[1:]:
                 if not is_ours(base.__module__):
                     yield from names_of(base) & set(names_defined_in(node))
 
