@@ -14,7 +14,7 @@ from werkzeug.local import LocalProxy
 from follows.errors import Refused, Unavailable
 from follows.hosting import drawing, events, host_page
 from follows.hosting.events import Event, EventType
-from follows.hosting.front import Front
+from follows.hosting.front import Front, listed
 from follows.hosting.ids import HostIds, Id, text_of
 from follows.hosting.installation import Identify, Installation, Options
 from follows.hosting.mount import Mount
@@ -23,10 +23,11 @@ from follows.hosting.results import ById, Counts, Notice, Outcome, Page, Relatio
 from follows.settings import Settings
 
 if TYPE_CHECKING:
-    from follows.hosting import service
+    from follows.hosting import feeds, service
     from follows.hosting.me import Me
 else:
     # These bring in most of the package, which a host should not wait for until it uses Follows.
+    feeds = LocalProxy(lambda: import_module("follows.hosting.feeds"))
     service = LocalProxy(lambda: import_module("follows.hosting.service"))
 
     def __getattr__(name: str) -> object:
@@ -134,14 +135,18 @@ class Follows(Generic[Id]):
     def following(self, external_id: Who, *, kind: str | None = None) -> list[Id | str]: ...
     def following(self, external_id: Who, *, kind: str | None = None) -> list[Any]:
         """The ids to build this user's feed from: whom they follow, and do not mute."""
-        return list(service.walk(self._front, external_id, "following", kind=kind, muted=False))
+        return feeds.following(self._front, external_id, kind)
 
     def followers(self, external_id: Who, *, notify: bool = False) -> Iterator[Id]:
         """Ids, read a page at a time. With `notify`, of those who want to hear at once."""
-        # The iterator may be read after the app context has ended.
-        installation = self._installation()
-        front = Front(lambda: installation, self._front.ids)
-        return service.walk(front, external_id, "followers", notify=notify)
+        return service.followers(self._front.fixed(), external_id, notify)
+
+    def alerts(self, author: Who, *, topics: Iterable[Who] = ()) -> Iterator[Id]:
+        """Whom to tell of a new post, read a page at a time.
+
+        They rang the bell of the author or of one of the topics, and want the author's posts.
+        """
+        return feeds.whom_to_tell(self._front.fixed(), author, listed(topics))
 
     def on_event(self, *types: EventType, name: str | None = None) -> Callable[[Handler], Handler]:
         """Decorates a function that gets each `Event` of these types, or of all if none is named.

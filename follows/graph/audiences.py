@@ -14,7 +14,7 @@ from follows.db.models import ArchivedFollow, Bell, Follow, User
 from follows.db.parameters import number
 from follows.db.records import PERSON, Side, Window
 from follows.errors import Invalid
-from follows.graph import visibility
+from follows.graph import feeds, visibility
 from follows.graph.relations import MUTE
 from follows.store import list_queries, reads
 from follows.store.list_queries import IdPage, Query
@@ -54,6 +54,8 @@ def ids(
         raise Invalid("notify", "invalid", "Only followers can be narrowed by notify.")
     if side == "followers" and only.kind not in (None, PERSON):
         return IdPage([], 0, None, [] if viewer.sees_external_ids else None)
+    if side == "following" and not only.muted:
+        return _of_the_feed(owner.id, only.kind, window, viewer.sees_external_ids)
     page, count = _queries(side, only, window.oldest_first, viewer.sees_external_ids)
     with snapshot() as reader:
         rows = reader.rows(page, owner=owner.id, **list_queries.bounds(window))
@@ -67,6 +69,17 @@ def of_kind(user_id: Any, kind: str) -> ColumnElement[bool]:
     return planner.found(
         select(other.id).where(other.id == user_id, planner.unindexed(other.kind) == kind)
     )
+
+
+def _of_the_feed(user_id: int, kind: str | None, window: Window, external: bool) -> IdPage:
+    """The whole list is read, as it would be to count it."""
+    everyone = feeds.followed(user_id, kind)
+    cursor = list_queries.bounds(window)["cursor"]
+    if window.oldest_first:
+        rest = [row for row in reversed(everyone) if row[0] > cursor]
+    else:
+        rest = [row for row in everyone if row[0] < cursor]
+    return list_queries.as_id_page(rest[window.offset :], len(everyone), window, external)
 
 
 @lru_cache(64)

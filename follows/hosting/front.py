@@ -18,6 +18,11 @@ class Front(Generic[Id]):
     def __init__(self, installation: Callable[[], Installation], ids: HostIds[Id]) -> None:
         self.installation, self.ids = installation, ids
 
+    def fixed(self) -> "Front[Id]":
+        """For an iterator, which may be read after the host's app context has ended."""
+        installation = self.installation()
+        return Front(lambda: installation, self.ids)
+
     @contextmanager
     def call(self, *, writes: bool = False) -> Iterator["Call[Id]"]:
         """Read the host's iterables before this block, since its app context is not the host's."""

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Generic, Literal, get_args, overload
 
 from more_itertools import chunked
+from sqlalchemy import ColumnElement, SQLColumnExpression
 
 from follows.accounts import callers, write_rate
 from follows.accounts.callers import VISITOR, Actor, Caller
@@ -23,7 +24,8 @@ from follows.graph import (
     suggestions,
 )
 from follows.graph.relations import BLOCK, MUTE
-from follows.hosting import lists, people
+from follows.hosting import feeds, lists, people
+from follows.hosting.feeds import Item
 from follows.hosting.front import Call, Front, listed
 from follows.hosting.ids import Id, text_of
 from follows.hosting.lists import ListName, ListOfPeople
@@ -113,6 +115,23 @@ class Me(Generic[Id]):
                 for other, ties in relationships.with_each(viewer, user.id, some).values():
                     standing[texts[other.id]] = Relationship(*(getattr(ties, n) for n in _TIES))
             return call.by_id(whos, found, lambda text: standing.get(text, _STRANGERS))
+
+    def feed_filter(
+        self, column: SQLColumnExpression[Any], *, own: bool = False
+    ) -> ColumnElement[bool]:
+        """The condition that the column names someone whom this user follows and has not muted.
+
+        `own` adds the user. The ids are read now, so ask again for each query.
+        """
+        return feeds.condition(self._front, self._who, column, own)
+
+    def can_see(self, author: Who) -> bool:
+        """Whether this user may open the author's page, or one of their posts."""
+        return feeds.judge(self._front, self._who, [author])[0].visible
+
+    def sift(self, items: Iterable[Item], *, author: Callable[[Item], Who]) -> Iterator[Item]:
+        """The items whose authors this user may see and wants to, in order. It reads lazily."""
+        return feeds.sift(self._front.fixed(), self._who, items, author)
 
     @overload
     def page(

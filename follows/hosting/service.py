@@ -9,12 +9,12 @@ from sqlalchemy import select
 from follows.accounts.callers import Actor
 from follows.db.connection import sql
 from follows.db.models import User
-from follows.db.parameters import IDS, number
-from follows.db.records import PERSON, Side, Window
+from follows.db.parameters import number
+from follows.db.records import PERSON, Window
 from follows.errors import Invalid, NotFound, Refused, no_such_user
 from follows.graph import audiences, following, ties
 from follows.hosting import people
-from follows.hosting.front import Call, Front, listed
+from follows.hosting.front import Front, listed
 from follows.hosting.ids import Id, text_of
 from follows.hosting.records import Person, Thing, Who
 from follows.hosting.results import ById, Counts, Outcome
@@ -22,7 +22,6 @@ from follows.store import reads
 
 PAGE = 5000
 
-_THINGS = select(User.id).where(User.id.in_(IDS), User.kind != PERSON)
 _PEOPLE = (
     select(User.id, User.external_id)
     .where(User.id > number("after"), User.external_id.is_not(None), User.kind == PERSON)
@@ -104,32 +103,24 @@ def is_blocked(front: Front[Any], one: Who, other: Who) -> bool:
         return len(users) == 2 and ties.between(users[0], users[1]).blocked
 
 
-def walk(front: Front[Id], who: Who, side: Side, **only: Any) -> Iterator[Any]:
-    """The host's ids in one of a user's lists. Someone who is not there has none."""
-    audience, cursor = audiences.Audience(**only), None
+def followers(front: Front[Id], who: Who, notify: bool) -> Iterator[Id]:
+    """Someone who is not there has none."""
+    audience, cursor = audiences.Audience(notify=notify), None
     while True:
         with front.call() as call:
-            found, cursor = _id_page(call, who, side, audience, cursor)
-        yield from found
-        if cursor is None:
+            if (user := call.find([who]).get(text_of(who))) is None:
+                return
+            window = Window(PAGE, cursor)
+            try:
+                page = audiences.ids(
+                    people.HOST, user.id, "followers", window, audience, counted=False
+                )
+            except NotFound:
+                return
+        found = map(front.ids.of_person, page.external_ids or ())
+        yield from (one for one in found if one is not None)
+        if (cursor := page.next_cursor) is None:
             return
-
-
-def _id_page(
-    call: Call[Id], who: Who, side: Side, only: audiences.Audience, cursor: int | None
-) -> tuple[list[Id | str], int | None]:
-    user = call.find([who]).get(text_of(who))
-    try:
-        page = audiences.ids(
-            people.HOST, user.id if user else -1, side, Window(PAGE, cursor), only, counted=False
-        )
-    except NotFound:
-        return [], None
-    may_hold_things = side == "following" and only.kind != PERSON and not call.ids.are_text
-    things = set(sql.column(_THINGS, ids=page.ids)) if may_hold_things else set()
-    pairs = zip(page.ids, page.external_ids or (), strict=True)
-    found = (call.ids.of(text, user_id not in things) for user_id, text in pairs)
-    return [one for one in found if one is not None], page.next_cursor
 
 
 def _all_people() -> Iterator[tuple[int, str]]:

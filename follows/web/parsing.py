@@ -19,6 +19,7 @@ from follows.web.request import request
 S = TypeVar("S", bound=Struct)
 
 DEEPEST = 10
+JOINED_BY_COMMAS = ("ids", "topics")
 # This stands in for any larger number, so that 1e999999 is never worked out.
 _HUGE = 10**30
 
@@ -77,7 +78,8 @@ def _from_strings(shape: type[S], given: MultiDict[str, str]) -> S:
             continue
         if _is_list(info):
             # Repeating the parameter keeps a comma inside an external id.
-            parts = texts[0].split(",") if len(texts) == 1 and field.name == "ids" else texts
+            is_joined = len(texts) == 1 and field.name in JOINED_BY_COMMAS
+            parts = texts[0].split(",") if is_joined else texts
             values[field.encode_name] = [part.strip() for part in parts if part.strip()]
         elif texts[-1] or _is_free_text(info):
             # The last wins: a ticked box follows the hidden field that stands for an unticked one.

@@ -21,6 +21,7 @@ from follows.web.views import (
     docs,
     embed,
     events,
+    feeds,
     follows,
     home,
     jobs,
@@ -43,7 +44,7 @@ from follows.web.views import (
 
 # /docs lists the routes in this order.
 _VIEWS = (
-    users, follows, lists, relationships, batches, people, upserts, delegation, requests,
+    users, follows, lists, feeds, relationships, batches, people, upserts, delegation, requests,
     suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
     languages, suspended, embed, admin, operations, docs,
 )  # fmt: skip

@@ -92,6 +92,8 @@ ROWS = [
     Row("POST /users/1/follow", SELF, 201, {"followee_id": 3}),
     Row("PATCH /users/1/follow/7", SELF, 200, {"notify": True}),
     Row("GET /users/1/followers/ids?notify=true", SERVICE),
+    Row("GET /users/1/alerts", SERVICE),
+    Row("GET /visible?ids=1&reader=2", SERVICE),
     Row("POST /users", SERVICE | ADMINS, 201, {"name": "Chess", "kind": "topic"}),
     Row("DELETE /users/1/follow/7", SELF, 204),
     Row("DELETE /users/1/followers/2", SELF, 204),

@@ -67,6 +67,7 @@ class Bell(Base):
     __table_args__ = table(
         UniqueConstraint("follower_id", "followee_id"),
         Index("ix_bells_rung", "followee_id", "id", "follower_id"),
+        Index("ix_bells_ringers", "followee_id", "follower_id"),
         numbered=False,
     )
 

@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct, inspect
 
+from follows.web.parsing import JOINED_BY_COMMAS
+
 Json = dict[str, Any]
 Shape = type[Struct]
 
@@ -42,9 +44,8 @@ def query_parameters(query: Shape) -> list[Json]:
         options = [option for option in field.pop("anyOf", [{}]) if option != NULL]
         field = (options[0] if len(options) == 1 else {"anyOf": options}) | field
         parameter = {"name": name, "in": "query", "required": name in schema["required"]}
-        parameters.append(
-            parameter | {"schema": field} | ({"explode": False} if name == "ids" else {})
-        )
+        style = {"explode": False} if name in JOINED_BY_COMMAS else {}
+        parameters.append(parameter | {"schema": field} | style)
     return parameters
 
 

@@ -37,6 +37,7 @@ BODIES: dict[str, Json] = {
 QUERIES = {
     "people.index": "q=ali",
     "relationships.index": "ids=2,3",
+    "feeds.visible": "ids=2,3&reader=1",
     "embed.buttons": "user=2&user=@carol",
     "events.index": "after=0",
     "reports.form": "user_id=2",

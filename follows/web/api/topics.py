@@ -48,7 +48,7 @@ TOPICS = (
         "feeds",
         "Build feeds and notices",
         "Whose posts to show a user, and whom to tell about a post.",
-        "lists.* follows.set_bell home.activity home.mark_read home.follower_history",
+        "feeds.* lists.* follows.set_bell home.activity home.mark_read home.follower_history",
     ),
     Topic(
         "events",
