@@ -32,9 +32,16 @@ def names_defined_in(tree):
                 yield name
 
 
+def our_files_imported_by(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and is_ours(node.module or ""):
+            for path in CHECKOUT.glob(node.module.replace(".", "/") + ".py"):
+                yield ast.parse(path.read_text())
+
+
 def imported_or_reached(tree):
-    """The private names that a file uses, and has not defined."""
-    own = set(names_defined_in(tree))
+    """The names that a file uses, apart from its own and those of our files that it imports."""
+    own = {name for one in (tree, *our_files_imported_by(tree)) for name in names_defined_in(one)}
     for node in ast.walk(tree):
         match node:
             case ast.Import(names):
