@@ -7,10 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+import click
 from flask import Flask, current_app, has_app_context
 from markupsafe import Markup
 from werkzeug.local import LocalProxy
 
+from follows.cli import mounted
 from follows.errors import Refused, Unavailable
 from follows.hosting import drawing, events, host_page
 from follows.hosting.events import Event, EventType
@@ -90,6 +92,11 @@ class Follows(Generic[Id]):
     def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         """Serves the pages, signed in as the `Person` in `environ["follows.person"]`."""
         return self._installation().wsgi_app(environ, start_response)
+
+    @property
+    def cli(self) -> click.Group:
+        """The commands on this site, for a host that has no `flask follows`."""
+        return mounted.commands(lambda: self._installation().site.settings())
 
     def user(self, who: Person | HostId | None) -> "Me[Id]":
         """One user, who sees and may do just what they would on the pages. None is a visitor."""
