@@ -82,14 +82,16 @@ def create_bare_app(settings: Settings) -> Flask:
     )
     app.config["SQLALCHEMY_DATABASE_URI"] = url
     try:
-        app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(url)
+        app.config["SQLALCHEMY_ENGINE_OPTIONS"] = engines.engine_options(
+            url, settings.database_schema
+        )
         db.init_app(app)
     except (TypeError, ValueError) as error:
         raise engines.refused_option(error) from error
     Migrate(app, db, directory=str(bundled("migrations")))
     app.extensions["follows.settings"] = settings
     with app.app_context():
-        app.extensions["follows.database"] = Database(db.engine)
+        app.extensions["follows.database"] = Database(db.engine, settings.database_schema)
     return app
 
 

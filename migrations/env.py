@@ -1,10 +1,12 @@
+from contextlib import nullcontext
 from inspect import signature
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import context, op
 
-from follows.db import dialects, schema
+from follows.db import dialects, own_schema, schema
+from follows.db.connection import current_database
 from follows.db.models import Base, db
 from follows.db.servers import grants
 
@@ -41,14 +43,22 @@ if "if_exists" not in signature(op.drop_table).parameters:
     for migration in context.script.walk_revisions():
         vars(migration.module)["op"] = OpForOlderAlembic()
 
+schema_name = current_database().schema
+
 if context.is_offline_mode():
     context.configure(url=db.engine.url, target_metadata=Base.metadata, literal_binds=True)
-    context.run_migrations()
+    with context.begin_transaction() if schema_name else nullcontext():
+        if schema_name:
+            context.execute(f'CREATE SCHEMA IF NOT EXISTS "{schema_name}"')
+            context.execute(own_schema.search_path(schema_name))
+        context.run_migrations()
 else:
     with db.engine.connect() as connection:
         try:
             for statement in BEGIN.get(connection.dialect.name, []):
                 connection.exec_driver_sql(statement)
+            if schema_name:
+                connection.exec_driver_sql(own_schema.search_path(schema_name))
             context.configure(
                 connection=connection, target_metadata=Base.metadata, render_as_batch=True
             )

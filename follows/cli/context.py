@@ -38,7 +38,9 @@ def opened_site(if_missing: Literal["refuse", "create", "pretend"] = "refuse") -
             if if_missing == "refuse":
                 raise _no_site(settings)
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="follows-")))
-            settings = replace(settings, data_dir=folder, database_url="", redis_url="")
+            settings = replace(
+                settings, data_dir=folder, database_url="", database_schema="", redis_url=""
+            )
             # It would say that it has created a database.
             with redirect_stderr(StringIO()):
                 create_app(settings)
@@ -61,6 +63,7 @@ def has_site(settings: Settings) -> bool:
 
 def _no_site(settings: Settings) -> SetupError:
     where = engines.describe(engines.database_url(settings))
+    where += settings.database_schema and f", schema {settings.database_schema}"
     return SetupError(
         f"There is no site in the database ({where}), so nothing was done. Check the current "
         "folder, FOLLOWS_DATA_DIR and DATABASE_URL."

@@ -17,7 +17,7 @@ from sqlalchemy import Executable
 from sqlalchemy.exc import DBAPIError
 
 from follows.common.logs import root_cause
-from follows.db import dialects, faults
+from follows.db import dialects, faults, own_schema
 from follows.db.database import Database
 from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused, database_busy
 from follows.db.sqlite.writer_queue import QueueStuck
@@ -60,6 +60,7 @@ class Connection(Reader):
         self.database = database
         self.dialect = database.dialect
         self._grace_seconds = 0
+        self._in_transaction = False
         self._process = os.getpid()
         self._borrow()
 
@@ -104,6 +105,9 @@ class Connection(Reader):
 
     def execute(self, text: str, params: Mapping[str, Any] | None = None) -> Sequence[Row]:
         """Runs SQL that is written for one kind of database, in its driver's parameter style."""
+        if self.database.schema and not self._in_transaction:
+            with self.transaction():
+                return self.execute(text, params)
         run, options = self._connection.exec_driver_sql, {"no_parameters": not params}
         return self._call(lambda: _rows_of(run(text, params, options)))
 
@@ -121,6 +125,7 @@ class Connection(Reader):
     @contextmanager
     def transaction(self, *, read_only: bool = False, long: bool = False) -> Iterator[None]:
         """A `long` one has no time limits. On MySQL they stay off, so discard the connection."""
+        self._in_transaction = True
         try:
             try:
                 self._begin(read_only)
@@ -138,12 +143,15 @@ class Connection(Reader):
         except BaseException:
             self._roll_back()
             raise
+        finally:
+            self._in_transaction = False
 
     def _begin(self, read_only: bool) -> None:
         """The drivers are in autocommit mode, so that a lone read is one round trip."""
         begin = dialects.BEGIN_SNAPSHOT if read_only else dialects.BEGIN_WRITE
         for statement in begin[self._session.kind if self._session else self.dialect]:
-            self.execute(statement)
+            schema = self.database.schema
+            self.execute(f"{statement}; {own_schema.search_path(schema)}" if schema else statement)
 
     def _commit(self) -> None:
         try:

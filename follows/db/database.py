@@ -21,7 +21,9 @@ REFUSAL_SECONDS = 5
 
 
 class Database:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, schema: str = "") -> None:
+        # FOLLOWS_DATABASE_SCHEMA. `own_schema` says how statements keep to it.
+        self.schema = schema
         self.dialect = engine.dialect.name
         self.driver: Any = engine.dialect.loaded_dbapi
         self.outage = Outage("The database")

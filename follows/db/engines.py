@@ -82,7 +82,7 @@ def describe(url: URL) -> str:
     return text.replace(f"[{url.host}]", url.host or "") if cluster_nodes(url) else text
 
 
-def engine_options(url: URL) -> dict[str, Any]:
+def engine_options(url: URL, schema: str = "") -> dict[str, Any]:
     """Refuses a URL whose driver is not installed."""
     options: dict[str, Any] = {
         # A lone read is then one round trip. Transactions say BEGIN themselves.
@@ -94,6 +94,13 @@ def engine_options(url: URL) -> dict[str, Any]:
         "pool_timeout": LOCK_WAIT_SECONDS,
         "hide_parameters": True,
     }
+    if schema and url.get_backend_name() != "postgresql":
+        raise SetupError(
+            f"FOLLOWS_DATABASE_SCHEMA works only on PostgreSQL, and not here ({describe(url)}). "
+            "Name a PostgreSQL database in FOLLOWS_DATABASE_URL, or unset the schema."
+        )
+    if schema:
+        options["execution_options"] = {"schema_translate_map": {None: schema}}
     if sqlite_path(url):
         return options | {
             # Each connection has a cache of pages, and the one that was used last is the warmest.

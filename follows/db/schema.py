@@ -9,10 +9,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from alembic import command
 from alembic.script import ScriptDirectory
 from flask import current_app
-from sqlalchemy import String, column, inspect, select, table, text
+from sqlalchemy import Column, MetaData, String, Table, inspect, select, text
+from sqlalchemy.exc import DBAPIError
 
 from follows.common.logs import first_line, root_cause
-from follows.db import engines, faults
+from follows.db import engines, faults, own_schema
 from follows.db.connection import Connection, current_database, sql
 from follows.db.faults import ReadOnly
 from follows.db.models import Base
@@ -29,7 +30,7 @@ _TRY_LOCK = {
     # A transaction's lock, since one of the session would stay behind in a pooler.
     "postgresql": f"SELECT pg_try_advisory_xact_lock({int.from_bytes(b'follows')})",
 }
-_REVISION = select(column("version_num", String)).select_from(table("alembic_version"))
+_REVISION = select(Table("alembic_version", MetaData(), Column("version_num", String)))
 _SQLITE_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 _OF_EXTENSIONS = text(
     "SELECT relname FROM pg_class JOIN pg_depend ON objid = pg_class.oid"
@@ -58,17 +59,19 @@ def ensure_current(*, migrate: bool) -> None:
 
 @contextmanager
 def locked(*, create: bool) -> Iterator[None]:
-    """Holds the migration lock. With `create`, a missing SQLite file is made."""
+    """Holds the migration lock. With `create`, a missing SQLite file or schema is made."""
     with ExitStack() as held:
         try:
             _require_sqlite_file(create)
             held.enter_context(_migration_lock())
+            if create and (database := current_database()).schema:
+                own_schema.create_if_missing(database.engine, database.schema)
         except TimeoutError:
             raise SetupError(
                 f"Another process has held the migration lock of the database ({_where()}) for "
                 f"{LOCK_WAIT_SECONDS} s. Let it finish, or end it if it is stuck."
             ) from None
-        except (Unavailable, OSError) as error:
+        except (Unavailable, OSError, DBAPIError) as error:
             raise _cannot_open(root_cause(error)) from error
         except (TypeError, ValueError) as error:
             raise engines.refused_option(error) from error
@@ -83,12 +86,12 @@ def known_revisions() -> list[str]:
 
 def migratable_revision() -> str | None:
     """Returns None for an empty database. Refuses one that is another program's, or too new."""
-    tables = inspect(current_database().engine).get_table_names()
+    database = current_database()
+    tables = inspect(database.engine).get_table_names(database.schema or None)
     revision: str | None = sql.scalar(_REVISION) if "alembic_version" in tables else None
-    if revision is not None:
-        refuse_unknown(revision, f"The database ({_where()})")
     # Another program's migrations may be numbered as ours are.
     if revision is not None and "log_state" in tables:
+        refuse_unknown(revision, f"The database ({_where()})")
         return revision
     others = set(tables) - _tables_of_extensions() - (set() if revision else {"alembic_version"})
     _refuse_any(others)
@@ -97,9 +100,11 @@ def migratable_revision() -> str | None:
 
 def _refuse_any(others: set[str]) -> None:
     if taken := sorted(others, reverse=True):
+        on_postgresql = current_database().dialect == "postgresql"
+        or_a_schema = " or a FOLLOWS_DATABASE_SCHEMA of its own" if on_postgresql else ""
         raise SetupError(
             f"The database ({_where()}) already has a table named {taken[0]}. Give Follows an "
-            "empty database, and bring existing data in with: follows import"
+            f"empty database{or_a_schema}, and bring existing data in with: follows import"
         )
     _require_utf8()
 
@@ -144,7 +149,10 @@ def report_upgrade(earlier_revision: str | None) -> None:
 
 
 def _where() -> str:
-    return engines.describe(current_database().engine.url)
+    database = current_database()
+    return engines.describe(database.engine.url) + (
+        database.schema and f", schema {database.schema}"
+    )
 
 
 def _cannot_open(cause: BaseException) -> SetupError:

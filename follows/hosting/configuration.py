@@ -13,7 +13,6 @@ from follows.settings import VARIABLES, Settings
 PLACES = (
     "FOLLOWS_DATA_DIR",
     "FOLLOWS_DATABASE_URL",
-    "FOLLOWS_DATABASE_SCHEMA",
     "FOLLOWS_REDIS_URL",
 )
 
@@ -40,6 +39,7 @@ def for_tests(found: dict[str, str], real: Mapping[str, str]) -> dict[str, str]:
 def for_a_second_site(found: dict[str, str], folder_name: str) -> dict[str, str]:
     """The places are the first site's. This one gets a folder inside that site's."""
     own = {name: value for name, value in found.items() if name not in PLACES}
+    own.pop("FOLLOWS_DATABASE_SCHEMA", None)
     if first := found.get("FOLLOWS_DATA_DIR", "").strip():
         own["FOLLOWS_DATA_DIR"] = str(Path(first, folder_name))
     return own

@@ -61,6 +61,9 @@ class Site:
                 if self._is_temporary:
                     chosen["data_dir"] = folder = Path(tempfile.mkdtemp(prefix="follows-"))
                     self._remove_folder = weakref.finalize(self, shutil.rmtree, folder, True)
+                if self._is_temporary and not chosen.get("database_url"):
+                    # It is the real database's, and this site is on SQLite.
+                    chosen.pop("database_schema", None)
                 self._settings = Settings(**chosen)
             return self._settings
 
