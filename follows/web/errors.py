@@ -211,8 +211,8 @@ def _to_sign_in(problem: Problem) -> Response:
     message = problem.message if problem.code == "session-expired" and not through_a_host else ""
     followee = request.form.get("followee_id", "")
     if request.endpoint == "follows.follow" and followee.isdecimal():
-        intent.remember(user_ids.resolve(followee))
-        back = local_path(request.values.get("next", ""), back)
+        onward = local_path(request.values.get("next", ""), back)
+        back = intent.remember(user_ids.resolve(followee, "followee_id"), onward)
     elif request.method not in ("GET", "HEAD") and through_a_host:
         held_forms.hold(back)
     elif request.method not in ("GET", "HEAD"):

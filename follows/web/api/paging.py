@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from typing import Annotated, Literal
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from msgspec import Meta, Struct
 
@@ -116,7 +116,8 @@ def next_url(cursor: int | str | None, path: str = "") -> str:
     """
     if cursor is None:
         return ""
-    given = () if path else request.args.items(multi=True)
+    path, query = urlsplit(path).path, urlsplit(path).query
+    given = parse_qsl(query) if path else request.args.items(multi=True)
     kept = [(name, value) for name, value in given if name not in PLACES]
     return f"{path or urls.here()}?{urlencode([*kept, ('cursor', cursor)])}"
 

@@ -65,17 +65,19 @@ def admit() -> Response | None:
         user_ids.resolve_in_path(request.view_args)
     if settings.sign_in_url:
         host.refuse_its_business()
-    return _go_on_after_the_hosts_sign_in() if settings.sign_in_url else None
+    return _go_on_after_signing_in()
 
 
-def _go_on_after_the_hosts_sign_in() -> Response | None:
-    """On whichever page comes first, as a host may not lead back to where it was asked to."""
-    opens_a_page = request.method == "GET" and request.answer == "page"
-    if not (opens_a_page and request.caller.user) or request.blueprint == "sessions":
+def _go_on_after_signing_in() -> Response | None:
+    """Finishes what was pressed or sent before the way through a host's login."""
+    if request.method != "GET" or request.answer != "page" or request.blueprint == "sessions":
         return None
-    if current_settings().mounted and cookies.read("intent"):
-        return redirect_to(urls.here_with_query(), intent.carry_out(request.caller))
-    return held_forms.send_again()
+    if intent.PARAMETER in request.args:
+        plain, message = intent.carry_out(address := urls.here_with_query())
+        if plain != address:
+            return redirect_to(urls.local_path(plain), message)
+    has_come_back = current_settings().sign_in_url and request.caller.user
+    return held_forms.send_again() if has_come_back else None
 
 
 def _are_the_hosts(credentials: str | None) -> bool:

@@ -1,11 +1,15 @@
 """The reply to a follow button, or to anything else that changes how two people stand."""
 
 from collections.abc import Callable
+from typing import cast, get_args
+from urllib.parse import parse_qsl, urlsplit
 
 from flask import Response, url_for
 
+from follows.accounts.callers import Actor
 from follows.db.records import SIDES
 from follows.errors import NotFound
+from follows.graph import shown
 from follows.store import reads
 from follows.web.pages import context, news, relation_words
 from follows.web.request import request
@@ -32,7 +36,7 @@ def respond_with(result: object, status: int, other_id: int, outcome: str) -> Re
             redirect=back,
             message=message,
             partial="profiles/_changed.html",
-            context=lambda: context.profile_from_the_top(other_id, tab),
+            context=lambda: context.profile_from_the_top(other_id, tab, _kind_in(back)),
         )
     if tab:
         # The profile on the page has gone since it was opened.
@@ -44,6 +48,19 @@ def respond_with(result: object, status: int, other_id: int, outcome: str) -> Re
     return respond(
         result, redirect=back, message=message, partial="follows/_changed.html", context=values
     )
+
+
+def _kind_in(address: str) -> str | None:
+    """The filter of the page that was pressed on. It is the only one that others' lists have."""
+    return dict(parse_qsl(urlsplit(address).query)).get("kind")
+
+
+def as_shown(actor: Actor, other_id: int, verb: Callable[[], str]) -> str:
+    """Runs the verb, unless the button sent a state as `shown` and that no longer holds."""
+    state = request.args.get("shown")
+    if request.answer == "json" or state not in get_args(shown.State):
+        return verb()
+    return shown.if_still(cast(shown.State, state), actor, other_id, verb)
 
 
 def outcome_of(verb: Callable[[], str | None], done: str = "", *, missing: str) -> str:

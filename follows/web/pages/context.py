@@ -1,13 +1,17 @@
 """What pages show beyond their JSON twins: how the viewer stands to each person on them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Literal
+from urllib.parse import urlencode
 
 from flask import url_for
 from msgspec import Struct
 
-from follows.db.records import Card, Page, Profile, Side, Window
-from follows.graph import lists, ties, visibility
+from follows.accounts import things
+from follows.db.records import PERSON, Card, Page, Profile, Side, Window
+from follows.errors import Forbidden
+from follows.graph import lists, shown, ties, visibility
 from follows.graph.suggestions import Suggestion
 from follows.graph.ties import Ties
 from follows.store import reads
@@ -27,6 +31,10 @@ class Row(Struct, gc=False):
     card: Card
     ties: Ties
     viewer: Viewer
+
+    @property
+    def state(self) -> shown.State:
+        return shown.state_of(self.card, self.ties)
 
 
 class ProfileList(Struct):
@@ -72,13 +80,21 @@ def profile(
     owner: Profile, side: Side, page: Page, path: str = "", only: lists.Filter | None = None
 ) -> Context:
     """A whole profile, whose head also names the followers whom the viewer follows."""
-    shown = profile_list(owner, side, page, path, only)
+    values = profile_list(owner, side, page, path, only)
     viewer, known = request.caller.user, None
-    if viewer and viewer.id != owner.id and shown["listed"].page:
+    if viewer and viewer.id != owner.id and values["listed"].page:
         known = lists.known_followers(viewer, owner, Window(limit=2))
-    return shown | {"known": known}
+    return values | {"known": known}
 
 
-def profile_from_the_top(user_id: int, side: Side) -> Context:
-    owner, page = reads.page(user_id, side, Window(paging.ROWS_ON_A_PAGE))
-    return profile(owner, side, page, url_for("lists.people", user_id=user_id, side=side))
+def profile_from_the_top(user_id: int, side: Side, kind: str | None = None) -> Context:
+    window = Window(paging.ROWS_ON_A_PAGE)
+    path = url_for("lists.people", user_id=user_id, side=side)
+    if kind and kind in (PERSON, *things.kinds()):
+        # A press can take away the reader's right to see the list.
+        with suppress(Forbidden):
+            only = lists.Filter(kind=kind)
+            owner, page = lists.page(request.caller, user_id, side, window, only)
+            return profile(owner, side, page, f"{path}?{urlencode({'kind': kind})}", only)
+    owner, page = reads.page(user_id, side, window)
+    return profile(owner, side, page, path)

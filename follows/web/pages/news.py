@@ -16,6 +16,7 @@ _SENTENCES = {
     "was-accepted": translatable("Your request was accepted, so you follow {name}."),
     "not-requested": translatable("Your request to {name} was no longer waiting."),
     "not-following": translatable("You were not following {name}."),
+    "now-private": translatable("{name} is private now, so nothing was changed. Please try again."),
     "removed": translatable("{name} no longer follows you."),
     "not-followed": translatable("{name} was not following you."),
     "bell-on": translatable("You will hear at once from {name}."),

@@ -4,7 +4,7 @@ from flask import Blueprint, Response
 from msgspec import UNSET, Meta, Struct
 
 from follows.accounts.callers import Actor
-from follows.graph import batches, following, ties
+from follows.graph import following
 from follows.web.api import user_ids
 from follows.web.api.decorator import api
 from follows.web.api.user_ids import ExternalIdBeside, UserRef
@@ -12,7 +12,7 @@ from follows.web.pages import buttons
 
 bp = Blueprint("follows", __name__)
 
-STATUSES: dict[batches.Outcome, int] = {
+STATUSES: dict[str, int] = {
     "followed": 201,
     "already-following": 200,
     "requested": 202,
@@ -67,8 +67,10 @@ def follow(actor: Actor, body: NewFollow) -> Response:
     201 the first time and 200 on a repeat. To a private account it is 202: a request.
     """
     followee_id = user_ids.resolve(body.followee_id, "followee_id")
-    outcome = following.follow(actor, followee_id, body.notify)
-    status = STATUSES[outcome]
+    outcome = buttons.as_shown(
+        actor, followee_id, lambda: following.follow(actor, followee_id, body.notify)
+    )
+    status = STATUSES.get(outcome, 200)
     return buttons.respond_with(
         Followed(status != 202, status == 202, actor.id, followee_id), status, followee_id, outcome
     )
@@ -97,10 +99,10 @@ def unfollow(actor: Actor, followee_id: int, query: UnfollowQuery) -> Response:
     404 with the code `not-following` if there was neither, or with `only`, `no-request`.
     """
     verb = following.withdraw if query.only else following.unfollow
-    missing = "not-requested" if query.only else "not-following"
-    outcome = buttons.outcome_of(lambda: verb(actor, followee_id), missing=missing)
-    if outcome == "not-requested" and ties.between(actor.id, followee_id).following:
-        outcome = "was-accepted"
+    outcome = buttons.outcome_of(
+        lambda: buttons.as_shown(actor, followee_id, lambda: verb(actor, followee_id)),
+        missing="not-requested" if query.only else "not-following",
+    )
     return buttons.respond_with(None, 204, followee_id, outcome)
 
 

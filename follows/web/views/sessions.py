@@ -81,7 +81,7 @@ def sign_up_form() -> Response:
     return respond(
         Form(csrf.token()),
         page="sessions/sign_up.html",
-        context=lambda: {"open": site.sign_ups_open()},
+        context=lambda: {"open": site.sign_ups_open(), "onward_page": _onward()},
     )
 
 
@@ -91,8 +91,8 @@ def sign_up_form() -> Response:
 )
 def sign_up(body: SignUp) -> Response:
     """Make an account with a password, and sign in."""
-    if request.answer == "page" and request.caller.user and not csrf.signs(request.session_token):
-        # A reload sends the visitor's form again.
+    if request.answer == "page" and request.caller.user:
+        # A reload sends the visitor's form again, and so does a second tab.
         message = _(
             "You are signed in already, so no new account was made. "
             "If you missed your recovery code, make a new one here."
@@ -108,7 +108,7 @@ def sign_up(body: SignUp) -> Response:
 def sign_in_form() -> Response:
     """Begin to sign in. Where a host owns the accounts, a browser is sent on to its page."""
     if current_settings().sign_in_url and request.answer != "json":
-        return _to_the_host(local_path(request.args.get("next", "")))
+        return _to_the_host(_onward())
     cast = reads.profiles(DEMO_USER_IDS) if current_settings().demo else {}
     return respond(
         Form(csrf.token()),
@@ -214,6 +214,10 @@ def sign_out() -> Response:
     )
 
 
+def _onward() -> str:
+    return local_path(request.values.get("next", ""))
+
+
 def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Response:
     if request.session_token:
         sessions.end(request.session_token)
@@ -226,8 +230,7 @@ def _enter(signed_in: SignedIn, status: int = 200, typed_handle: str = "") -> Re
         signed_in.session,
     )
     result = Session(schemas.user(signed_in.user), csrf.token(), signed_in.recovery_code or UNSET)
-    onward = local_path(request.values.get("next", ""))
-    news = [intent.carry_out(request.caller)]
+    onward, *news = intent.carry_out(_onward())
     if typed_handle and handles.owner_id(typed_handle) != signed_in.user.id:
         news.append(_of_an_old_handle(typed_handle, f"@{signed_in.user.handle}"))
     if any(news):

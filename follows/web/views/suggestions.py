@@ -12,7 +12,7 @@ from follows.web.api import schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery, wrong_cursor
 from follows.web.auth import cookies
-from follows.web.pages import context, news
+from follows.web.pages import buttons, context, news
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.urls import way_back
@@ -69,8 +69,14 @@ def index(actor: Actor, query: SuggestionsQuery) -> Response:
 @api("user", replies={204: None})
 def dismiss(actor: Actor, other_id: int) -> Response:
     """Do not suggest this person again. To unfollow someone does the same."""
-    suggestions.dismiss(actor, other_id)
-    return _changed(other_id, "dismissed", url_for(".restore", user_id=actor.id, other_id=other_id))
+
+    def verb() -> str:
+        suggestions.dismiss(actor, other_id)
+        return "dismissed"
+
+    outcome = buttons.as_shown(actor, other_id, verb)
+    undo = url_for(".restore", user_id=actor.id, other_id=other_id)
+    return _changed(other_id, outcome, undo if outcome == "dismissed" else "")
 
 
 @bp.put("/users/<user:user_id>/suggestions/<user:other_id>")
