@@ -157,7 +157,7 @@ def test_an_expired_session_sends_htmx_to_sign_in_and_back(site, alice, bob, pas
 
     reply = browser.press(button, {**HTMX, "HX-Current-URL": "http://localhost/@bob"})
 
-    assert reply.headers["HX-Redirect"] == "/sign-in?next=/@bob"
+    assert reply.headers["HX-Redirect"].startswith("/sign-in?next=/@bob?pressed%3D")
 
 
 def test_one_click_sign_in_is_for_the_demo_alone(site, alice):

@@ -2,6 +2,7 @@ import logging
 import threading
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 import requests
@@ -114,7 +115,10 @@ def test_someone_suspended_reads_as_a_visitor_and_is_not_sent_round_in_circles(h
     assert "This account is suspended" in page.text
 
 
-def test_a_follow_pressed_as_a_visitor_is_made_after_the_hosts_sign_in(make_host):
+@pytest.mark.parametrize("way", ["straight back", "another way", "an hour later"])
+def test_a_visitors_follow_is_made_at_once_after_the_hosts_sign_in_or_never(
+    make_host, pass_time, way
+):
     host = make_host({"FOLLOWS_MEMBERS_ONLY": False})
     host.social.put(host.people["7"])
     browser = host.browser()
@@ -126,12 +130,16 @@ def test_a_follow_pressed_as_a_visitor_is_made_after_the_hosts_sign_in(make_host
     pressed = browser.client.post(
         page.select_one(".follow button")["formaction"], data=fields, headers=HTML, buffered=True
     )
-    assert browser.get(pressed.location, headers=HTML).location == "/login?next=/social/%40ivy"
+    login, _, onward = browser.get(pressed.location, headers=HTML).location.partition("?next=")
+    pass_time(3600 * (way == "an hour later"))
     browser.get("/as/8")
-    page = browser.get("/social/@ivy", headers=HTML, follow_redirects=True)
+    onward = "/social/@ivy" if way == "another way" else unquote(onward)
+    page = browser.get(onward, headers=HTML, follow_redirects=True)
 
-    assert host.social.following("8") == ["7"]
-    assert "Ivy" in BeautifulSoup(page.text, "html.parser").select_one("#status").text
+    said = {"straight back": "You follow", "another way": "", "an hour later": "press it again"}
+    assert (login, page.request.query_string) == ("/login", b"")
+    assert host.social.following("8") == ["7"] * (way == "straight back")
+    assert said[way] in BeautifulSoup(page.text, "html.parser").select_one("#status").text
 
 
 def test_two_copies_in_one_app_share_nothing(host):
