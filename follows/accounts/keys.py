@@ -125,6 +125,10 @@ def owned_by(user_id: int | None) -> list[Key]:
     ]
 
 
+def checked_name(name: str) -> str:
+    return typed_text.required_line("name", name, 100)
+
+
 def save_last_uses() -> None:
     """Stores when keys were last used. A worker does it, so that no read waits for a write."""
     uses = _last_uses()
@@ -139,7 +143,7 @@ def _create(
     stored_scopes: str | None = None,
     external_ids: bool = False,
 ) -> tuple[Key, str]:
-    name = typed_text.required_line("name", name, 100)
+    name = checked_name(name)
     secret = new_secret("fs_" if user_id is None else "fp_")
     key_id = tx.insert(
         insert(ApiKey),

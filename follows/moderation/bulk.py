@@ -11,17 +11,20 @@ from sqlalchemy import func, insert, select, update
 
 from follows.accounts import callers, typed_text
 from follows.accounts.callers import Caller
+from follows.accounts.tokens import digest
 from follows.db import audit
 from follows.db.connection import Reader, sql
 from follows.db.models import ArchivedFollow, BulkAction, BulkMember, User
 from follows.db.parameters import number
+from follows.db.planner import unindexed
 from follows.db.records import RANK, Profile
 from follows.errors import Conflict, Forbidden, Invalid, NotFound
 from follows.moderation import bulk_jobs, finder, reasons, sanctions
 from follows.moderation.bulk_outcomes import FATES, IN_FORCE, LEFT_OUT, Fate
 from follows.moderation.sanctions import Sanction
+from follows.moderation.signals.findings import is_person
 from follows.store import jobs, reads
-from follows.store.transaction import Transaction, transactional
+from follows.store.transaction import Transaction, only_if, transactional
 
 MOST_MEMBERS = 100_000
 READ_AT_ONCE = 512
@@ -92,24 +95,44 @@ def _store_preview(
 @transactional
 def amend(
     tx: Transaction, bulk_id: int, spare: Sequence[int], put_back: Sequence[int], draft: str | None
-) -> tuple[int, int]:
-    """Returns how many were spared and how many put back. `draft` is the reason as typed so far."""
+) -> None:
+    """Spares members, and puts others back. `draft` is a reason, which the page will offer."""
     _lock(tx, bulk_id, "preview")
     if draft is not None:
         draft = typed_text.paragraphs("reason", draft, reasons.LONGEST)
         tx.run(update(BulkAction).where(BulkAction.id == bulk_id).values(draft=draft))
-    return _amend(tx, bulk_id, spare, put_back)
+    _amend(tx, bulk_id, spare, put_back)
 
 
 def draft_of(bulk_id: int) -> str:
     return sql.scalar(select(BulkAction.draft).where(BulkAction.id == bulk_id)) or ""
 
 
+def revision(bulk_id: int, reader: Reader = sql) -> str:
+    """A digest of who is spared, which is all of a preview that can change."""
+    spared = select(BulkMember.user_id).filter_by(bulk_id=bulk_id, state="spared")
+    return digest(str(sorted(reader.column(spared))))[:16]
+
+
 def run(
-    caller: Caller, bulk_id: int, reason: str, spare: Sequence[int], put_back: Sequence[int]
+    caller: Caller,
+    bulk_id: int,
+    reason: str,
+    spare: Sequence[int],
+    put_back: Sequence[int],
+    shown: str | None,
 ) -> Bulk:
-    """Amends the preview one last time, and carries it out."""
-    jobs.finish_if_small(bulk_jobs.RUN, _run(caller, bulk_id, reason, spare, put_back))
+    """Amends the preview a last time, and carries it out. `shown` is the revision last read."""
+
+    def is_as_shown(tx: Transaction) -> None:
+        _lock(tx, bulk_id, "preview")
+        if shown not in (None, revision(bulk_id, tx)):
+            message = "Nothing was done, because the preview has changed since. Read it again."
+            raise Conflict("preview-changed", message)
+
+    with only_if(is_as_shown):
+        job = _run(caller, bulk_id, reason, spare, put_back)
+    jobs.finish_if_small(bulk_jobs.RUN, job)
     return find(bulk_id)
 
 
@@ -122,7 +145,6 @@ def _run(
     spare: Sequence[int],
     put_back: Sequence[int],
 ) -> jobs.Progress:
-    _lock(tx, bulk_id, "preview")
     reason = reasons.required(reason)
     _amend(tx, bulk_id, spare, put_back)
     bulk = find(bulk_id, tx)
@@ -146,6 +168,21 @@ def _undo(tx: Transaction, caller: Caller, bulk_id: int, reason: str) -> jobs.Pr
     bulk, reason = find(bulk_id, tx), reasons.required(reason)
     audit.append(tx, caller.author, "undo", reason, bulk_id=bulk_id)
     return _start(tx, caller, bulk, "undoing", bulk_jobs.UNDO, sanctions.OPPOSITE[bulk.action])
+
+
+def undoable(caller: Caller, bulk_id: int) -> int:
+    """Counts the accounts that this caller's undo would change back now."""
+    below = [role for role, rank in RANK.items() if rank < caller.rank]
+    members = select(func.count()).join_from(BulkMember, User, User.id == BulkMember.user_id)
+    in_force = members.where(BulkMember.bulk_id == bulk_id, BulkMember.state.in_(IN_FORCE))
+    in_reach = (unindexed(User.status) != "deleted", unindexed(User.role).in_(below))
+    return int(sql.scalar(in_force.where(*in_reach)))
+
+
+def is_about_things(bulk_id: int) -> bool:
+    """Whether it has members, and none of them is a person."""
+    of_it = select(BulkMember.user_id).where(BulkMember.bulk_id == bulk_id).limit(1)
+    return bool(sql.first(of_it) and not sql.first(of_it.where(is_person(BulkMember.user_id))))
 
 
 def find(bulk_id: int, reader: Reader = sql) -> Bulk:
@@ -187,15 +224,11 @@ def _lock(tx: Transaction, bulk_id: int, *allowed: State) -> None:
         raise Conflict("wrong-state", f"This bulk action {words}.")
 
 
-def _amend(
-    tx: Transaction, bulk_id: int, spare: Sequence[int], put_back: Sequence[int]
-) -> tuple[int, int]:
-    def move(user_ids: Collection[int], before: str, after: str) -> int:
+def _amend(tx: Transaction, bulk_id: int, spare: Sequence[int], put_back: Sequence[int]) -> None:
+    """All members of a preview are pending or spared. One who is named twice ends as spared."""
+    for user_ids, state in ((put_back, "pending"), (spare, "spared")):
         these = (BulkMember.bulk_id == bulk_id, BulkMember.user_id.in_(user_ids))
-        moved = update(BulkMember).where(*these, BulkMember.state == before).values(state=after)
-        return tx.run(moved) if user_ids else 0
-
-    return move(spare, "pending", "spared"), move({*put_back} - {*spare}, "spared", "pending")
+        tx.run(update(BulkMember).where(*these).values(state=state))
 
 
 def _start(

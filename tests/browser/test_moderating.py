@@ -26,55 +26,37 @@ def test_selected_rows_are_previewed_and_one_is_spared(site, moderator, open_tab
     fans = site.crowd(3)
     page = open_tab("/admin/users?q=fan", moderator)
 
-    page.get_by_label("Select every account on this page").check()
-    page.get_by_label("What to do to the selected accounts").select_option("Restrict")
+    page.get_by_label("Select all on this page").check()
+    page.get_by_label("What to do").select_option("Restrict")
     page.get_by_role("button", name="Preview for selected").click()
-    page.get_by_label("Spare @fan_1").check()
-    page.get_by_role("button", name="Update the preview").click()
-    page.get_by_label("Reason").fill("Odd")
-    page.get_by_role("button", name="Restrict 2 accounts").click()
+    for name in ("Spare @fan_0", "Spare @fan_1", "Put back @fan_0"):
+        page.get_by_role("button", name=name).click()
+    expect(page.get_by_role("status")).to_contain_text("Put back. The preview now holds 2.")
+    act(page, "Restrict 2 accounts", "Restrict")
 
     expect(page.locator("#bulk-progress")).to_have_text("Done. Restricted 2 accounts.")
     assert moderator.ids("/admin/users?status=restricted") == [fans[2], fans[0]]
 
 
-def test_paging_a_preview_keeps_the_reason_and_ticks_which_can_be_taken_back(
-    site, moderator, open_tab
-):
-    fans = site.crowd(5)
-    chosen = {"action": "restrict", "user_ids": fans}
-    page = open_tab(moderator.post("/admin/bulk", chosen).json["url"] + "?limit=2", moderator)
-
-    page.get_by_label("Reason").fill("Odd")
-    page.get_by_label("Spare @fan_0").check()
-    page.get_by_role("button", name="Next page").click()
-    page.get_by_label("Spare @fan_2").check()
-    page.get_by_role("button", name="First page").click()
-    expect(page.get_by_label("Spare @fan_0")).to_be_checked()
-    expect(page.get_by_role("button", name="Restrict 3 accounts")).to_be_visible()
-    page.get_by_label("Spare @fan_0").uncheck()
-    page.get_by_role("button", name="Restrict the rest").click()
-
-    expect(page.locator("#bulk-progress")).to_have_text("Done. Restricted 4 accounts.")
-    assert moderator.ids("/admin/users?status=restricted") == [fans[n] for n in (4, 3, 1, 0)]
-    assert moderator.read("/admin/audit")["items"][0]["reason"] == "Odd"
-
-
-def test_ticks_outlast_loading_more_and_another_search(site, moderator, open_tab):
+def test_ticks_and_the_action_outlast_loading_more_and_another_search(site, moderator, open_tab):
     fans = site.crowd(3)
     page = open_tab("/admin/users?q=fan&limit=2", moderator)
 
     page.get_by_label("Select @fan_2").check()
+    page.get_by_label("What to do").select_option("Restrict")
     page.get_by_role("link", name="Load more").click()
     page.get_by_label("Select @fan_0").check()
     page.get_by_role("searchbox").fill("carol")
     page.get_by_role("searchbox").press("Enter")
     expect(page.locator("#found h2")).to_have_text("1 account")
-    page.get_by_label("Select every account on this page").check()
+    page.get_by_label("Select all on this page").check()
     page.get_by_role("button", name="Preview for selected").click()
 
-    expect(page.locator("h1")).to_have_text("Suspend 3 accounts?")
+    expect(page.locator("h1")).to_have_text("Restrict 3 accounts?")
     assert moderator.ids("/admin/bulk/1") == [3, fans[0], fans[2]]
+    page.get_by_role("link", name="Cancel").click()
+    expect(page.get_by_role("searchbox")).to_have_value("carol")
+    expect(page.get_by_label("What to do")).to_have_value("restrict")
 
 
 def test_a_refused_dialog_opens_again_with_its_reason(alice, moderator, open_tab, console_errors):

@@ -63,9 +63,11 @@ def test_a_volunteer_notices_stops_and_undoes_it(site, stars, moderator, server,
     page.get_by_role("button", name="Scan now").click()
     expect(page.locator(".signal.wave")).to_contain_text("3,000 accounts")
     page.get_by_role("link", name="Review 3,000 accounts").click()
+    page.get_by_label("What to do").select_option("Suspend")
     page.get_by_role("button", name="Preview for all 3,000 that match").click()
-    page.get_by_label("Reason").fill("A wave of spam")
     page.get_by_role("button", name="Suspend 3,000 accounts").click()
+    page.get_by_label("Reason").fill("A wave of spam")
+    page.get_by_role("dialog").get_by_role("button", name="Suspend").click()
     expect(page.locator("#bulk-progress")).to_contain_text("Done.", timeout=PATIENCE_MS)
 
     assert lists() == [[2, 1]] * STARS
@@ -79,6 +81,7 @@ def test_a_volunteer_notices_stops_and_undoes_it(site, stars, moderator, server,
     server.run("check")
 
     page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("dialog")).to_contain_text("This changes back 3,000 accounts.")
     page.get_by_role("dialog").get_by_label("Reason").fill("It was a school class")
     page.get_by_role("dialog").get_by_role("button", name="Undo").click()
     expect(page.locator("#bulk-progress")).to_contain_text("Undone.", timeout=PATIENCE_MS)

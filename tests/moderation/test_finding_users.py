@@ -48,3 +48,29 @@ def test_counting_stops_and_says_so(site, moderator, monkeypatch):
     page = moderator.browser().page("/admin/users?status=active")
 
     assert page.select_one(".choosing h2").text == "Over 3 accounts"
+
+
+@pytest.mark.every_database
+def test_a_handle_that_was_cleared_still_finds_its_account(site, alice, bob, moderator):
+    alice.edit(handle="rude_word")
+    bob.follow(alice)
+    namesake = site.person("Rude Word Fan")
+    moderator.post("/admin/users/1/clearing", {"parts": ["handle"], "reason": "Rude"})
+
+    for typed in ("@rude_word", "@Rude_Word", "http://localhost/@rude_word"):
+        assert moderator.ids(f"/admin/users?q={typed}") == [1]
+    for more in ("", "&status=active", "&follows="):
+        assert moderator.ids(f"/admin/users?q=rude_word{more}") == [namesake.id, 1]
+    assert moderator.ids("/admin/users?follows=rude_word") == [2]
+    assert len(moderator.read("/admin/audit?user=rude_word")["items"]) == 1
+    assert "had this handle before" in moderator.browser().page("/admin/users?q=rude_word").text
+
+
+@pytest.mark.parametrize("path", ["users?follows=", "audit?user=", "audit?actor="])
+def test_a_filter_that_names_nobody_says_so(alice, moderator, path):
+    def said(typed):
+        return moderator.browser().page(f"/admin/{path}{typed}").select_one(".empty-heading").text
+
+    assert said("@alcie") == "There is no such account: @alcie"
+    assert said("999") == "There is no such account: 999"
+    assert "no such account" not in said("@alice")

@@ -1,6 +1,10 @@
 import pytest
+from sqlalchemy import update
 
 from follows.common import clock
+from follows.db.connection import write
+from follows.db.models import Webhook
+from follows.webhooks import endpoints
 from tests.support.clients import REASON
 
 pytestmark = pytest.mark.every_database
@@ -63,6 +67,55 @@ def test_a_wave_keeps_its_address_until_it_has_been_dealt_with(site, moderator):
     rest = moderator.post("/admin/bulk", {"action": "suspend", "user_ids": bots}).json["url"]
     moderator.post(f"{rest}/run", {"exclude": bots[-1:], **REASON})
     assert review() == []
+
+
+def test_sparing_in_a_preview_that_is_not_run_takes_nobody_out_of_a_wave(site, moderator):
+    targets, bots = site.crowd(5, "Star"), site.crowd(22, "Bot")
+    site.connect((a, b) for a in bots for b in targets)
+    assert signals(site, moderator) == {"wave": bots}
+    cancelled, part = (
+        moderator.post("/admin/bulk", {"action": "suspend", "user_ids": ids}).json["url"]
+        for ids in (bots, bots[:10])
+    )
+
+    moderator.post(f"{cancelled}/exclusions", {"exclude": bots[10:]})
+    moderator.post(f"{part}/run", REASON)
+
+    (wave,) = moderator.post("/admin/signals/scan").json["items"]
+    assert sorted(moderator.ids(wave["url"])) == bots[10:]
+
+
+def test_closed_reports_leave_the_signals_at_once(site, cast, moderator):
+    first, second = site.crowd(2)
+    for reporter in cast:
+        reporter.report(first)
+        reporter.report(second)
+    (signal,) = moderator.post("/admin/signals/scan").json["items"]
+    verdict = {"outcome": "dismissed", **REASON}
+
+    moderator.post(f"/admin/users/{first}/verdict", verdict)
+    assert moderator.ids(signal["url"]) == [second]
+    assert moderator.read(f"/admin/users/{first}")["signals"] == []
+
+    moderator.post(f"/admin/users/{second}/verdict", verdict)
+    assert moderator.read("/admin")["signals"] == []
+
+
+def test_the_overview_says_when_a_webhook_fails_or_is_paused(site, moderator, admin):
+    def warnings(reader):
+        return [
+            " ".join(b.text.split()) for b in reader.browser().page("/admin").select(".notice b")
+        ]
+
+    site.run(endpoints.add, "http://127.0.0.1/hook")
+    (webhook,) = admin.ids("/admin/webhooks")
+    assert warnings(admin) == []
+
+    site.run(write, lambda connection: connection.run(update(Webhook).values(failures=3)))
+    assert warnings(admin) == warnings(moderator) == ["1 webhook is failing."]
+
+    admin.open("PUT", f"/admin/webhooks/{webhook}/pause")
+    assert warnings(admin) == ["1 webhook is paused."]
 
 
 def test_following_things_raises_no_signal_and_hides_no_wave(site, alice, moderator):

@@ -50,8 +50,8 @@ def test_the_queue_is_grouped_and_a_verdict_spares_later_reports(alice, bob, car
 def test_the_queue_ranks_by_reporters_and_a_walk_outlasts_verdicts(site, cast, moderator):
     alice, bob, _ = cast
     pestered, first, second, shunned = site.crowd(4)
-    for reported in (pestered, pestered, pestered, first, second, shunned):
-        alice.report(reported)
+    for n, reported in enumerate((pestered, pestered, pestered, first, second, shunned)):
+        alice.report(reported, comment=str(n))
     bob.report(shunned)
 
     walked = []
@@ -76,6 +76,37 @@ def test_every_report_can_be_read_and_a_verdict_closes_only_those_shown(alice, b
     assert [comment.text for comment in after.select(".quoted")] == ["Number 1", "Number 0"]
     pages = moderator.walk("/admin/users/2/reports?status=resolved&limit=15")
     assert [(len(page["items"]), page["count"]) for page in pages] == [(15, 20), (5, 20)]
+
+
+def test_an_identical_open_report_is_stored_once(alice, bob, moderator):
+    bob.open("PUT", "/users/2/portrait", data=picture(), content_type="image/png")
+
+    def stored():
+        return moderator.read("/admin/users/2/reports")["count"]
+
+    assert len({alice.report(bob).json["id"] for _ in range(25)}) == stored() == 1
+    alice.report(bob, block=True)
+    assert (stored(), alice.list("blocks")) == (1, [2])
+    bob.edit(bio="New evidence")
+    alice.report(bob)
+    assert stored() == 2
+    moderator.post("/admin/users/2/verdict", {"outcome": "dismissed", **REASON})
+    alice.report(bob)
+    assert stored() == 3
+
+
+def test_one_reporter_cannot_push_another_off_the_page(alice, bob, carol, moderator):
+    carol.report(bob, comment="He threatened me")
+    for n in range(25):
+        alice.report(bob, comment=f"Number {n}")
+    browser = moderator.browser()
+    for path in ("/admin/users/2", "/admin/reports"):
+        page = browser.page(path)
+        assert page.select(".quoted")[-1].text == "He threatened me"
+
+    after = browser.submit(page.select_one("#resolved-2 form"), **REASON).page
+
+    assert [comment.text[-1] for comment in after.select(".quoted")] == list("543210")
 
 
 def test_closing_the_last_pages_only_case_leads_to_the_others(alice, bob, carol, moderator):
@@ -159,4 +190,4 @@ def test_bad_reports_and_too_many_are_refused(alice, bob, monkeypatch):
     assert refusal(alice.report(alice)) == (422, "self-report")
     assert refusal(alice.report(bob, category="boring")) == (422, "invalid")
     assert refusal(alice.report(bob, comment="x" * 1001)) == (422, "too-long")
-    assert [alice.report(bob).status_code for _ in range(2)] == [201, 429]
+    assert [alice.report(bob, comment=text).status_code for text in "aab"] == [201, 201, 429]

@@ -1,6 +1,7 @@
 import io
+import re
 
-from tests.support.clients import refusal
+from tests.support.clients import REASON, refusal
 from tests.support.pictures import picture
 
 
@@ -38,6 +39,42 @@ def test_a_refused_thing_keeps_what_was_typed_and_nothing_is_made(admin):
     assert admin.read("/admin/things") == {"kinds": []}
 
 
+def test_a_things_form_shows_all_its_faults_at_once(site, admin):
+    browser = admin.browser()
+
+    def faulty(path, **fields):
+        form = browser.page(path).select_one("main form")
+        wrong = {"name": " ", "bio": "x" * 301, "portrait": (io.BytesIO(b"text"), "a.png")}
+        page = browser.submit(form, **wrong, **fields).page
+        assert page.select_one("#bio").text == wrong["bio"]
+        return [field["name"] for field in page.select("[aria-invalid=true]")]
+
+    assert faulty("/admin/things", kind="a/b") == ["name", "kind", "bio", "portrait"]
+    assert faulty(f"/admin/things/{site.thing('Bees')}") == ["name", "bio", "portrait"]
+
+
+def test_no_admin_page_speaks_of_a_thing_as_of_a_person(site, alice, admin):
+    club = site.thing("Bees", "book-club", bio="Stripes")
+    alice.follow(club)
+    for category in ("spam", "impersonation", "offensive"):
+        alice.report(club, category=category)
+    browser, url = admin.browser(), f"/admin/users/{club}"
+    bulk = admin.post("/admin/bulk", {"action": "suspend", "user_ids": [club]}).json["url"]
+    paths = [url, f"{url}/followers", f"{url}/reports", "/admin/reports", bulk]
+    pages = [browser.page(path) for path in paths]
+    pages.append(browser.submit(pages[0].select_one("#clear form"), parts="bio", **REASON).page)
+    pages.append(browser.submit(pages[4].select_one("#run form"), **REASON).page)
+    pages.append(browser.submit(pages[0].select_one(f"#suspend-{club} form"), **REASON).page)
+    last = browser.submit(pages[0].select_one("#delete form"), **REASON).page
+
+    personal = re.compile(r"\b(?:account|profile|bio|portrait|someone|signed|joined|owner)", re.I)
+    for page in pages:
+        for entry in page.select(".log li:has([href*='/bulk/'])"):
+            entry.decompose()
+        assert personal.findall(page.main.text + page.select_one("#status").text) == []
+    assert last.select_one("#status").text == "The book club has been deleted."
+
+
 def test_only_what_makes_sense_is_offered_for_a_thing(site, alice, admin):
     topic = site.thing("Bees")
     alice.follow(topic)
@@ -47,7 +84,7 @@ def test_only_what_makes_sense_is_offered_for_a_thing(site, alice, admin):
     page = browser.page(f"/admin/users/{topic}")
 
     offered = page.select(".actions.start > .button")
-    assert [button.text for button in offered] == ["Edit", "Suspend", "Clear profile", "Delete"]
+    assert [button.text for button in offered] == ["Edit", "Suspend", "Clear details", "Delete"]
     assert [box["value"] for box in page.select("[name=parts]")] == ["name", "bio", "portrait"]
     assert refusal(admin.restrict(topic)) == (403, "not-a-person")
     assert refusal(admin.get("/admin/things/1")) == (404, "thing-not-found")

@@ -122,9 +122,52 @@ def test_what_a_host_owns_is_not_offered(make_site):
     site.person("Alice")
     browser = site.person("Ad", role="admin").browser()
 
-    dialogs = [browser.page(path).select(".dialog") for path in ("/admin", "/admin/users/1")]
+    dialogs = [browser.page(path).select("dialog") for path in ("/admin", "/admin/users/1")]
 
     assert [[dialog["id"] for dialog in its] for its in dialogs] == [
         [],
         ["suspend-1", "restrict", "clear", "grant", "delete"],
     ]
+
+
+def test_the_keys_form_shows_all_its_faults_at_once(admin):
+    browser = admin.browser()
+    form = browser.page("/admin/keys").select_one("form:has([name=scopes])")
+
+    page = browser.submit(form, scopes=["staff"], external_ids="true").page
+
+    assert len(page.select("main .error")) == 3
+    assert [box["value"] for box in page.select("main [checked]")] == ["staff", "true"]
+
+
+def test_enter_sends_no_form_that_acts(site, alice, bob, admin):
+    """Enter presses a form's first submit button, unless that is disabled."""
+    bob.follow(alice)
+    bob.report(alice)
+    assert site.service
+    previewed, done = (
+        admin.post("/admin/bulk", {"action": "restrict", "user_ids": [3]}).json["url"]
+        for _ in range(2)
+    )
+    admin.post(f"{done}/run", REASON)
+    paths = ["", "/users/1", "/users/1/followers", "/reports", "/keys", "/webhooks", "/things"]
+    paths.append(f"/things/{site.thing('Bees')}")
+
+    for path in [*(f"/admin{path}" for path in paths), previewed, done]:
+        page = admin.browser().page(path)
+        assert page.select("main input[form]") == []
+        for form in page.select("main form[method=post]:has(input:not([type=hidden]))"):
+            first = form.select_one("[type=submit], button:not([type])")
+            assert first.has_attr("disabled"), (path, form["action"])
+
+
+def test_a_suspended_moderator_is_demoted_and_stays_suspended(moderator, admin):
+    admin.suspend(moderator)
+    browser = admin.browser()
+    form = browser.page(f"/admin{moderator.url}").select_one("#grant form")
+    assert [option["value"] for option in form.select("option")] == ["user"]
+
+    assert news(browser.submit(form, role="user", **REASON)) == "The role is now user."
+
+    now = admin.read(f"/admin{moderator.url}")
+    assert (now["role"], now["status"]) == ("user", "suspended")

@@ -16,6 +16,7 @@ from follows.web.request import request
 __all__ = ["show_again"]
 
 # By a field's name, a function that takes its text and raises `Invalid` if that will not do.
+# That of a file gets no text, and reads the upload itself.
 Checks = Mapping[str, Callable[[str], object]]
 
 
@@ -30,9 +31,10 @@ def add_other_faults(problem: Invalid, checks: Checks) -> None:
     """A verb stops at its first fault, but a person should learn of them all at once."""
     known = {fault.field for fault in (problem, *problem.others)}
     for name, check in checks.items():
-        if name not in known and name in request.form and was_changed(name):
+        was_sent = name in request.form or name in request.files
+        if name not in known and was_sent and was_changed(name):
             try:
-                check(request.form[name])
+                check(request.form.get(name, ""))
             except Invalid as fault:
                 problem.others.append(fault)
 

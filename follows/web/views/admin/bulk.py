@@ -1,12 +1,11 @@
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
 from follows.accounts.callers import Caller
 from follows.common.clock import as_datetime
-from follows.common.english import plural
 from follows.errors import Invalid
 from follows.moderation import bulk, bulk_outcomes, finder, records
 from follows.moderation.sanctions import Sanction
@@ -17,7 +16,7 @@ from follows.web.api.decorator import api
 from follows.web.api.schemas import Job, job
 from follows.web.request import request
 from follows.web.responses import respond
-from follows.web.urls import local_path, way_back
+from follows.web.urls import local_path
 from follows.web.views.admin import schemas
 
 bp = Blueprint("bulk", __name__, url_prefix="/bulk")
@@ -53,6 +52,10 @@ class Amendment(Exclusions, kw_only=True):
 
 class BulkRun(Exclusions, kw_only=True):
     reason: schemas.Reason
+    revision: (
+        Annotated[str, Meta(description="The preview's, as it was read. A stale one is 409.")]
+        | None
+    ) = None
 
 
 class MembersQuery(schemas.PageQuery, kw_only=True):
@@ -85,6 +88,7 @@ class Member(schemas.ManagedUser, kw_only=True):
 
 class BulkActionPage(Struct):
     bulk_action: BulkAction
+    revision: str
     items: list[Member]
     next_cursor: str | None
 
@@ -97,13 +101,17 @@ def preview(caller: Caller, body: NewBulkAction) -> Response:
     if whom is body and not body.given():
         raise Invalid("scope", "no-filter", "Set a filter first. Without one, everyone matches.")
     (result,) = shaped(bulk.preview(caller, body.action, whom))
-    return respond(result, status=201, headers=[("Location", result.url)], redirect=result.url)
+    search = url_for("admin.accounts.index", action=body.action, **body.given())
+    page = url_for(PAGE, bulk_id=result.id, back=search)
+    return respond(result, status=201, headers=[("Location", result.url)], redirect=page)
 
 
 @bp.get("/<id:bulk_id>")
 @api("moderator", replies={200: BulkActionPage})
 def show(caller: Caller, bulk_id: int, query: MembersQuery) -> Response:
     """A bulk action, with its progress and its accounts, oldest first."""
+    # It is read first, so that it is never newer than what is shown with it.
+    revision = bulk.revision(bulk_id)
     (action,) = shaped(bulk.find(bulk_id))
     everyone = query.everyone or request.answer != "json"
     members, cursor = bulk.members(bulk_id, query.position, query.limit, everyone=everyone)
@@ -120,12 +128,12 @@ def show(caller: Caller, bulk_id: int, query: MembersQuery) -> Response:
             "evidence": board.evidence_for(list(fates)),
             "entries": entries,
             "people": reads.stored_profiles(schemas.named_in(entries)),
-            "draft": bulk.draft_of(bulk_id),
-            "undoable": bulk_outcomes.of([bulk_id])[bulk_id].undo,
+            "undoable": bulk.undoable(caller, bulk_id),
+            **_summary(action, revision),
         }
 
     return respond(
-        BulkActionPage(action, items, paging.as_cursor(cursor)),
+        BulkActionPage(action, revision, items, paging.as_cursor(cursor)),
         page="admin/bulk.html",
         partial="admin/_bulk_progress.html",
         context=context,
@@ -137,24 +145,28 @@ def show(caller: Caller, bulk_id: int, query: MembersQuery) -> Response:
 def exclude(bulk_id: int, body: Amendment) -> Response:
     """Spare accounts of a preview, or put them back."""
     draft = None if body.reason is UNSET else body.reason
-    spared, put_back = bulk.amend(bulk_id, *body.resolved(), draft)
+    spare, put_back = body.resolved()
+    bulk.amend(bulk_id, spare, put_back, draft)
+    revision = bulk.revision(bulk_id)
     (result,) = shaped(bulk.find(bulk_id))
-    news = [
-        f"{words} {plural(n, 'account')}."
-        for words, n in (("Spared", spared), ("Put back", put_back))
-        if n
-    ]
-    if news:
-        news.append(f"The preview now holds {result.accounts:,}.")
-    onward = local_path(request.args.get("next", ""), way_back(result.url))
-    return respond(result, redirect=onward, message=" ".join(news))
+    return respond(
+        result,
+        partial="admin/_spared.html",
+        context=lambda: {
+            "users": reads.stored_profiles([*spare, *put_back]).values(),
+            "spared": spare,
+            **_summary(result, revision),
+        },
+        redirect=url_for(PAGE, bulk_id=bulk_id, **_place()),
+        message=f"{'Spared' if spare else 'Put back'}. The preview now holds {result.accounts:,}.",
+    )
 
 
 @bp.post("/<id:bulk_id>/run")
 @api("moderator", replies={200: BulkAction, 202: BulkAction}, form=PAGE)
 def run(caller: Caller, bulk_id: int, body: BulkRun) -> Response:
     """Carry out a preview. It is 202 while the work goes on."""
-    return _under_way(bulk.run(caller, bulk_id, body.reason, *body.resolved()))
+    return _under_way(bulk.run(caller, bulk_id, body.reason, *body.resolved(), body.revision))
 
 
 @bp.post("/<id:bulk_id>/undo")
@@ -190,4 +202,22 @@ def _shaped(action: bulk.Bulk, outcome: bulk_outcomes.Outcome) -> BulkAction:
 def _under_way(action: bulk.Bulk) -> Response:
     (result,) = shaped(action)
     status = 202 if result.progress else 200
-    return respond(result, status=status, headers=[("Location", result.url)], redirect=result.url)
+    page = url_for(PAGE, bulk_id=action.id, back=_place()["back"])
+    return respond(result, status=status, headers=[("Location", result.url)], redirect=page)
+
+
+def _summary(action: BulkAction, revision: str) -> dict[str, object]:
+    """What the top of the page needs."""
+    return {
+        "bulk": action,
+        "revision": revision,
+        "unit": "thing" if bulk.is_about_things(action.id) else "account",
+        "draft": bulk.draft_of(action.id),
+        "place": _place(),
+        "back": local_path(request.args.get("back", ""), url_for("admin.accounts.index")),
+    }
+
+
+def _place() -> dict[str, Any]:
+    """Which page of the accounts is open, and as `back` the search that they came from."""
+    return {name: request.args.get(name) or None for name in ("cursor", "limit", "back")}

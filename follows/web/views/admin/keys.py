@@ -1,15 +1,17 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, cast
 
 from flask import Blueprint, Response, url_for
 from msgspec import Meta, Struct, field, structs
 
-from follows.accounts import keys
+from follows.accounts import keys, scopes
 from follows.accounts.callers import Caller
 from follows.accounts.scopes import Scope
 from follows.common.clock import as_datetime
 from follows.moderation import reasons
 from follows.web.api.decorator import api
+from follows.web.pages import forms
+from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.views.admin.schemas import Reasoned
 from follows.web.views.credentials import Key
@@ -45,6 +47,13 @@ class ServiceKeys(Struct):
     items: list[ServiceKey]
 
 
+_CHECKS: forms.Checks = {
+    "name": keys.checked_name,
+    "scopes": lambda _: scopes.stored(cast(list[Scope], request.form.getlist("scopes"))),
+    "reason": reasons.required,
+}
+
+
 @bp.get("")
 @api("admin", replies={200: ServiceKeys})
 def index() -> Response:
@@ -58,7 +67,7 @@ def index() -> Response:
 
 
 @bp.post("")
-@api("admin-session", replies={201: CreatedServiceKey}, form="admin.keys.index")
+@api("admin-session", replies={201: CreatedServiceKey}, form="admin.keys.index", checks=_CHECKS)
 def create(caller: Caller, body: NewServiceKey) -> Response:
     """Make a service key."""
     key, secret = keys.create_service(

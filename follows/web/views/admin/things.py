@@ -11,7 +11,7 @@ from follows.db.records import PERSON, Profile
 from follows.errors import Conflict, Invalid, NotFound
 from follows.graph import editing
 from follows.web.api.decorator import api
-from follows.web.pages import forms
+from follows.web.pages import field_checks, forms
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.views.admin import schemas
@@ -39,6 +39,22 @@ class ThingEdit(Struct):
     hide_lists: bool | UnsetType = UNSET
 
 
+def _kind(typed: str) -> str:
+    kind = "-".join(typed.lower().split())
+    if kind == PERSON:
+        raise Invalid(
+            "kind", "invalid", "That is the kind of people. Choose another, such as topic."
+        )
+    return users.checked(users.NewUser("A thing", kind=kind)).kind
+
+
+_CHECKS: forms.Checks = {
+    **field_checks.NAME_AND_BIO,
+    "kind": _kind,
+    "portrait": lambda _: _picture(),
+}
+
+
 @bp.get("")
 @api("admin", replies={200: Kinds})
 def new() -> Response:
@@ -47,14 +63,10 @@ def new() -> Response:
 
 
 @bp.post("")
-@api("admin", replies={201: schemas.ManagedUser}, form="admin.things.new")
+@api("admin", replies={201: schemas.ManagedUser}, form="admin.things.new", checks=_CHECKS)
 def create(caller: Caller, body: NewThing) -> Response:
     """Make a thing. Its kind is put in small letters, with hyphens between its words."""
-    kind = "-".join(body.kind.lower().split())
-    if kind == PERSON:
-        raise Invalid(
-            "kind", "invalid", "That is the kind of people. Choose another, such as topic."
-        )
+    kind = _kind(body.kind)
     wanted = users.NewUser(
         body.name, bio=body.bio, kind=kind, unlisted=body.unlisted, hide_lists=body.hide_lists
     )
@@ -79,7 +91,7 @@ def show(thing_id: int) -> Response:
 
 
 @bp.patch("/<user:thing_id>")
-@api("admin", replies={200: schemas.ActedOn}, form="admin.things.show")
+@api("admin", replies={200: schemas.ActedOn}, form="admin.things.show", checks=_CHECKS)
 def edit(caller: Caller, thing_id: int, body: ThingEdit) -> Response:
     """Edit a thing. Fields that are left out stay as they are."""
     before = _editable(thing_id)
