@@ -13,6 +13,11 @@ needed=(
   chromium-headless-shell:chromium-headless-shell
   fonts-noto-color-emoji:/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf
   nginx-light:nginx
+  nodejs:node
+  node-express:/usr/share/nodejs/express
+  node-cookie-parser:/usr/share/nodejs/cookie-parser
+  node-ejs:/usr/share/nodejs/ejs
+  node-http-proxy:/usr/share/nodejs/http-proxy
   openssl:openssl
   git:git
   curl:curl
