@@ -4,7 +4,9 @@ from typing import get_args
 
 import pytest
 
+from follows import testing
 from follows.errors import SetupError
+from follows.host import Follows, Person, Refused
 from follows.settings import Feature, Settings
 from tests.support.clients import refusal
 
@@ -67,6 +69,24 @@ def test_an_imported_follow_is_made_without_its_bell(alice, bob):
 
     standing = alice.read(f"{alice.url}/relationships/{bob.id}")
     assert (standing["following"], standing["notify"]) == (True, False)
+
+
+def test_the_python_interface_refuses_the_same():
+    social = Follows(sign_in_url="/login", settings=Settings(disabled_features=ALL))
+    with testing.empty(social):
+        social.put_many([Person(1, "Ivy"), Person(2, "Otto")])
+        me = social.user(1)
+
+        for call in (
+            lambda: me.follow(2, notify=True),
+            lambda: me.mute(2),
+            lambda: me.report(2, "spam"),
+            me.suggestions,
+        ):
+            with pytest.raises(Refused) as raised:
+                call()
+            assert raised.value.code == "disabled"
+        assert me.follow(2) == "followed"
 
 
 def store_each(site, alice, bob):

@@ -17,6 +17,7 @@ from follows.host import Event, Follows, Person, Thing
 from follows.hosting.events import EventType
 from follows.settings import Settings
 from follows.webhooks import deliveries, standing
+from tests.support import guide
 from tests.support.servers import wait_until
 
 IVY, OTTO, KIT = Person(7, "Ivy"), Person(8, "Otto"), Person(9, "Kit")
@@ -60,6 +61,19 @@ def test_events_come_in_order_in_the_hosts_ids_and_its_app_context(social):
     assert (topic.type, topic.followee_id, topic.notified_id) == ("follow.created", "12", None)
     assert (block.blocker_id, block.blocked_id, block.follower_id) == (8, 7, None)
     assert set(apps) == {"host"}
+
+
+def test_the_guides_handler_mails_once_for_a_follow_that_is_made_twice(social):
+    sent = []
+    names = {"__name__": "app", "social": social, "send_mail": lambda **mail: sent.append(mail)}
+    exec(guide.block("def tell("), names)
+
+    social.follow(IVY, OTTO)
+    social.user(7).unfollow(8)
+    social.follow(IVY, OTTO)
+    social.drain()
+
+    assert sent == [{"to": 8, "about": 7, "subject": "follow.created"}]
 
 
 def test_a_handler_starts_at_the_head_and_misses_nothing_made_just_after(social):
