@@ -53,8 +53,7 @@ class Call(Generic[Id]):
         from follows.hosting import people
 
         for who in whos:
-            if isinstance(who, Person):
-                self.ids.require_fit(who)
+            self.ids.require_fit(who)
         memory = self.page.found.setdefault(self._site, {})
         if len(memory) > host_page.MOST_PEOPLE:
             memory.clear()

@@ -48,8 +48,9 @@ class HostIds(Generic[Id]):
     def of(self, text: str | None, is_person: bool) -> Id | str | None:
         return self.of_person(text) if is_person else text
 
-    def require_fit(self, person: Person) -> None:
+    def require_fit(self, who: object) -> None:
         """A person whose id cannot come out again would be missing from every list."""
-        if self.of_person(text_of(person)) is None:
-            message = f"The id {person.id!r:.60} is not of the id_type that Follows was given."
+        text = text_of(who)
+        if isinstance(who, Person) and self.of_person(text) is None:
+            message = f"The id {who.id!r:.60} is not of the id_type that Follows was given."
             raise Invalid("id", "invalid", message)

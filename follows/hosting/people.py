@@ -70,6 +70,7 @@ def find_all(whos: Sequence[Who], found: Found | None = None) -> dict[str, Profi
             changes.append((who, wanted))
     if changes:
         refusals += _store(changes, found)
+        _read([one for one in dict.fromkeys(ids) if one not in found], found)
     if refusals:
         raise refusals[0]
     return {one: stored.user for one in ids if (stored := found[one].stored)}
@@ -118,6 +119,9 @@ def _store(changes: list[tuple[Person | Thing, Wanted]], found: Found) -> list[P
             raise result
         else:
             found[wanted.external_id] = Seen(Known(result.user, result.host_fields), who)
+    if any(wanted.suspended is not None or wanted.private is False for _, wanted in changes):
+        # A suspension moves others' counts, and so does going public.
+        found.clear()
     return refusals
 
 

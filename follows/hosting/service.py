@@ -33,10 +33,20 @@ _PEOPLE = (
 def put_many(front: Front[Any], whos: Iterable[Person | Thing]) -> set[int]:
     """Returns their ids here. The host's iterable is read a part at a time."""
     user_ids: set[int] = set()
-    refusals = []
-    for some in chunked(whos, people.AT_ONCE):
-        if wrong := [who for who in some if not isinstance(who, Person | Thing)]:
-            raise TypeError(f"Give a Person or a Thing for each, not {wrong[0]!r:.60}.")
+    refusals: list[Refused] = []
+
+    def with_good_ids() -> Iterator[Person | Thing]:
+        for who in whos:
+            if not isinstance(who, Person | Thing):
+                raise TypeError(f"Give a Person or a Thing for each, not {who!r:.60}.")
+            try:
+                front.ids.require_fit(who)
+            except Refused as refusal:
+                refusals.append(refusal)
+            else:
+                yield who
+
+    for some in chunked(with_good_ids(), people.AT_ONCE):
         try:
             with front.call() as call:
                 user_ids.update(user.id for user in call.find(some).values())

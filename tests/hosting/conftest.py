@@ -1,7 +1,12 @@
+import threading
+from contextlib import contextmanager
+
 import pytest
 from flask import Flask, render_template_string, request, session
+from sqlalchemy import Engine, event
 
-from follows.host import Follows, Person
+from follows.host import Follows, Person, Refused
+from follows.settings import Settings
 
 
 class Host:
@@ -70,3 +75,50 @@ def make_host(tmp_path):
 @pytest.fixture
 def host(make_host):
     return make_host()
+
+
+@pytest.fixture
+def make_social(site):
+    """A `Follows` with no Flask host, on the same empty database as `site`."""
+    made = []
+
+    def make(id_type=int, language=None, **more):
+        shared = site.app.extensions["follows.settings"]
+        settings = Settings(shared.data_dir, shared.database_url, shared.redis_url, **more)
+        options = {"settings": settings, "id_type": id_type, "language": language}
+        made.append(Follows(sign_in_url="/login", **options))
+        return made[-1]
+
+    yield make
+    for social in made:
+        social.close()
+
+
+@pytest.fixture
+def social(make_social):
+    """Ivy is 7, Otto is 8, and Pia, who is private, is 9."""
+    social = make_social()
+    social.put_many([Person(7, "Ivy"), Person(8, "Otto"), Person(9, "Pia", private=True)])
+    return social
+
+
+def refusal_of(call, *args, **options):
+    with pytest.raises(Refused) as raised:
+        call(*args, **options)
+    return raised.value.code
+
+
+@contextmanager
+def statements():
+    """Those of this thread, so not the worker's."""
+    seen, thread = [], threading.get_ident()
+
+    def record(_connection, _cursor, text, *_):
+        if threading.get_ident() == thread:
+            seen.append(text)
+
+    event.listen(Engine, "before_cursor_execute", record)
+    try:
+        yield seen
+    finally:
+        event.remove(Engine, "before_cursor_execute", record)
