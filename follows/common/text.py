@@ -19,6 +19,7 @@ LONGEST_NORMALISED = 1000
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _BLANK_LOOKING = frozenset("\u115f\u1160\u2800\u3164\uffa0")
 _BLANK = ("Z", "M", "Cf", "Cc")
+_NOT_ASCII = re.compile("[^\0-\x7f]+")
 _WORD = re.compile("[A-Za-z0-9]+")
 _CHARACTER = regex.compile(r"\X")
 
@@ -118,4 +119,5 @@ def _runs(text: str) -> set[str]:
 
 
 def _fold(text: str) -> str:
-    return anyascii(text).replace("'", "")
+    # anyascii walks through its text in Python, so it is given only what it has to change.
+    return _NOT_ASCII.sub(lambda found: anyascii(found[0]), text).replace("'", "")

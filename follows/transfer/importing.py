@@ -79,14 +79,14 @@ def _table(name: str, columns: Sequence[str], rows: Iterable[Row]) -> Table:
 def _carry_out(
     work: Workspace, plan: planning.Plan, options: Options, dry_run: bool, progress: Progress
 ) -> Summary:
-    place = in_batches.place_of(plan.fingerprint)
-    matching.refuse_taken(work, options, place.users_done)
+    reached = in_batches.checkpoint_of(plan.fingerprint)
+    matching.refuse_taken(work, options, reached.users_done)
     matching.remark_on_handles(work, plan.staged)
     matched = work.scalar("SELECT count(*) FROM matches")
     new_users = work.scalar("SELECT count(*) FROM people") - matched
     mutual_pairs = work.scalar("SELECT count(*) // 2 FROM edges WHERE mutual")
     notes = list(plan.notes)
-    if place.users_done or place.follows_done:
+    if reached.users_done or reached.follows_done:
         notes.append("This goes on from where the same import was interrupted.")
     are_follows = options.kind == "follows"
     if are_follows and options.merge and sql.first(select(Follow.id).limit(1)):
@@ -99,7 +99,7 @@ def _carry_out(
     if no_rule_applies and not dry_run and at_once.disturbs_nobody():
         at_once.write(work, progress)
     elif not (no_rule_applies and dry_run):
-        in_batches.load(work, plan.staged.follows, options.kind, place, progress, dry_run)
+        in_batches.load(work, plan.staged.follows, options.kind, reached, progress, dry_run)
     if not dry_run:
         events.number_committed()
 
@@ -108,11 +108,11 @@ def _carry_out(
         dry_run=dry_run,
         rows_are=options.kind,
         rows=plan.staged.rows,
-        follows=plan.staged.rows - sum(left_out.values()) - place.follows_done,
+        follows=plan.staged.rows - sum(left_out.values()) - reached.follows_done,
         mutual_pairs=mutual_pairs,
         users=new_users,
         merged_users=matched,
-        done_earlier=place.follows_done,
+        done_earlier=reached.follows_done,
         left_out=left_out,
         about_users=about_users,
         notes=notes,

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
 
 from more_itertools import chunked
 
@@ -92,57 +91,71 @@ def _members(
     times = Times(table, places.get("time"), options, source.notes)
     counts = Counter({f"Users that are {what}": 0 for what in (*tests, "private")})
     # A row that cannot be read has its number too.
-    numbers, fields = count(1), ("line", *places, *others)
-    rows = table.read([*places.values(), *others], skip)
-    users = ({"key": next(numbers), **dict(zip(fields, row, strict=True))} for row in rows)
-    for batch in chunked(users, BATCH):
+    numbers = count(1)
+    fields: list[str | int] = ["number", "line", *places, *others]
+    rows = ((next(numbers), *row) for row in table.read([*places.values(), *others], skip))
+    for batch in chunked(rows, BATCH):
+        cells: dict[str | int, Row] = dict(zip(fields, zip(*batch, strict=True), strict=True))
         for place, values in others.items():
-            values.add(user[place] for user in batch)
-        lines, ids, joined = ([user.get(f, 0) for user in batch] for f in ("line", "key", "time"))
-        seconds: list[int | None] = []
+            values.add(cells[place])
+        cells |= {what: [*map(test.holds, cells[what])] for what, test in tests.items()}
+        nothing = [None] * len(batch)
+        seconds: Row = nothing
         with source.questions.gathered(table):
-            seconds = times.seconds(lines, joined)
-        for user, key, time in zip(batch, keys.of(ids), seconds, strict=False):
-            if reason := keys.fault("id", key):
-                reject(user["line"], reason)
-                continue
-            user.update({what: test.holds(user[what]) for what, test in tests.items()})
-            status = "deleted" if user.get("deleted") else user.get("suspended") and "suspended"
-            if status:
-                counts[f"Users that are {status}"] += 1
-            if time is None:
-                counts["Sign-up times that cannot be read, and became the present"] += 1
-            flags = [name in user and _is_set(user[name], counts) for name in USER_FLAGS]
-            if flags[0] and status != "deleted":
-                counts["Users that are private"] += 1
-            yield user["line"], time, key, status or None, *_profile(user, table, counts), *flags
+            seconds = times.seconds(cells["line"], cells.get("time", [0] * len(batch)))
+        if unreadable := seconds.count(None):
+            counts["Sign-up times that cannot be read, and became the present"] += unreadable
+        marks = (cells.get(what, nothing) for what in ("deleted", "suspended"))
+        statuses = [*map(_status, *marks)]
+        details = [
+            [_detail(field, cell, counts) for cell in _texts(table, cells, field)]
+            if field in cells
+            else nothing
+            for field in (*_TEXTS, *USER_FLAGS)
+        ]
+        counts.update(f"Users that are {status}" for status in statuses if status)
+        private = zip(details[len(_TEXTS)], statuses, strict=True)
+        counts["Users that are private"] += sum(bool(p) for p, s in private if s != "deleted")
+        ids = keys.of(cells.get("key", cells["number"]))
+        for row in zip(cells["line"], seconds, ids, statuses, *details, strict=True):
+            if reason := keys.fault("id", row[2]):
+                reject(row[0], reason)
+            else:
+                yield row
     source.notes += [f"{what}: {number:,}." for what, number in counts.items()]
 
 
-def _is_set(cell: object, counts: Counter[str]) -> bool:
-    flag = value_of(cell).lower()
-    if flag not in NO and flag not in YES:
-        counts["Privacy flags that cannot be read, and became private"] += 1
-    return flag not in NO
+def _status(is_deleted: bool | None, is_suspended: bool | None) -> str | None:
+    return "deleted" if is_deleted else "suspended" if is_suspended else None
 
 
-def _profile(user: dict[Any, Any], table: Table, counts: Counter[str]) -> Row:
-    cells = keys.texts([user.get(field, "") for field in _TEXTS])
-    if "external_id" in user:
-        cells = [*map(as_it_was, cells)]
-    elif table.is_text:
-        cells = ["" if cell in keys.MISSING else cell for cell in cells]
-    name, handle, portrait, bio, external_id, kind = cells
-    if portrait and not _WEB_ADDRESS.fullmatch(portrait):
+def _texts(table: Table, cells: dict[str | int, Row], field: str) -> list[str]:
+    texts = keys.texts(cells[field])
+    if "external_id" in cells:
+        return [*map(as_it_was, texts)]
+    return ["" if cell in keys.MISSING else cell for cell in texts] if table.is_text else texts
+
+
+def _detail(field: str, cell: str, counts: Counter[str]) -> str | bool:
+    """Fits a cell to what a profile can hold, and counts what had to change."""
+    if field in ("name", "handle"):
+        line = text.one_line(cell)
+        cell = text.cut(line, LONGEST_NAME).rstrip()
+        if field == "name" and cell != line:
+            counts[f"Names that were cut to {LONGEST_NAME} characters"] += 1
+        if "\ufffd" in cell:
+            counts["Names with bytes that are not text (see --encoding)"] += 1
+        return cell if cell[:1].isascii() or not text.is_blank(cell) else ""
+    if field in USER_FLAGS:
+        if (flag := value_of(cell).lower()) not in NO and flag not in YES:
+            counts["Privacy flags that cannot be read, and became private"] += 1
+        return flag not in NO
+    if field == "portrait" and cell and not _WEB_ADDRESS.fullmatch(cell):
         counts["Portraits that are no http(s) address, and were left out"] += 1
-        portrait = ""
-    if (short := text.cut(name := _visible(name), LONGEST_NAME)) != name:
-        counts[f"Names that were cut to {LONGEST_NAME} characters"] += 1
-    if "\ufffd" in name:
-        counts["Names with bytes that are not text (see --encoding)"] += 1
-    bio = bio and typed_text.paragraphs("bio", text.cut(bio, LONGEST_BIO), LONGEST_BIO)
-    handle = handle and text.cut(_visible(handle), LONGEST_NAME)
-    return short.rstrip(), handle, portrait, bio, external_id, kind.lower()
+        return ""
+    if field == "bio" and cell:
+        return typed_text.paragraphs("bio", text.cut(cell, LONGEST_BIO), LONGEST_BIO)
+    return cell.lower() if field == "kind" else cell
 
 
 def _reading(table: Table, places: dict[str, int], unread: list[int]) -> Iterator[str]:
@@ -158,8 +171,3 @@ def _reading(table: Table, places: dict[str, int], unread: list[int]) -> Iterato
         yield f"Columns of {table.name} not read: {listed(*(table.columns[n] for n in unread))}."
     if not places.keys() & {"name", "handle"}:
         yield f"Warning: no column of {table.name} is known to hold names (see --user-name-column)."
-
-
-def _visible(typed: str) -> str:
-    line = text.one_line(typed)
-    return line if line[:1].isascii() or not text.is_blank(line) else ""

@@ -12,7 +12,7 @@ from follows.transfer.workspace import Workspace
 class Plan(NamedTuple):
     staged: staging.Staged
     kind: KeyKind
-    # The same for any run that has the same rows and users to write.
+    # It is the same for any run that has the same rows and users to write.
     fingerprint: str
     notes: list[str]
 

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-# Is told the stage, how much of it is done, and how much there is, if that is known.
+# It is told the stage, how much of it is done, and how much there is, if that is known.
 Progress = Callable[[str, int, int | None], None]
 
 

@@ -16,7 +16,7 @@ from follows.common.logs import first_line
 from follows.errors import SetupError
 
 Row = tuple[Any, ...]
-# Takes rows on their way into a table.
+# A spool takes rows on their way into a table.
 Spool = Callable[[Iterable[Sequence[object]]], None]
 
 BATCH = 5000
@@ -89,7 +89,7 @@ class Workspace:
         self.run(f"SET memory_limit = '{_MEMORY}'")
 
     def digest(self, *more: object) -> str:
-        """Of all that has been filled in so far."""
+        """A hash of all the rows that have been filled in so far."""
         return hashlib.sha256(self._digest.digest() + repr(more).encode()).hexdigest()
 
 

@@ -26,7 +26,7 @@ BATCH = 1000
 
 
 def as_csv(actor: Actor, which: str, secret: str) -> Iterator[str]:
-    """A piece at a time. The byte-order mark is how Excel knows UTF-8."""
+    """Gives the file a piece at a time. Its byte-order mark is how Excel knows UTF-8."""
     owner = reads.profiles([actor.id])[actor.id]
 
     def page(cursor: int | None) -> Page:

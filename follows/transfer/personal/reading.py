@@ -35,7 +35,7 @@ _SIGNS = {relation.plural: f"{relation.roles[1]}|{relation.plural}" for relation
     "followers": "followersince",
     "following": "followedat|showboosts|followingaccounts",
 }
-# By the cause of a `BadSource`.
+# Each key is the cause of a `BadSource`.
 _UNREADABLE = {
     "": translatable("This cannot be read as a list. Put one handle on each line."),
     "empty": translatable("The list is empty."),

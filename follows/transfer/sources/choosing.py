@@ -40,7 +40,7 @@ def main_table(tables: Sequence[Table], options: Options) -> Table:
 def users_table(
     tables: Sequence[Table], main: Table, pair: list[int], options: Options
 ) -> tuple[Table | None, int | None]:
-    """With the column that the follows refer to, if a foreign key says so."""
+    """Also gives the column that the follows refer to, if a foreign key says so."""
     if options.users_table == NONE:
         return None, None
     given = _named(tables, options.users_table, "--users-table") if options.users_table else None

@@ -42,7 +42,7 @@ class Column:
 
     @property
     def default(self) -> str | None:
-        """As SQL, if it is a plain value."""
+        """The default as SQL, if it is a plain value."""
         found = _DEFAULT.search(self.described)
         return found[1] if found else None
 
@@ -54,7 +54,7 @@ class Column:
 
 @dataclass
 class Definition:
-    # By their names in small letters.
+    # The keys are the columns' names in small letters.
     columns: dict[str, Column] = field(default_factory=dict)
     first_id: int = 1
     # The table that this is a partition of.

@@ -38,15 +38,15 @@ def table(text: Text, found: Layout) -> Table:
 
 
 def _rows(text: Text, found: Layout) -> Iterator[list[Any]]:
-    """Each ends with the number of its first line, as a quoted cell may go on over several."""
+    """Each row ends with the number of its first line. A quoted cell may span several lines."""
     first = last = 0
     line = ""
 
     def data() -> Iterator[str]:
         nonlocal first, last, line
         for last, line in islice(enumerate(text.lines(), 1), found.skipped, None):
-            is_marked = not first and line.startswith(COMMENT)
-            if not (is_marked and found.is_comment(layout.cells(line, found.separator))):
+            is_row = first or not line.startswith(COMMENT)
+            if is_row or not found.is_comment(layout.cells(line, found.separator)):
                 first = first or last
                 yield line
         if first and line.endswith("\n"):

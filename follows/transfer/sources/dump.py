@@ -87,7 +87,7 @@ def declared_encoding(head: bytes) -> str | None:
 
 
 class Dump:
-    """Is read once to find its tables, and once more for each that is wanted."""
+    """A dump is read once to find its tables, and once more for each that is wanted."""
 
     def __init__(
         self, name: str, head: str, texts: Callable[[], Iterator[str]], notes: list[str]
@@ -195,7 +195,7 @@ class Dump:
         return family
 
     def _walk(self, wanted: set[str] | None) -> Iterator[_Rows]:
-        """The statements that fill some tables. With None those of all, whose rows are skipped."""
+        """Gives the statements that fill the wanted tables. With None, it reads no rows."""
         scanner = Scanner(self._name, chain(self._noting_the_tail(), ["\n"]), self._mysql)
         database, filled = "", set()
         while not scanner.at_end():

@@ -23,7 +23,7 @@ _UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
 
 
 class File:
-    """Can be read any number of times."""
+    """It can be read any number of times."""
 
     def __init__(self, path: Path, scratch: Path, progress: Progress) -> None:
         self.name = (path.name or str(path)).encode(errors="replace").decode()

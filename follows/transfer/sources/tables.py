@@ -11,9 +11,9 @@ from follows.errors import Malformed
 from follows.transfer.sources.cells import value_of
 
 Row = Sequence[Any]
-# Is told the line of a row that does not fit its table, and why.
+# A reader tells this the line of a row that does not fit its table, and why.
 Reject = Callable[[int, str], object]
-# Takes the places of the columns that are wanted. Gives each row's line, and then those cells.
+# This takes the places of the wanted columns, and gives each row's line and then those cells.
 Read = Callable[[Sequence[int], Reject], Iterator[Row]]
 
 

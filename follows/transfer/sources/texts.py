@@ -22,7 +22,7 @@ COMMENT = ("#", "%")
 # With GB18030 among these, one accented name in a file is taken for Chinese.
 _RECOGNISED = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
-# By how they begin: the cause, and what the file is.
+# Each key matches a file's first bytes. Its value is the cause, and what the file is.
 _OTHER_FORMATS = {
     rb"PK\x03\x04": ("archive", "a zip archive or a workbook. Unpack it, or save the sheet as CSV"),
     rb"\xd0\xcf\x11\xe0": ("archive", "an Excel workbook. Save the sheet as CSV"),
@@ -66,7 +66,7 @@ def is_data(line: str) -> bool:
 
 @dataclass
 class Text:
-    """Can be read any number of times. Every kind of line end becomes a line feed."""
+    """It can be read any number of times. Every kind of line end becomes a line feed."""
 
     name: str
     opened: Callable[[], AbstractContextManager[BinaryIO]]
@@ -76,7 +76,7 @@ class Text:
     show_progress: Callable[[], None] = lambda: None
 
     def pieces(self) -> Iterator[str]:
-        """Each ends with a line, unless that is very long."""
+        """Large parts of the text. Each stops at a line end, unless that line is very long."""
         try:
             with self.opened() as raw, io.TextIOWrapper(raw, self.encoding, self.errors) as file:
                 while piece := file.read(HEAD) + file.readline(LONGEST_LINE):
@@ -86,7 +86,7 @@ class Text:
             raise BadSource(f"{self.name} is cut off, or is not {self.encoding}.") from None
 
     def checked_pieces(self) -> Iterator[str]:
-        """For all but dumps, which hold binary columns as they are."""
+        """Refuses bytes that are not text. A dump skips this, as it may hold binary columns."""
         line = 1
         for piece in self.pieces():
             if fault := _NOT_TEXT.search(piece):
@@ -104,7 +104,7 @@ class Text:
             yield piece.replace("\ufeff", "").replace("\x1a", "")
 
     def lines(self) -> Iterator[str]:
-        """With their line ends."""
+        """Each line keeps its line end."""
         return flatten(self._batches_of_lines())
 
     def _batches_of_lines(self) -> Iterator[list[str]]:

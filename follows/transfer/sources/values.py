@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from follows.common.english import plural
 from follows.transfer.sources import vocabulary as words
@@ -39,7 +40,7 @@ class Values:
     @property
     def kind(self) -> str:
         """What most of the values are."""
-        kinds = Counter(map(_kind_of, filter(None, self.counts.elements())))
+        kinds = Counter(map(_kind_of, filter(None, islice(self.counts.elements(), _MOST_COUNTED))))
         return max(kinds, key=kinds.__getitem__, default="nothing")
 
     @property

@@ -34,30 +34,32 @@ _AS_PLANNED = """
 """
 
 
-class Place(NamedTuple):
+class Checkpoint(NamedTuple):
+    """How far the import with this fingerprint has come."""
+
     fingerprint: str
     users_done: int = 0
     follows_done: int = 0
 
 
-def place_of(fingerprint: str) -> Place:
-    query = select(*(getattr(UnfinishedImport, name) for name in Place._fields))
+def checkpoint_of(fingerprint: str) -> Checkpoint:
+    query = select(*(getattr(UnfinishedImport, name) for name in Checkpoint._fields))
     row = sql.first(query.where(UnfinishedImport.fingerprint == fingerprint))
-    return Place(*row) if row else Place(fingerprint)
+    return Checkpoint(*row) if row else Checkpoint(fingerprint)
 
 
 def load(
-    work: Workspace, source: str, kind: Rows, place: Place, progress: Progress, dry_run: bool
+    work: Workspace, source: str, kind: Rows, reached: Checkpoint, progress: Progress, dry_run: bool
 ) -> None:
     """A dry run makes the same remarks, and writes nothing."""
     ids, relation = newcomers.known_ids(work), RELATIONS[kind]
     work.run("CREATE TABLE others AS FROM people ANTI JOIN matches USING (person) ORDER BY person")
     for batch in () if dry_run else work.batches(f"SELECT {newcomers.fields()} FROM others", BATCH):
         people = [Newcomer(*row) for row in batch]
-        place = place._replace(users_done=max(place.users_done, people[-1].person + 1))
-        for person, user_id in zip(people, _add_users(people, place), strict=True):
+        reached = reached._replace(users_done=max(reached.users_done, people[-1].person + 1))
+        for person, user_id in zip(people, _add_users(people, reached), strict=True):
             ids[person.person] = user_id
-        progress("Writing users", place.users_done, len(ids))
+        progress("Writing users", reached.users_done, len(ids))
     for batch in () if dry_run else work.batches(_PRIVATE_IN_THE_SOURCE, BATCH):
         _make_private([user_id for (user_id,) in batch])
 
@@ -66,7 +68,9 @@ def load(
         bytes(row[0] for some in work.batches(f"SELECT {flag} FROM people") for row in some)
         for flag in ("private", "restricted OR status = 'suspended'")
     )
-    query = f"SELECT follower, followee, time, line FROM edges WHERE rowid >= {place.follows_done}"
+    query = (
+        f"SELECT follower, followee, time, line FROM edges WHERE rowid >= {reached.follows_done}"
+    )
     # A block takes several statements, where a follow takes a share of one.
     size = min(BATCH, 100) if isinstance(relation, OneSided) else BATCH
     with remarking(work) as remarks:
@@ -75,14 +79,14 @@ def load(
                 Edge((ids[a], ids[b]), time, line, bool(private[b]), bool(sanctioned[a]))
                 for a, b, time, line in batch
             ]
-            place = place._replace(follows_done=place.follows_done + len(some))
+            reached = reached._replace(follows_done=reached.follows_done + len(some))
             judged = (
-                _rehearse(work, relation, some) if dry_run else _add_rows(relation, some, place)
+                _rehearse(work, relation, some) if dry_run else _add_rows(relation, some, reached)
             )
             remarks((source, *remark) for remark in judged.remarks)
-            progress(f"{'Checking' if dry_run else 'Writing'} {kind}", place.follows_done, total)
+            progress(f"{'Checking' if dry_run else 'Writing'} {kind}", reached.follows_done, total)
     if not dry_run:
-        write(lambda connection: _forget(connection, place))
+        write(lambda connection: _forget(connection, reached))
 
 
 def _rehearse(work: Workspace, relation: Relation, batch: Sequence[Edge]) -> Judged:
@@ -108,7 +112,7 @@ def _make_private(tx: Transaction, user_ids: list[int]) -> None:
 
 
 @transactional
-def _add_users(tx: Transaction, people: list[Newcomer], place: Place) -> list[int]:
+def _add_users(tx: Transaction, people: list[Newcomer], reached: Checkpoint) -> list[int]:
     rows.insist_on_indexes(tx)
     newcomers.refuse_if_taken_meanwhile(tx, people)
     ids, terms = newcomers.add(tx, people)
@@ -116,12 +120,14 @@ def _add_users(tx: Transaction, people: list[Newcomer], place: Place) -> list[in
     tx.lock(*ids)
     for user_id in ids:
         tx.record("user.created", user_id, reason="import")
-    _record(tx, place)
+    _record(tx, reached)
     return ids
 
 
 @transactional
-def _add_rows(tx: Transaction, relation: Relation, batch: list[Edge], place: Place) -> Judged:
+def _add_rows(
+    tx: Transaction, relation: Relation, batch: list[Edge], reached: Checkpoint
+) -> Judged:
     rows.insist_on_indexes(tx)
     tx.lock(*(user_id for edge in batch for user_id in edge.pair))
     judged = rules.judge(tx, relation, batch, tx.users)
@@ -133,16 +139,16 @@ def _add_rows(tx: Transaction, relation: Relation, batch: list[Edge], place: Pla
     if isinstance(relation, OneSided):
         for pair, time in judged.made[relation].items():
             one_sided.store(tx, relation, *pair, "import", created_at=time or tx.now)
-    _record(tx, place)
+    _record(tx, reached)
     return judged
 
 
-def _record(connection: Connection, place: Place) -> None:
-    _forget(connection, place)
-    connection.run(insert(UnfinishedImport), **place._asdict())
+def _record(connection: Connection, reached: Checkpoint) -> None:
+    _forget(connection, reached)
+    connection.run(insert(UnfinishedImport), **reached._asdict())
 
 
-def _forget(connection: Connection, place: Place) -> None:
+def _forget(connection: Connection, reached: Checkpoint) -> None:
     connection.run(
-        delete(UnfinishedImport).where(UnfinishedImport.fingerprint == place.fingerprint)
+        delete(UnfinishedImport).where(UnfinishedImport.fingerprint == reached.fingerprint)
     )

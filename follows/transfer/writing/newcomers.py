@@ -20,15 +20,7 @@ from follows.transfer.workspace import Workspace
 from follows.transfer.writing import rows
 
 _OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
-_TAKEN_HANDLES = (
-    select(User.handle)
-    .where(User.handle.in_(TEXTS))
-    .union_all(
-        select(HeldHandle.handle).where(
-            HeldHandle.handle.in_(TEXTS), HeldHandle.expires_at > number("now")
-        )
-    )
-)
+_HELD_HANDLES = select(HeldHandle.handle).where(HeldHandle.expires_at > number("now"))
 _TAKEN_IDS = select(User.id).where(User.id.in_(IDS))
 _TAKEN_EXTERNAL_IDS = select(User.external_id).where(User.external_id.in_(TEXTS))
 _COLUMNS = (
@@ -131,11 +123,11 @@ def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[st
         for one in people
     ]
     given, waiting = list(stems), list(range(len(people)))
-    taken: set[str] = set()
+    taken = set(connection.column(_HELD_HANDLES, now=clock.now()))
     first_round = True
     while waiting:
         asked = list({given[n] for n in waiting})
-        taken.update(connection.column(_TAKEN_HANDLES, ids=asked, now=clock.now()))
+        taken.update(connection.column(_OWNERS, ids=asked))
         losers = []
         for n in waiting:
             if given[n] in taken:
