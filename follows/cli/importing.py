@@ -12,7 +12,6 @@ from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 import click
-from sqlalchemy import make_url
 
 from follows.cli.context import opened_site
 from follows.cli.output_files import FILE, interruptible, replacing
@@ -21,6 +20,7 @@ from follows.transfer.options import BLANK, Condition, DateOrder, KeyKind, Optio
 from follows.transfer.sources.tables import BadSource
 
 _TYPED = "follows.typed"
+_PASSWORD = re.compile(r"(^[\w+]+://[^:/]*:(?=.*@)|[?&]password=)(?:.*(?=@)|[^&]*)")
 _INTERRUPTED = "Interrupted. Run the same command again: it starts afresh or goes on from here."
 
 
@@ -92,7 +92,7 @@ def _command_with(way: Sequence[str]) -> str:
                 next(typed, None)
         else:
             # A database's password is not printed.
-            kept.append(str(make_url(word)) if re.match(r"[\w+]+://.*@", word) else word)
+            kept.append(_PASSWORD.sub(r"\1***", word))
     return f"{context.command_path} {shlex.join([*kept, *way])}"
 
 

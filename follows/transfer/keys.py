@@ -64,7 +64,7 @@ def kind(table: Table, keys: list[str], is_export: bool, options: Options) -> Ke
         doubt = f"has ids such as {quoted(rounded[0])}, which a spreadsheet may have rounded"
     elif options.renumber and numbers > 1 / 2:
         return "id"
-    elif settings.mounted and is_export and keys:
+    elif settings.mounted and is_export:
         doubt = "looks like the output of `follows export`, which holds this site's own ids"
     elif settings.mounted:
         return "external"
@@ -72,7 +72,7 @@ def kind(table: Table, keys: list[str], is_export: bool, options: Options) -> Ke
         return None
     elif numbers <= 1 / 2:
         doubt = "names users by numbers and by words alike"
-    elif keys and (settings.sign_in_url or external_ids.owner_ids([*set(keys)][:1000])):
+    elif settings.sign_in_url or external_ids.owner_ids(sorted(set(keys))[:1000]):
         doubt = "names users by numbers, and this site's users also have ids from another app"
     else:
         return "id"

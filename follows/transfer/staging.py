@@ -3,16 +3,16 @@
 Its follows become `source_rows`, its users `members`, and an export's external ids `externals`.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
+from follows.common import clock
 from follows.transfer import keys, members
 from follows.transfer.exporting import ROLES
-from follows.transfer.options import BLANK, NONE, KeyKind, Options
+from follows.transfer.options import BLANK, DEFAULTS, NONE, KeyKind, Options
 from follows.transfer.sources import columns, ends
 from follows.transfer.sources import vocabulary as words
 from follows.transfer.sources.cells import listed, looks_like_time, quoted, value_of
@@ -52,12 +52,15 @@ def stage(work: Workspace, source: Source, options: Options) -> Staged:
         copier = _Copier(source, options, remarks)
         if source.ends:
             copier.copy(spool, externals)
+            if not copier.first_keys:
+                # With no rows, nothing shows by what kind of key the users are known.
+                source.users, options = None, DEFAULTS
         kind, by_number = copier.kind, keys.share_of_numbers(copier.first_keys) > 1 / 2
         listed_by = members.copy(source, options, by_number, member_spool, remarks)
         source.questions.ask()
     rows = work.scalar(_ROW_COUNT)
     # A site may well have no blocks to export, and its users are then still worth importing.
-    if not (rows or options.rows_are or source.users):
+    if not (rows or copier.options.rows_are or source.users):
         raise BadSource(f"{source.follows.name} holds no follows.")
     if source.unread:
         source.notes.append(f"Tables not read: {listed(*(table.name for table in source.unread))}.")
@@ -106,6 +109,8 @@ class _Copier:
                 pairs = sorted(set(zip(ids, keys.texts(cells[place]), strict=True)))
                 externals((key, as_it_was(external_id)) for key, external_id in pairs)
             spool(self._timed(times, _column(batch, 0), written, ones, others))
+        if not self.first_keys and self._has_the_header_of_an_export():
+            self._look_at_first(["0"], ["0"], clock.iso(0))
         self._ask_about_columns()
 
     def _timed(self, times: Times, lines: list[int], written: Row, *users: Row) -> Iterable[Row]:
@@ -158,12 +163,15 @@ class _Copier:
         if (doubt := ends.mismatch(table, held)) and not has_things:
             questions.add(table, doubt, ends.naming(BLANK, BLANK))
         elif not self.external:
-            header = [*(f"{role}_id" for role in ROLES[self.options.kind]), "created_at"]
-            is_export = table.columns == header and bool(re.fullmatch(".*T.*Z", str(time)))
+            is_export = self._has_the_header_of_an_export() and str(time).endswith("Z")
             with questions.gathered(table):
                 self.kind = keys.kind(table, self.first_keys, is_export, self.options)
         else:
             self.kind = "id"
+
+    def _has_the_header_of_an_export(self) -> bool:
+        header = [*(f"{role}_id" for role in ROLES[self.options.kind]), "created_at"]
+        return self.table.columns == header or bool(self.external)
 
     def _ask_about_columns(self) -> None:
         table, kind = self.table, self.options.kind

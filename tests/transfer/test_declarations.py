@@ -146,7 +146,7 @@ def partitioned(postgresql_server):
 
 @pytest.mark.parametrize("style", [None, "--clean", "--inserts"])
 def test_partitions_are_one_table(site, load, partitioned, style):
-    load(output_of("pg_dump", style, partitioned) if style else partitioned)
+    load(output_of("pg_dump", style, partitioned) if style else partitioned, ignore=("pair",))
 
     assert sorted(pairs_of(site, by="name")) == IVY_AND_KIT_FOLLOW_JUN
 

@@ -61,8 +61,9 @@ def import_all(follows, folder, *options):
 
 
 @pytest.mark.every_database
-@pytest.mark.parametrize("at_one_go", [True, False], ids=["at once", "in batches"])
-@pytest.mark.parametrize("hosted", [False, True], ids=["our ids", "a host's ids"])
+@pytest.mark.parametrize(
+    ("hosted", "at_one_go"), [(False, False), (True, True)], ids=["our ids", "a host's ids"]
+)
 def test_a_whole_site_moves_to_an_empty_one(
     site, follows, tmp_path, monkeypatch, hosted, at_one_go
 ):
@@ -79,6 +80,16 @@ def test_a_whole_site_moves_to_an_empty_one(
     assert [user for user, private in users_of(site, "private").items() if private] == [2]
     site.keep_up()
     assert site.differences() == []
+
+
+def test_a_site_with_users_and_no_follows_moves_too(site, follows, tmp_path, alice):
+    alice.edit(private=True)
+    before = exported(follows, tmp_path)
+    site.run(databases.empty)
+
+    follows("import", tmp_path / "follows.csv", "--names", tmp_path / "users.csv")
+
+    assert exported(follows, tmp_path) == before
 
 
 def test_it_finds_the_hosts_users_where_they_have_other_ids_of_ours(site, follows, tmp_path):

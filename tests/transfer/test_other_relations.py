@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from follows.transfer.options import Condition
 from follows.transfer.sources.tables import BadSource
 from tests.transfer.graphs import pairs_of, users_of
 
@@ -107,3 +108,12 @@ def test_someone_who_is_private_in_the_source_does_not_stay_public_here(site, al
     load("2 1\n", names="id,name,private\n1,Alice,1\n2,Bob,0\n", merge=True)
 
     assert (pairs_of(site), site.visitor.get("/users/1/followers").status_code) == ([(2, 1)], 403)
+
+
+def test_with_no_rows_no_users_are_made_up(site, load):
+    source, names = "from,to,what\nivy,jun,follow\n", "handle,private\nivy,1\njun,0\n"
+    mutes = {"rows_are": "mutes", "where": (Condition("what", ("mute",)),)}
+
+    done = load(source, names=names, user_private=Condition("private", ()), **mutes)
+
+    assert (done.summary.follows, users_of(site)) == (0, {})

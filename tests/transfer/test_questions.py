@@ -273,7 +273,7 @@ def test_a_password_is_not_repeated_in_the_command(follows, monkeypatch):
 
     monkeypatch.setattr("follows.transfer.importing.import_graph", ask)
 
-    done = follows("import", "postgresql://old:hunter2@localhost/app", "--table=a", "--merge")
+    done = follows("import", "postgresql://old:hunter@2@localhost/app", "--table=a", "--merge")
 
     assert commands_in(done) == [
         ["import", "postgresql://old:***@localhost/app", "--merge", "--table", "___"]

@@ -47,8 +47,8 @@ def key(table: Table, options: Options, declared: int | None, by_number: bool) -
         if find(names, ["usernickname"]) is None:
             raise which_key(table)
         return user_id
-    called = None if by_number else found.get("handle", found.get("name"))
-    for place in (find(names, words.USER_KEY), table.own_key if by_number else None, called):
+    handle, name = (None if by_number else found.get(field) for field in ("handle", "name"))
+    for place in (find(names, words.USER_KEY), handle, table.own_key, name):
         if place is not None:
             return place
     first = map(Values, zip(*table.first_rows(1000), strict=True))
