@@ -30,7 +30,7 @@ class per_process(Generic[T]):
         if instance is None:
             return self  # type: ignore[return-value]
         # The parent's value stays referenced, as collecting it could close what the parent uses.
-        key, made = f"{self._make.__name__} of process {os.getpid()}", vars(instance)
+        key, made = (self, os.getpid()), vars(instance).setdefault("_per_process", {})
         if key not in made:
             with _making.setdefault(os.getpid(), threading.RLock()):
                 if key not in made:

@@ -1,5 +1,7 @@
 """Each test needs one rule of reading, filling or writing, and fails without it."""
 
+import pytest
+
 from follows.cache import helper
 from follows.db.records import Window
 from follows.store import reads
@@ -113,6 +115,38 @@ def test_a_write_does_not_start_an_evicted_set_again(rig, redis):
     rig.follow(3, 1)
 
     assert rig.followers(1) == [3, 2]
+
+
+@pytest.mark.parametrize("reaches_redis", [True, False])
+def test_a_card_that_outlived_its_evicted_hash_goes_at_the_next_change(rig, redis, reaches_redis):
+    rig.warm(1)
+    redis.call("DEL", PREFIX + "user:1")
+
+    with rig.holding_back_writes() as held:
+        rig.follow(2, 1)
+    rig.cache.write(held[0]) if reaches_redis else rig.keep_up()
+
+    assert rig.run(reads.active_profile, 1).followers_count == 1
+
+
+def test_an_evicted_card_is_read_from_sql(rig, redis):
+    rig.follow(2, 1)
+    rig.warm(1)
+
+    redis.call("DEL", *redis.call("KEYS", PREFIX + "card:*"))
+
+    _, page = rig.run(reads.page, 1, "followers", Window())
+    assert (page.count, [entry.card.name for entry in page.entries]) == (1, ["Fan 1"])
+
+
+def test_a_change_also_removes_the_card_of_an_earlier_epoch(rig, redis):
+    rig.warm(1)
+    redis.call("DEL", PREFIX + "marker")
+    rig.keep_up()
+
+    rig.follow(2, 1)
+
+    assert redis.call("KEYS", PREFIX + "card:*:1") == []
 
 
 def test_what_has_dropped_off_a_full_set_is_read_from_sql(rig, monkeypatch):

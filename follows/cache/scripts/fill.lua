@@ -10,7 +10,8 @@ for _, fill in ipairs(cjson.decode(ARGV[2])) do
       -- Sets stored at another version would disagree with these counts.
       redis.call('UNLINK', key)
     end
-    redis.call('HSET', key, 'epoch', found[2], 'version', fill.version, card_field(found[2]), fill.profile)
+    redis.call('HSET', key, 'epoch', found[2], 'version', fill.version)
+    redis.call('SET', card_key(found[2], fill.id), fill.profile, 'PX', KEPT_MS)
     redis.call('PEXPIRE', key, KEPT_MS)
     redis.call('HDEL', key, 'permit')
 

@@ -33,13 +33,28 @@ local function believed_epoch()
   end
 end
 
--- The field that holds a user. With the epoch in its name, one look-up finds a row of a list.
-local function card_field(epoch)
-  return 'card:' .. epoch
+-- A user's profile is a key of its own, with the epoch in its name, so that one MGET reads a page.
+-- Readers do not look at its version, so it must go whenever the user's hash cannot vouch for it.
+local function card_key(epoch, id)
+  return prefix .. 'card:' .. epoch .. ':' .. id
 end
 
 local function cached_profile(id, epoch)
-  return redis.call('HGET', user_key(id), card_field(epoch))
+  return redis.call('GET', card_key(epoch, id))
+end
+
+-- Drops all that is known of a user. `own_epoch` is their hash's, which may be an earlier one.
+local function drop(id, epoch, own_epoch)
+  redis.call('UNLINK', user_key(id), card_key(epoch or '', id), card_key(own_epoch or '', id))
+end
+
+-- Cancels any permit to fill the user's entry. Returns its version if that is known, and its epoch.
+local function before_a_change(id, epoch)
+  local found = redis.call('HMGET', user_key(id), 'version', 'epoch', 'permit')
+  if found[3] then
+    redis.call('HDEL', user_key(id), 'permit')
+  end
+  return found[2] == epoch and tonumber(found[1]) or nil, found[2]
 end
 
 -- Whether the set is there as it was stored, and whether it holds the whole list.
@@ -54,7 +69,7 @@ local function take_permit(id, epoch, token)
   local key, now = user_key(id), now_ms()
   local found = redis.call('HMGET', key, 'epoch', 'permit', 'permit_ends')
   if found[1] ~= epoch then
-    redis.call('UNLINK', key)
+    drop(id, epoch, found[1])
   elseif found[2] and tonumber(found[3]) > now then
     return false
   end

@@ -30,17 +30,19 @@ if not whole and #found < 2 * wanted then
   return nil
 end
 
-local call, users, card, in_list = redis.call, user_key(''), card_field(epoch), side .. ':'
-local fields = {}
+local cards_at, details_at, card_keys, detail_fields = card_key(epoch, ''), side .. ':', {}, {}
 for i = 1, #found / 2 do
-  fields[i] = in_list .. found[2 * i - 1]
+  card_keys[i], detail_fields[i] = cards_at .. found[2 * i - 1], details_at .. found[2 * i - 1]
 end
-local details = #fields > 0 and call('HMGET', users .. id, unpack(fields)) or {}
+local cards, details = {}, {}
+if #found > 0 then
+  cards = redis.call('MGET', unpack(card_keys))
+  details = redis.call('HMGET', user_key(id), unpack(detail_fields))
+end
 
 local entries = {}
-for i = 1, #fields do
-  local member, score = found[2 * i - 1], found[2 * i]
-  local user = call('HGET', users .. member, card) or '[' .. member .. ']'
-  entries[i] = '[' .. score .. ',' .. details[i] .. ',' .. user .. ']'
+for i = 1, #cards do
+  local card = cards[i] or '[' .. found[2 * i - 1] .. ']'
+  entries[i] = '[' .. found[2 * i] .. ',' .. details[i] .. ',' .. card .. ']'
 end
 return '[' .. profile .. ',[' .. table.concat(entries, ',') .. ']]'

@@ -6,12 +6,9 @@ if (redis.call('HGET', marker, 'pass') or '') ~= seen then
 end
 
 for i = 7, #ARGV, 2 do
-  local key = user_key(ARGV[i])
-  local found = redis.call('HMGET', key, 'version', 'permit')
-  if found[1] and tonumber(found[1]) < tonumber(ARGV[i + 1]) then
-    redis.call('UNLINK', key)
-  elseif found[2] then
-    redis.call('HDEL', key, 'permit')
+  local cached, own_epoch = before_a_change(ARGV[i], epoch)
+  if not cached or cached < tonumber(ARGV[i + 1]) then
+    drop(ARGV[i], epoch, own_epoch)
   end
 end
 

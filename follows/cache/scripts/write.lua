@@ -31,22 +31,22 @@ local function apply(id, edit)
   redis.call('HSET', key, side .. '.size', redis.call('ZCARD', set))
 end
 
+local epoch = redis.call('HGET', marker, 'epoch')
 for _, change in ipairs(cjson.decode(ARGV[2])) do
-  local key = user_key(change.id)
-  redis.call('HDEL', key, 'permit')
-  local found = redis.call('HMGET', key, 'version', 'epoch')
-  local cached, version = tonumber(found[1]), tonumber(change.version)
+  local key, version = user_key(change.id), tonumber(change.version)
+  local cached, own_epoch = before_a_change(change.id, epoch)
 
   if cached == version - 1 and change.profile then
     -- Without its profile the entry is unknown, as it must stay if a command below fails.
-    local card = card_field(found[2])
-    redis.call('HDEL', key, 'version', card)
+    redis.call('UNLINK', card_key(epoch, change.id))
+    redis.call('HDEL', key, 'version')
     for _, edit in ipairs(change.edits or {}) do
       apply(change.id, edit)
     end
-    redis.call('HSET', key, 'version', change.version, card, change.profile)
-  elseif cached and cached < version then
-    redis.call('UNLINK', key)
+    redis.call('HSET', key, 'version', change.version)
+    redis.call('SET', card_key(epoch, change.id), change.profile, 'PX', KEPT_MS)
+  elseif not cached or cached < version then
+    drop(change.id, epoch, own_epoch)
   end
 end
-return redis.call('EXISTS', marker)
+return epoch and 1 or 0
