@@ -12,6 +12,7 @@ MOST_RESPELLINGS = 8
 
 # Arabic letters that people type for one another, and that fold differently.
 _MIXED_UP = ((re.compile("[ىيی]$"), "ىي"), (re.compile("^[اآ]"), "اآ"))
+_AS_ONE_LETTER = str.maketrans("ىیةک", "ييهك")
 
 
 class Likeness(IntEnum):
@@ -67,4 +68,5 @@ def _caseless(name: str) -> str:
 
 
 def _unaccented(name: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
+    letters = (c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
+    return "".join(letters).translate(_AS_ONE_LETTER)

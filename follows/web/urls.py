@@ -44,7 +44,8 @@ def at_the_host(user: Profile) -> str | None:
     """The host's own page for a user, if it has one."""
     if user.url:
         return user.url
-    url = current_settings().profile_url
+    # The setting is the address of people's pages, where a thing's id leads nowhere.
+    url = current_settings().profile_url if user.is_person else ""
     if "{handle}" in url and not host_handles.is_the_hosts(user):
         # At the host, this handle may be a stranger's.
         return None

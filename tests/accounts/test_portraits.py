@@ -125,3 +125,16 @@ def test_a_bad_upload_is_refused_and_the_old_portrait_stays(alice, make, expecte
 
     assert refusal(upload(alice, make())) == expected
     assert alice.read("/users/1")["portrait_url"] == url
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "size", "status"),
+    [("JPEG", (9248, 6936), 200), ("PNG", (4624, 3472), 200), ("JPEG", (9400, 7000), 422)],
+)
+def test_megapixels_are_counted_as_a_camera_counts_them(alice, kind, size, status):
+    photo = picture(kind, size, mode="L")
+
+    reply = alice.open("PUT", "/users/1/portrait", data=photo, content_type="image/jpeg")
+
+    assert reply.status_code == status

@@ -241,3 +241,30 @@ def test_piled_up_marks_meet_a_limit_of_their_own(alice):
 def test_text_is_cut_between_characters():
     assert text.cut(f"a{FAMILY}b", 2) == f"a{FAMILY}"
     assert text.cut("ab" + "\u0301" * 30, 2) == "a"
+
+
+@pytest.mark.every_database
+@pytest.mark.parametrize("candidates", [2, 300])
+def test_a_name_that_is_spelled_as_the_query_comes_first(site, monkeypatch, candidates):
+    monkeypatch.setattr(search, "CANDIDATES", candidates)
+    popular = ["Carl", "Cat", "C++", "C", "Éloïse", "Elena", "Ela", "Gordon"]
+    names = [*popular, "C# jobs", "C#", "Ёлка", "Go"]
+    ids = dict(
+        zip(names, add(site, *((name, f"q{n}") for n, name in enumerate(names))), strict=True)
+    )
+    site.connect((ids["Gordon"], ids[name]) for name in popular[:-1])
+    site.connect([(ids["Carl"], ids["Gordon"])])
+
+    assert found(site, "c#")[:2] == [ids["C#"], ids["C# jobs"]]
+    firsts = {"C++": "C++", "Ёл": "Ёлка", "ел": "Ёлка", "élo": "Éloïse", "go": "Go"}
+    assert {query: found(site, query)[0] for query in firsts} == {
+        query: ids[name] for query, name in firsts.items()
+    }
+
+
+def test_arabic_letters_that_are_typed_for_one_another_find_each_other(site):
+    layla, ali, amina = add(site, ("ليلي", "q1"), ("علي مصطفى", "q2"), ("آمنة", "q3"))
+
+    for query in ("على", "علی", "على مصطفى", "علي مصطفي", "مصطفي على"):
+        assert found(site, query)[:1] == [ali], query
+    assert (found(site, "ليلى"), found(site, "امنه")) == ([layla], [amina])

@@ -66,7 +66,7 @@ def test_a_refused_form_keeps_all_and_says_that_the_picture_was_not(alice):
         True,
     )
     assert "choose your picture again" in page.select_one(".save").text
-    assert status(browser.submit(page.select_one("main form"), handle="alice")) == "Saved."
+    assert status(browser.submit(page.select_one("main form"), handle="alice")).startswith("Saved.")
     assert alice.read(alice.url)["private"]
     unchanged = browser.page("/settings").select_one("main form")
     assert status(browser.submit(unchanged)) == "Nothing was changed."

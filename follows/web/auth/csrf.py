@@ -27,8 +27,8 @@ def token() -> str:
 
 
 def check() -> None:
-    # A sign-in form may have been opened before its visitor signed in, in another tab.
-    visitor = cookies.read("visitor") if request.blueprint == "sessions" else ""
+    # A visitor's form may have been opened before they signed in, in another tab.
+    visitor = cookies.read("visitor") if request.blueprint in ("sessions", "languages") else ""
     if not signs(_signed_in_basis(), visitor):
         message = (
             "The CSRF token is missing or out of date. Reload the page and try again."

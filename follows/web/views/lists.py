@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from follows.accounts.callers import Actor, Caller
@@ -14,7 +14,7 @@ from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
 from follows.web.pages import context
 from follows.web.request import request
-from follows.web.responses import html_response, respond
+from follows.web.responses import html_response, redirect_to, respond
 
 bp = Blueprint("lists", __name__)
 
@@ -77,6 +77,9 @@ def people(caller: Caller, user_id: int, side: Side, query: FilteredListQuery) -
         )
     if request.answer == "json":
         return respond(schemas.user_list(page))
+    if side != "followers" and not owner.is_person:
+        # A thing follows nobody, so it has only one list.
+        return redirect_to(url_for("users.show", user_id=user_id))
     context_of = context.profile if request.answer == "page" else context.profile_list
     return respond(
         # A page needs the result only when it is empty, to lead back to the first page.
