@@ -89,5 +89,7 @@ def skip(webhook_id: int) -> None:
     with opened_site():
         position = {one.id: one.failing_on for one in standing.of_all()}.get(webhook_id)
         if not endpoints.skip(audit.COMMAND_LINE, webhook_id, position):
-            raise click.ClickException(f"Webhook {webhook_id} is no handler that is failing.")
+            raise click.ClickException(
+                f"Webhook {webhook_id} is not a failing handler, so nothing was skipped."
+            )
     click.echo(f"Handler {webhook_id} has skipped event {position}.", err=True)

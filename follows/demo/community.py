@@ -119,7 +119,10 @@ def _night_of_spam(chance: random.Random, targets: list[int]) -> Iterator[Happen
     ]
     for minutes, (reporter, reported, category, comment) in zip(count(50, -9), complaints):
         file = partial(reports.create, category=category, comment=comment, block=False)
-        yield minutes * clock.MINUTE, partial(file, actor=Actor(reporter), user_id=reported)
+        yield (
+            minutes * clock.MINUTE,
+            partial(file, actor=Actor(reporter, limited=False), user_id=reported),
+        )
     yield (
         clock.MINUTE,
         partial(one_sided.create, relation=BLOCK, actor=Actor(targets[3]), other_id=churner),
