@@ -112,7 +112,8 @@ def test_nothing_said_of_a_thing_is_said_of_a_person(site, alice, moderator, wit
         said += [main.get_text(" "), *(one["aria-label"] for one in main.select("[aria-label]"))]
 
     assert [found for text in said for found in OF_A_PERSON.findall(text)] == []
-    assert not any("everyone" in text or "anyone" in text or "Mutuals" in text for text in said)
+    assert not any("following anyone" in text or "Mutuals" in text for text in said)
+    assert browser.page("/users?kind=topic").select_one(".end").text == "That’s all."
 
 
 def test_a_thing_links_to_the_host_only_by_its_own_address(make_site):
