@@ -1,16 +1,23 @@
-"""An example of each call, as a curl command. The tests run every one.
+"""An example of each call, as a curl command, with its reply. The tests run every one.
 
-Most are made from the schemas. The tables hold those for which the schemas do not say enough.
+Most commands are made from the schemas, and the tables hold those for which the schemas do not say
+enough. The replies are real ones, which tests/api/test_reference.py records and checks.
 """
 
 import json
 import re
 import shlex
+from functools import cache
+from pathlib import Path
 from typing import Any
 
+from follows.settings import current_settings
 from follows.web.api.components import NULL, OPEN_ENUM, Json
 
 PASSWORD = "purple kettle drum"
+REPLIES = Path(__file__).with_name("sample_replies.json")
+# In a recorded reply, this stands for the address of the site.
+SITE = "https://follows.example.com"
 
 BODIES: dict[str, Json] = {
     "users.edit": {"bio": "Birds and bicycles."},
@@ -19,9 +26,9 @@ BODIES: dict[str, Json] = {
     "transfer.preview_list": {"kind": "mutes", "list": "bob\ncarol"},
     "transfer.import_list": {"kind": "mutes", "list": "bob\ncarol"},
     "reports.create": {"user_id": 2, "category": "spam", "reporter_id": 1},
-    "sessions.sign_up": {"name": "Ivy Lane", "password": PASSWORD},
-    "sessions.sign_in_with_password": {"handle": "alice", "password": PASSWORD},
-    "sessions.recover": {"handle": "alice", "recovery_code": "$CODE", "password": PASSWORD},
+    "sessions.sign_up": {"name": "Noor Reed", "handle": "noor", "password": PASSWORD},
+    "sessions.sign_in_with_password": {"handle": "noor", "password": PASSWORD},
+    "sessions.recover": {"handle": "noor", "recovery_code": "$CODE", "password": PASSWORD},
     "sessions.use_link": {},
     "credentials.change_password": {"current_password": PASSWORD, "new_password": "green tin owl"},
     "credentials.replace_recovery_code": {"password": PASSWORD},
@@ -30,6 +37,10 @@ BODIES: dict[str, Json] = {
     "admin.administration.grant_role": {"role": "moderator", "reason": "Joins the team"},
     "admin.administration.reset_link": {"reason": "Lost the password"},
     "admin.bulk.preview": {"action": "restrict", "user_ids": [1, 2]},
+    "admin.bulk.undo": {"reason": "A mistake"},
+    "admin.actions.lift_suspension": {"reason": "Appeal upheld"},
+    "admin.actions.lift_restriction": {"reason": "Appeal upheld"},
+    "admin.keys.revoke": {"reason": "No longer used"},
     "admin.things.create": {"name": "Chess", "kind": "topic"},
     "admin.things.edit": {"bio": "Openings and endgames."},
     "admin.keys.create": {"name": "Prometheus", "scopes": ["metrics"], "reason": "Monitoring"},
@@ -44,7 +55,6 @@ QUERIES = {
 }
 _IN_PATHS = {"handle": "alice", "external_id": "u-17", "token": "$TOKEN", "key_id": "$ID"}
 _SAMPLES: Json = {"integer": 1, "number": 1.0, "boolean": False, "string": "text", "null": None}
-_TIMES = {"date-time": "2026-01-31T09:30:00Z", "date": "2026-01-31"}
 
 
 class Schemas:
@@ -76,8 +86,20 @@ class Schemas:
             return {name: self.sample(fields[name]) for name in shown}
         if plain.get("type") == "array":
             return [self.sample(plain.get("items", {}))]
-        usual = _TIMES.get(plain.get("format", ""), _SAMPLES.get(plain.get("type", "null")))
-        return plain.get("const", usual)
+        return _SAMPLES.get(plain.get("type", "null"))
+
+
+def reply(name: str, origin: str) -> str:
+    """The JSON that a call's example gets, or nothing if it gets none."""
+    if name not in _replies():
+        return ""
+    return json.dumps(_replies()[name], indent=2, ensure_ascii=False).replace(SITE, origin)
+
+
+@cache
+def _replies() -> Json:
+    replies: Json = json.loads(REPLIES.read_bytes())
+    return replies
 
 
 def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json) -> str:
@@ -91,13 +113,14 @@ def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json)
     }
     url = origin + path.format(**values) + (f"?{QUERIES[name]}" if name in QUERIES else "")
     first, parts = "", [" ".join(["curl", *["-X", method] * (method != "GET"), _quoted(url)])]
-    if operation["security"] == [{"session": []}]:
+    # Anyone may sign out, but only with its cookie does that end a session.
+    if operation["security"] == [{"session": []}] or name == "sessions.sign_out":
         form = shlex.quote(f"{origin}/sign-in")
-        first = f"CSRF=$(curl -b cookies -c cookies {form} | cut -d'\"' -f4)\n"
+        first = f"CSRF=$(curl -s -b cookies -c cookies {form} | cut -d'\"' -f4)\n"
         parts.append('-b cookies -c cookies -H "X-CSRF-Token: $CSRF"')
     elif operation["security"] == [{"suspended": []}]:
         parts.append("-b cookies")
-    elif {} not in operation["security"]:
+    elif {} not in operation["security"] or _is_for_members(operation):
         parts.append('-H "Authorization: Bearer $KEY"')
     content = operation.get("requestBody", {}).get("content", {})
     if body := content.get("application/json"):
@@ -106,6 +129,10 @@ def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json)
     elif content:
         parts.append('-H "Content-Type: image/png" --data-binary @portrait.png')
     return first + " \\\n  ".join(parts)
+
+
+def _is_for_members(operation: Json) -> bool:
+    return current_settings().members_only and operation["x-scope"] == "read"
 
 
 def _quoted(text: str) -> str:

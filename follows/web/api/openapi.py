@@ -123,6 +123,9 @@ def _operation(
         # `@api` admits anyone to these views, which check a cookie of their own.
         operation["x-access"] = "A suspended user who has just tried to sign in"
         operation["security"] = [{"suspended": []}]
+    if rule.endpoint == "delegation.make_token":
+        # A token changes relationships, so the key that makes it must be allowed to.
+        operation["x-scope"] += " graph"
     if endpoint.body:
         example = {"example": examples.BODIES[name]} if name in examples.BODIES else {}
         content = {"application/json": {"schema": refs[endpoint.body], **example}}

@@ -1,6 +1,5 @@
 """Turns the OpenAPI document into what /docs shows: calls by topic, with their fields in words."""
 
-import json
 from typing import NamedTuple
 
 from follows.web.api import examples, topics
@@ -44,7 +43,6 @@ def _call(schemas: Schemas, origin: str, method: str, path: str, operation: Json
     in_query = [p for p in operation["parameters"] if p["in"] == "query"]
     body = schemas.plain(_json_schema(operation.get("requestBody", {})))
     statuses = [status for status in operation["responses"] if status.startswith("2")]
-    reply = _json_schema(operation["responses"][statuses[0]])
     return Call(
         method,
         path,
@@ -56,7 +54,7 @@ def _call(schemas: Schemas, origin: str, method: str, path: str, operation: Json
         ],
         statuses,
         examples.curl(schemas, origin, method, path, operation),
-        json.dumps(schemas.sample(reply), indent=2) if reply else "",
+        examples.reply(operation["operationId"], origin),
     )
 
 
