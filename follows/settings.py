@@ -41,6 +41,7 @@ class Settings:
     site_name: str = "Follows"
     logo_url: str = ""
     home_url: str = ""
+    sign_out_url: str = ""
     stylesheet_url: str = ""
     templates_dir: Path | None = None
     profile_url: str = ""
@@ -265,4 +266,5 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "FOLLOWS_LANGUAGE": ("language", str),
     "FOLLOWS_LOCALE_DIR": ("locale_dir", _existing_folder),
     "FOLLOWS_SIGN_IN_URL": ("sign_in_url", _link),
+    "FOLLOWS_SIGN_OUT_URL": ("sign_out_url", _link),
 }

@@ -1,5 +1,6 @@
 // Back draws a page afresh, and then gives it what it had: its rows, its place, its ticks and what
-// was typed. So does the way back from signing in, or from an error.
+// was typed. So does the way back from signing in, or from an error. A form that leads back to its
+// own page keeps the place.
 // A row is known by `data-row`, never by position.
 (() => {
   const VISITS_KEPT = 30;
@@ -83,13 +84,14 @@
 
   // The place in a list.
 
+  const main = document.querySelector("main");
   const rows = () => all("[data-row]");
   const nextLink = () => document.querySelector("a[rel=next][hx-get]");
 
   function place() {
     const tops = rows().map((row) => [row.dataset.row, row.getBoundingClientRect().top]);
     const inView = tops.filter(([, top]) => top >= 0 && top < innerHeight);
-    return { rowCount: tops.length, scrolled: scrollY, inView: scrollY ? inView : [] };
+    return { rowCount: tops.length, scrolled: scrollY, height: main.offsetHeight, inView: scrollY ? inView : [] };
   }
 
   // How far to scroll, going by most of the rows that were in view: one may have changed its rank.
@@ -109,7 +111,20 @@
     return url.pathname + url.search;
   }
 
+  // The page takes its old height and place at once, so the reader may scroll while the rows load.
   async function goBackTo(visit) {
+    main.style.minHeight = `${visit.height}px`;
+    document.documentElement.style.overflowAnchor = "none";
+    scrollTo(0, visit.scrolled);
+    const start = scrollY;
+    await loadRows(visit);
+    const scrolledSince = scrollY - start;
+    main.style.minHeight = "";
+    scrollTo(0, scrollY + (distance(visit) ?? visit.scrolled - scrollY) + scrolledSince);
+    document.documentElement.style.overflowAnchor = "";
+  }
+
+  async function loadRows(visit) {
     htmx.process(document.body);
     const usualLimit = nextLink() && new URL(nextLink().href).searchParams.get("limit");
     for (let link; (link = nextLink());) {
@@ -117,11 +132,15 @@
       const count = rows().length;
       const missing = visit.rowCount - count + (isLost && count >= visit.rowCount ? ROWS_BEYOND : 0);
       if (missing <= 0) break;
+      if (link.classList.contains("htmx-request")) {
+        // The reader has scrolled to the link, which loads its own rows.
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        continue;
+      }
       await htmx.ajax("GET", withLimit(link.href, Math.min(missing, ROWS_AT_ONCE)), { source: link });
       if (link.isConnected) break;
       for (const name of ["href", "hx-get"]) nextLink()?.setAttribute(name, withLimit(nextLink().href, usualLimit));
     }
-    if (!scrollY) scrollBy(0, distance(visit) ?? visit.scrolled);
   }
 
   // This tab's visits, the latest first.
@@ -137,6 +156,7 @@
 
   const id = history.state?.visit ?? `${Date.now()} ${Math.random()}`;
   let isSettled = false;
+  let isReloading = false;
   let willReturn = false;
   let wasSent = false;
 
@@ -149,13 +169,13 @@
     const now = { id, viewer, url: here(), typed: typed(), picks: [...picks.values()], ...place() };
     updateVisits((visits) => {
       const earlier = visits.find((visit) => visit.id === id);
-      return [{ ...(isSettled ? now : earlier ?? now), willReturn, wasSent }, ...visits.filter((visit) => visit !== earlier)];
+      return [{ ...(isSettled ? now : earlier ?? now), ...(isReloading && place()), willReturn, wasSent }, ...visits.filter((visit) => visit !== earlier)];
     });
   }
 
   async function arrive() {
     const how = performance.getEntriesByType("navigation")[0]?.type;
-    const onward = document.querySelector("input[name=next]")?.value
+    const onward = document.querySelector("input[name=next]")?.value.replace(/[?&]pressed=\w+$/, "")
       ?? document.querySelector("[data-way-back]")?.getAttribute("href");
     let visit, withInput;
     updateVisits((visits) => {
@@ -165,6 +185,7 @@
       withInput = visit?.willReturn || how === "back_forward";
       for (const one of visits.filter(isOfThisPage)) one.willReturn = false;
       const [last = {}] = visits;
+      if (last.wasSent && isOfThisPage(last) && !location.hash) visit ??= last;
       if (onward && last.url === onward) last.willReturn = true;
       // Its form has arrived, so what was typed in it is no draft any more.
       else if (last.wasSent && last.id !== id) Object.assign(last, { typed: {}, picks: [] });
@@ -203,6 +224,7 @@
     } else {
       willReturn = true;
       // What was remembered on leaving holds, with what later pages have learnt of it.
+      isReloading = isSettled;
       isSettled = false;
       location.reload();
     }

@@ -6,9 +6,9 @@
   const home = new URL(".", script.src).href;
   const INTENT = "follows:intent";
   const INTENT_MS = 30 * 60 * 1000;
+  const PRESS_IN_ADDRESS = /[?&]follows-press=(\w+)$/;
   const AT_ONCE = 200;
   const LONGEST_QUERY = 3500;
-  const UNDOING = ["following", "requested", "blocking"];
 
   const styles = new CSSStyleSheet();
   styles.replaceSync(`
@@ -36,6 +36,9 @@
   // For each site: what its last reply said of the visitor.
   const viewers = new Map();
   let token, renewal;
+  let intent = takeIntent();
+
+  const buttonsOf = (site) => [...connected].filter((one) => one.site === site && one.user);
 
   function fetchToken() {
     return fetch(tokenUrl, { headers: { Accept: "application/json" }, cache: "no-store" })
@@ -64,10 +67,10 @@
     });
     if (reply.status === 401 && again) {
       token = undefined;
-      if (!tokenUrl && (await reply.json()).code === "session-expired") await renew(site);
+      if (!tokenUrl && (method || (await reply.json()).code === "session-expired")) await renew(site);
       return call(site, path, method, body, false);
     }
-    return { status: reply.status, ...(reply.status === 204 ? {} : await reply.json()) };
+    return { status: reply.status, ...(await reply.json()) };
   }
 
   async function load(buttons) {
@@ -80,14 +83,17 @@
     }
     const reply = await call(site, `buttons?${query}`);
     if (!reply.items) throw reply;
+    show(site, users, reply);
+    goOn(site);
+  }
+
+  function show(site, users, reply) {
     viewers.set(site, reply);
-    for (const button of connected) {
-      if (button.site !== site) continue;
+    for (const button of buttonsOf(site)) {
       const asked = users.indexOf(button.user);
       const item = asked < 0 ? reply.items.find((one) => one?.id && one.id_text === button.item?.id_text) : reply.items[asked];
       if (item !== undefined) button.draw(item);
     }
-    if (reply.signed_in) goOn(site);
   }
 
   // Buttons that appear together are loaded together. If that fails, the link inside each stays.
@@ -104,28 +110,39 @@
     waiting.add(button);
   }
 
-  // Only a press on this site's own page can leave an intent, so no link can cause a follow.
-  function signIn(button) {
-    if (!UNDOING.includes(button.item.state)) {
+  // A Follow waits in this tab's storage, and the address that the sign-in leads back to names it.
+  // It takes both, so neither a link nor a sign-in that began elsewhere can cause a follow.
+  function signIn({ site, user, item, viewer }) {
+    let back = location.pathname + location.search;
+    if (item.shown === "none") {
+      const name = Math.random().toString(36).slice(2);
       try {
-        sessionStorage[INTENT] = JSON.stringify([button.site, button.user, Date.now()]);
+        sessionStorage[INTENT] = JSON.stringify({ name, site, user, viewer, at: Date.now() });
+        back += `${location.search ? "&" : "?"}follows-press=${name}`;
       } catch {}
     }
-    const next = encodeURIComponent(location.pathname + location.search + location.hash);
-    const url = signInUrl ?? `${button.site}sign-in`;
+    const next = encodeURIComponent(back + location.hash);
+    const url = signInUrl ?? `${site}sign-in`;
     location.assign(url.includes("{next}") ? url.replace("{next}", next) : `${url}${url.includes("?") ? "&" : "?"}next=${next}`);
   }
 
-  function goOn(site) {
-    let intent = [];
+  function takeIntent() {
+    const name = location.search.match(PRESS_IN_ADDRESS)?.[1];
+    if (!name) return;
+    history.replaceState(history.state, "", location.pathname + location.search.replace(PRESS_IN_ADDRESS, "") + location.hash);
     try {
-      intent = JSON.parse(sessionStorage[INTENT]);
+      const kept = JSON.parse(sessionStorage[INTENT]);
+      sessionStorage.removeItem(INTENT);
+      if (kept.name === name && Date.now() - kept.at < INTENT_MS) return kept;
     } catch {}
-    const [itsSite, user, at] = intent;
-    const button = itsSite === site && [...connected].find((one) => one.site === site && one.user === user && one.item);
+  }
+
+  function goOn(site) {
+    const button = intent?.site === site && buttonsOf(site).find((one) => one.user === intent.user && one.item);
     if (!button) return;
-    sessionStorage.removeItem(INTENT);
-    if (Date.now() - at < INTENT_MS && ![...UNDOING, "self"].includes(button.item.state)) button.press();
+    const { viewer } = intent;
+    intent = undefined;
+    if (button.viewer && button.item.shown === "none" && button.item.state !== "self") button.press(viewer ?? button.viewer);
   }
 
   class FollowButton extends HTMLElement {
@@ -161,7 +178,8 @@
       this.#count.hidden = !(item?.followers && this.hasAttribute("count"));
       if (!item) return;
       this.setAttribute("state", item.state);
-      const { language, direction } = viewers.get(this.site);
+      const { language, direction, viewer } = viewers.get(this.site);
+      this.viewer = viewer;
       for (const part of [this.#button, this.#count, this.#status]) Object.assign(part, { lang: language, dir: direction });
       this.#button.className = item.undo ? "plain undo" : ["self", "blocking"].includes(item.state) ? "plain" : "";
       this.#button.firstChild.textContent = item.label;
@@ -170,7 +188,7 @@
       this.#count.textContent = item.followers;
     }
 
-    async press() {
+    async press(viewer = this.viewer) {
       const { item, site } = this;
       if (!item || this.#button.ariaDisabled) return;
       if (item.state === "self") return location.assign(`${site}settings`);
@@ -178,7 +196,7 @@
       this.#button.ariaDisabled = "true";
       this.#say("");
       try {
-        await this.#change(item, site);
+        await this.#change(item, viewer, site);
       } catch (failure) {
         const { failures } = viewers.get(site);
         this.#say(failures[failure.status ? failure.code : "unreachable"] ?? failures.other, "failure");
@@ -186,22 +204,27 @@
       this.#button.ariaDisabled = null;
     }
 
-    async #change({ state }, site) {
-      if (!viewers.get(site).signed_in) {
-        // They may have signed in meanwhile, in another tab.
-        token = undefined;
-        await load([...connected].filter((one) => one.site === site && one.user));
-        if (!viewers.get(site).signed_in) return signIn(this);
-        if (!this.item || [...UNDOING, "self"].includes(this.item.state)) return;
+    async #change({ state, shown }, viewer, site) {
+      // Someone else may have signed in meanwhile, in another tab.
+      token = undefined;
+      if (!viewer) {
+        await load(buttonsOf(site));
+        if (!this.item || this.item.state === "self") return;
+        if (!(viewer = this.viewer)) return signIn(this);
       }
       // A number above 2^53 would be rounded to somebody else's id.
       const id = this.item.id_text;
-      const path = `users/me/${state === "blocking" ? "blocks" : "follow"}`;
-      const reply = await (UNDOING.includes(state) ? call(site, `${path}/${id}`, "DELETE") : call(site, path, "POST", { followee_id: id }));
+      const send = () => call(site, "buttons", "POST", { user_id: id, shown, viewer });
+      let reply = await send();
       if (reply.status === 401) return signIn(this);
-      await load([this]);
-      // What another tab has done already is no failure.
-      if (reply.status >= 400 && !reply.code.startsWith("not-")) throw reply;
+      if (!reply.items) {
+        await load(buttonsOf(site));
+        if (this.viewer !== viewer) throw { status: 409, code: "other-viewer" };
+        // The same person has signed in again, and the buttons have their new token now.
+        if (reply.code === "csrf") reply = await send();
+        if (!reply.items) throw reply;
+      }
+      show(site, [this.user], reply);
       const now = this.item;
       this.#say(now?.news ?? "");
       if (now && now.state !== state) {

@@ -52,8 +52,9 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => delete form.dataset.sent, 5000);
 });
 
-// Reload and Back would send the form again that this page is the answer to.
-const reloadsAs = document.querySelector("meta[name=reloads-as]")?.content;
+// The address that a reload or Back is to fetch. The answer to a form would otherwise send that form
+// again, and Activity would lose its New marks.
+const reloadsAs = document.querySelector("meta[name=reloads-as], meta[name=returns-as]")?.content;
 if (reloadsAs) history.replaceState(history.state, "", reloadsAs);
 
 // A refused field comes into view with its reason, also from inside a dialog.

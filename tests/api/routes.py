@@ -196,6 +196,12 @@ ROWS = [
     Row("GET /docs", ANYONE),
     Row("GET /embed.js", ANYONE),
     Row("GET /buttons?user=1", ANYONE),
+    Row(
+        "POST /buttons",
+        OWNER,
+        body={"user_id": 3, "shown": "none", "viewer": "1"},
+        refused=dict.fromkeys(USERS - OWNER, 409),
+    ),
 ]
 
 
@@ -225,6 +231,7 @@ NEEDS = {
     r"\w+ /settings/": "own",
     r"GET ": "read",
     r"POST /reports": "reports",
+    r"POST /buttons": "graph",
     r"POST /users/1/tokens": "users graph",
     r"\w+ /users/\d+/(follow|import|requests|blocks|mutes|suggestions|activity)": "graph",
     r"": "users",

@@ -100,9 +100,10 @@ def beside(hosts_place, running, sso_url, page, make_site, pass_time):
         host_url = f"http://localhost:{(host_port := free_port())}"
     site = make_site(public_url=f"{url}/social", sign_in_url=f"{host_url}/hand-over")
     made = SimpleNamespace(url=url, ivy=site.person("Ivy"), otto=site.person("Otto"))
-    made.who = made.otto
+    made.who, made.wren = made.otto, site.person("Wren")
     as_the_host = {"base_url": f"{url}/social"}
     made.bio = lambda person: site.service.get(person.url, **as_the_host).json["bio"]
+    made.end_sessions = lambda person: site.service.delete(f"{person.url}/sessions", **as_the_host)
 
     @app.get("/hand-over")
     def hand_over():
@@ -159,6 +160,32 @@ def test_on_one_origin_a_press_renews_without_leaving_the_page(beside, page):
         assert page.evaluate("window.stayed")
     beside.wait_for_hours()
     page.reload()
+    expect(page.get_by_text("0 followers")).to_be_visible()
+
+
+@pytest.mark.parametrize("path", ["/social/@ivy", "/post/1"])
+def test_signing_out_in_another_browser_leaves_this_one_working(beside, page, path):
+    page.goto(beside.url + path)
+    expect(button(page, "Follow Ivy")).to_be_visible()
+    assert beside.end_sessions(beside.otto).status_code == 204
+
+    button(page, "Follow Ivy").click()
+
+    expect(button(page, "Unfollow Ivy (following)")).to_be_visible()
+
+
+@pytest.mark.parametrize("path", ["/social/@ivy", "/post/1"])
+def test_a_follow_after_a_lapse_is_not_for_whoever_logs_in_next(beside, page, path):
+    page.goto(beside.url + path)
+    expect(button(page, "Follow Ivy")).to_be_visible()
+    page.context.clear_cookies(name="session")
+    beside.wait_for_hours()
+    button(page, "Follow Ivy").click()
+    beside.who = beside.wren
+
+    page.get_by_role("link", name="Log in").click()
+
+    expect(page.get_by_role("status")).to_contain_text("signed in as \u2068Wren")
     expect(page.get_by_text("0 followers")).to_be_visible()
 
 

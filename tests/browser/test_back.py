@@ -61,6 +61,55 @@ def test_a_long_list_has_its_rows_and_place_although_others_came(site, alice, bo
     assert len(names) == len(set(names))
 
 
+def test_on_a_slow_link_the_reader_scrolls_on_from_the_old_place(site, alice, bob, open_tab):
+    site.fans(bob, 70)
+    page = open_tab("/@bob", alice)
+    scroll_until(page, 60)
+    link = page.get_by_role("link", name="Fan 25", exact=True)
+    link.evaluate("link => link.scrollIntoView({block: 'center'})")
+    top = link.bounding_box()["y"]
+    leave_by(link)
+    held = []
+    page.route("**/followers?*", lambda route: held.append(route), times=1)
+
+    with page.expect_request("**/followers?*"):
+        go_back(page)
+    page.evaluate("scrollBy(0, 100)")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+
+    expect(link).to_be_in_viewport()
+    page.wait_for_function("() => !document.querySelector('main').style.minHeight")
+    assert link.bounding_box()["y"] == pytest.approx(top - 100, abs=2)
+
+
+def test_activity_keeps_its_new_marks(site, alice, open_tab):
+    site.fans(alice, 3)
+    page = open_tab("/users/me/activity", alice)
+    leave_by(page.get_by_role("link", name="Fan 1"))
+
+    go_back(page)
+
+    expect(page.locator(".new")).to_have_count(3)
+    leave_by(page.get_by_role("link", name="Activity"))
+    expect(page.locator(".new")).to_have_count(0)
+
+
+def test_removing_followers_far_down_keeps_the_place(site, alice, open_tab):
+    site.fans(alice, 70)
+    page = open_tab("/@alice", alice)
+    scroll_until(page, 60)
+    page.get_by_label("Select Fan 17").evaluate("box => box.scrollIntoView({block: 'center'})")
+    page.get_by_label("Select Fan 17").check()
+    page.get_by_role("button", name="Remove selected").click()
+
+    leave_by(page.get_by_role("button", name="Remove", exact=True))
+
+    expect(page.get_by_label("Select Fan 18")).to_be_in_viewport()
+    expect(page.get_by_label("Select Fan 17")).to_have_count(0)
+
+
 def test_buttons_counts_and_the_badge_are_the_present_ones(alice, bob, carol, open_tab, cached):
     bob.follow(alice)
     carol.follow(alice)

@@ -89,6 +89,24 @@ def test_a_visitor_follows_from_a_post_and_signs_out_again(host, open_tab):
 
 
 @pytest.mark.parametrize("host", [the_blog], indirect=True)
+def test_our_pages_lead_back_and_out_and_back_then_shows_no_feed(host, open_tab):
+    page = open_tab(f"{host.url}/login?next=/social")
+    log_in(page, "Otto")
+    page.get_by_label("Your account").click()
+    expect(page.get_by_role("link", name="Back to the main site").first).to_have_attribute(
+        "href", "/"
+    )
+    page.get_by_role("link", name="Sign out").click()
+    page.get_by_role("link", name="Feed").click()
+    button(page, "Log out").click()
+    expect(page.get_by_role("link", name="Log in")).to_be_visible()
+
+    page.go_back()
+
+    expect(page.get_by_label("Password")).to_be_visible()
+
+
+@pytest.mark.parametrize("host", [the_blog], indirect=True)
 def test_in_the_blog_a_tag_fills_the_feed_and_the_bell_brings_word(host, open_tab):
     otto, ivy = (open_tab(f"{host.url}/login?next=/posts/1") for _ in range(2))
     log_in(otto, "Otto")

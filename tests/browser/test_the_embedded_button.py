@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from follows.accounts import sign_in
+
 PAGE = """<!doctype html><html lang="en"><title>Host</title>
 <link rel="icon" href="/static/icon.svg">
 <script src="/embed.js" defer></script><main><h1>Host</h1>{}</main>"""
@@ -12,10 +14,10 @@ HEADERS = {"Content-Type": "text/html", "Content-Security-Policy": "default-src 
 
 @pytest.fixture
 def with_buttons(open_tab):
-    def open_(person, *users):
-        page = open_tab("/users", person)
+    def open_(person, *users, **options):
+        page = open_tab("/users", person, **options)
         html = PAGE.format("".join(map(element, users)))
-        page.route("**/host", lambda route: route.fulfill(body=html, headers=HEADERS))
+        page.route("**/host*", lambda route: route.fulfill(body=html, headers=HEADERS))
         page.calls = []
         page.on("request", lambda call: "/buttons" in call.url and page.calls.append(call.url))
         page.goto("/host")
@@ -94,6 +96,58 @@ def test_a_cut_connection_and_a_refusal_are_said(with_buttons, alice, bob, conso
 
     expect(page.get_by_role("button", name="Unfollow Bob (following)")).to_be_visible()
     console_errors.clear()
+
+
+def sign_in_as(site, page, url, person):
+    session = site.run(sign_in.without_proof, person.id).session
+    page.context.add_cookies([{"name": "follows.session", "value": session, "url": url}])
+
+
+def test_a_stale_requested_keeps_the_follow_and_needs_no_second_call(with_buttons, alice, bob):
+    bob.edit(private=True)
+    alice.follow(bob)
+    page = with_buttons(alice, bob.id)
+    expect(page.get_by_role("button")).to_contain_text("Requested")
+    bob.accept(alice)
+    page.route("**/buttons?*", lambda route: route.abort())
+
+    page.get_by_role("button").click()
+
+    expect(page.get_by_role("button", name="Unfollow Bob (following)")).to_be_visible()
+    assert alice.list("following") == [bob.id]
+
+
+@pytest.mark.parametrize("touch", [False, True])
+def test_an_old_tab_does_nothing_as_another_user_and_works_for_the_same(
+    site, url, with_buttons, alice, bob, carol, console_errors, touch
+):
+    page = with_buttons(alice, carol.id, has_touch=touch)
+    button = page.get_by_role("button")
+    press = button.tap if touch else button.click
+    expect(button).to_be_visible()
+    sign_in_as(site, page, url, bob)
+
+    press()
+
+    expect(page.get_by_role("status")).to_contain_text("signed in as \u2068Bob")
+    assert carol.list("followers") == []
+    sign_in_as(site, page, url, bob)
+    button.press("Enter")
+    expect(button).to_contain_text("Following")
+    assert carol.list("followers") == [bob.id]
+    console_errors.clear()
+
+
+def test_a_follow_that_was_given_up_reaches_nobody(site, url, with_buttons, alice, bob):
+    page = with_buttons(None, bob.id)
+    page.get_by_role("button").click()
+    page.wait_for_url("**/sign-in?*")
+    sign_in_as(site, page, url, alice)
+
+    page.goto("/host", wait_until="networkidle")
+
+    expect(page.get_by_role("button", name="Follow Bob", exact=True)).to_be_visible()
+    assert bob.list("followers") == []
 
 
 def test_an_id_too_long_for_a_scripts_numbers_names_the_right_person(site, with_buttons, alice):

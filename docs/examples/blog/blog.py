@@ -69,6 +69,14 @@ def load_reader():
     g.reader = db.session.get(Author, session["id"]) if "id" in session else None
 
 
+@app.after_request
+def keep_pages_from_the_next_reader(response):
+    # Otherwise Back would show the feed of someone who has logged out.
+    if g.get("reader") and response.mimetype == "text/html":
+        response.cache_control.no_store = True
+    return response
+
+
 social = Follows(
     app,
     prefix="/social",

@@ -71,6 +71,8 @@ def follow_many(actor: Actor, body: FollowBatch) -> Response:
 @api("user", replies={200: BatchResult})
 def remove_followers(actor: Actor, body: FollowerBatch) -> Response:
     """Remove up to 1,000 followers."""
+    if not body.remove:
+        return respond(BatchResult([]), message=_("Nobody was selected, so nobody was removed."))
     result = _apply(actor, [("remove", ref) for ref in body.remove])
     removed = sum(item.status == 204 for item in result.items)
     sentences = [ngettext("Removed {count} follower.", "Removed {count} followers.", removed)]

@@ -14,6 +14,7 @@ from follows.graph import history, notices, private_lists, suggestions
 from follows.graph.relations import REQUEST
 from follows.i18n import _
 from follows.store import reads
+from follows.web import urls
 from follows.web.api import paging, schemas
 from follows.web.api.decorator import api
 from follows.web.api.paging import ListQuery
@@ -109,11 +110,15 @@ def activity(caller: Caller, actor: Actor, query: ActivityQuery) -> Response:
     more = paging.next_url(page.next_cursor)
     if more and query.seen is None:
         more += f"&seen={found.last_seen}"
+    same_marks = ""
+    if found.unread and query.seen is None:
+        same_marks = f"{urls.here_with_query()}{'&' if request.args else '?'}seen={found.last_seen}"
+    values = {"activity": found, "more": more, "same_marks": same_marks}
     return respond(
         Activity(items, page.count, paging.as_cursor(page.next_cursor)),
         page="home/activity.html",
         partial="home/_notices.html" if query.cursor else "",
-        context=lambda: context.listing(page) | {"activity": found, "more": more},
+        context=lambda: context.listing(page) | values,
     )
 
 
@@ -139,13 +144,17 @@ def _welcome(visitor: Caller) -> context.Context:
     return {"rows": context.rows(directory.page(visitor, PERSON, "popular", None, GLIMPSE.limit))}
 
 
+def glimpse_of_activity(user: Profile) -> context.Context:
+    """The parts of the home page that the answer to a request changes."""
+    recent = private_lists.activity(Actor(user.id), GLIMPSE)
+    by_day = history.followers_by_day(user)
+    return context.listing(recent.page) | {"activity": recent, "history": by_day}
+
+
 def _home(user: Profile) -> context.Context:
     actor = Actor(user.id)
-    recent = private_lists.activity(actor, GLIMPSE)
-    shown = context.listing(recent.page) | {
-        "activity": recent,
+    shown = glimpse_of_activity(user) | {
         "requests": context.listing(private_lists.of(REQUEST, actor, Window(limit=3), "received")),
-        "history": history.followers_by_day(user),
     }
     if not features.is_on("discovery"):
         return shown

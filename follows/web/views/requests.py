@@ -16,6 +16,7 @@ from follows.web.pages import buttons, context, news
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.urls import way_back
+from follows.web.views import home
 from follows.web.views.follows import Followed
 
 bp = Blueprint("requests", __name__)
@@ -83,10 +84,13 @@ def _answered(
     if outcome == "no-request" and row.ties.followed_by:
         outcome = "already-accepted"
     waiting = private_lists.of(REQUEST, actor, Window(limit=1), "received").count
+    values = {"row": row, "users": users.values(), "waiting": waiting, "outcome": outcome}
+    if request.answer == "partial" and request.args.get("place") == "home":
+        values |= home.glimpse_of_activity(users[actor.id])
     return respond(
         result,
         redirect=way_back(url_for("requests.index", user_id=actor.id)),
         message=news.of(outcome, row.card),
         partial="requests/_answered.html",
-        context={"row": row, "users": users.values(), "waiting": waiting, "outcome": outcome},
+        context=values | {"places": buttons.PLACES},
     )

@@ -209,6 +209,9 @@ def sign_out() -> Response:
     if request.session_token:
         sessions.end(request.session_token)
         cookies.clear("session")
+    if at_the_host := current_settings().sign_out_url:
+        # The host's login would otherwise sign them in again at the next page.
+        return respond(None, status=204, redirect=at_the_host)
     return respond(
         None, status=204, redirect=url_for("home.index"), message=_("You have signed out.")
     )
