@@ -86,6 +86,7 @@ class Follows(Generic[Id]):
             for kind in (Person, Thing):
                 app.jinja_env.globals.setdefault(kind.__name__, kind)
             app.add_template_global(self.follow_button, "follow_button")
+            app.add_template_global(self.follow_script, "follow_script")
             app.add_template_global(self.profile_url, "follow_profile_url")
         others.append(mount)
 
@@ -179,6 +180,10 @@ class Follows(Generic[Id]):
     def follow_button(self, who: Who, *, count: bool = True) -> Markup:
         """For a template. It is empty for someone unknown or suspended, and after any failure."""
         return drawing.button(self._front, who, count)
+
+    def follow_script(self) -> Markup:
+        """For a layout whose buttons arrive later, in fragments that cannot run a script."""
+        return drawing.script(self._front)
 
     def profile_url(self, who: Who) -> str:
         """The path of their page here. For someone who has none, of the site's home page."""

@@ -3,7 +3,8 @@
   if (customElements.get("follow-button")) return;
   const script = document.currentScript;
   const { tokenUrl, signInUrl } = script.dataset;
-  const home = new URL(".", script.src).href;
+  // jQuery runs the script of a fragment as inline text, which has no address.
+  const home = script.src ? new URL(".", script.src) : new URL("..", document.querySelector("follow-button a").href);
   const INTENT = "follows:intent";
   const INTENT_MS = 30 * 60 * 1000;
   const PRESS_IN_ADDRESS = /[?&]follows-press=(\w+)$/;

@@ -30,6 +30,14 @@ def button(front: Front[Any], who: Who, count: bool) -> Markup:
         return Markup()
 
 
+def script(front: Front[Any]) -> Markup:
+    try:
+        return _script_once(front.installation().root)
+    except Exception as error:
+        _log_failure("follow_script", error)
+        return Markup()
+
+
 def profile_url(front: Front[Any], who: Who, prefix: str) -> str:
     root = prefix.rstrip("/")
     try:
@@ -62,16 +70,21 @@ def _id_to_draw(front: Front[Any], who: Who) -> int | None:
 
 def _button(installation: Installation, user_id: int, count: bool) -> Markup:
     language, root = installation.site.language(installation.hosts_language()), installation.root
-    more, script, page = Markup(" count" if count else ""), Markup(), host_page.current()
-    if page.script_from is None:
-        script = _SCRIPT.format(root)
-        # Where no request is known, each button brings the script, which runs only once.
-        page.script_from = root if page.is_request else None
-    elif page.script_from != root:
+    more, tag = Markup(" count" if count else ""), _script_once(root)
+    if host_page.current().script_from not in (None, root):
         # A page has one script, so the buttons of a second site name their own.
         more += Markup(' site="{}/"').format(root)
     label = language.html(translatable("Follow"))
-    return script + _BUTTON.format(id=user_id, more=more, root=root, label=label)
+    return tag + _BUTTON.format(id=user_id, more=more, root=root, label=label)
+
+
+def _script_once(root: str) -> Markup:
+    page = host_page.current()
+    if page.script_from is not None:
+        return Markup()
+    # Where no request is known, each button brings the script, which runs only once.
+    page.script_from = root if page.is_request else None
+    return _SCRIPT.format(root)
 
 
 def _log_failure(function: str, error: Exception) -> None:
