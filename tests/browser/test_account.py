@@ -58,3 +58,27 @@ def test_a_double_click_or_a_reload_makes_no_second_account_or_key(site, open_ta
 
     expect(page.get_by_label("Revoke Script")).to_have_count(1)
     assert site.visitor.ids("/users?q=pat") == [1]
+
+
+def test_a_language_that_was_chosen_before_leaving_is_saved_after_back(alice, open_tab):
+    page = open_tab("/settings", alice)
+    page.get_by_label("Language").select_option("es")
+    page.get_by_role("link", name="Blocks").click()
+    page.wait_for_url("**/blocks")
+
+    page.go_back()
+
+    expect(page.get_by_label("Language")).to_have_value("es")
+    page.get_by_role("button", name="Save profile").click()
+    expect(page.locator("html")).to_have_attribute("lang", "es")
+
+
+def test_an_empty_form_is_refused_in_the_language_that_a_visitor_chose(open_tab, console_errors):
+    page = open_tab("/sign-in", locale="en-GB")
+    page.get_by_role("button", name="español").click()
+
+    page.get_by_role("button", name="Iniciar sesión").click()
+
+    expect(page.locator("main .error")).to_have_text(["Rellena este campo."] * 2)
+    expect(page.locator("#handle")).to_be_focused()
+    assert "422" in console_errors.pop()
