@@ -1,8 +1,10 @@
 """How often one user may write, so that nobody can flood the database and the event log.
 
-Each front that writes for a user calls `count` first. A service that acts for nobody is not bound.
+Each front wraps a user's write in `counted`. A service that acts for nobody is not bound.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from sqlalchemy import select
@@ -12,8 +14,10 @@ from follows.common import clock
 from follows.db.connection import Connection, sql, write
 from follows.db.models import User
 from follows.db.parameters import number
+from follows.errors import TooMany, Unavailable
 from follows.i18n import translatable
 from follows.settings import current_settings
+from follows.store.transaction import once_locked
 
 # Each kind has an allowance of its own. So whoever floods with a stolen key cannot keep its owner
 # from signing in and revoking it.
@@ -27,14 +31,35 @@ IMPORTS = throttle.Limit(
 _LOCK_USER = select(User.id).where(User.id == number("user")).with_for_update(key_share=True)
 
 
-def count(user_id: int, kind: Kind = "change") -> None:
-    """Counts one write, or raises `TooMany`. Call it outside any transaction."""
+@contextmanager
+def counted(user_id: int, kind: Kind = "change") -> Iterator[None]:
+    """Counts the block as one write, or raises `TooMany`.
+
+    Where it can, it counts inside the write's own transaction, which saves a wait for the disk.
+    """
+    # Someone who is refused already must not hold up the other writers.
+    require_room(user_id, kind)
+    with once_locked(user_id, lambda tx: throttle.spend(tx, _limit(kind), (kind, user_id))) as step:
+        try:
+            yield
+        except Unavailable:
+            # It was not the user's fault, and counting it would wait for the database again.
+            step.committed = True
+            raise
+        finally:
+            if not step.committed:
+                # The write was refused, or never locked the user. Its outcome stands either way.
+                with suppress(TooMany, Unavailable):
+                    count(user_id, kind)
+
+
+def count(user_id: int, kind: Kind) -> None:
+    """Counts one write in a transaction of its own, or raises `TooMany`."""
 
     def spend(connection: Connection) -> None:
         connection.rows(_LOCK_USER, user=user_id)
         throttle.spend(connection, _limit(kind), (kind, user_id))
 
-    # Someone who is refused already must not hold up the other writers.
     require_room(user_id, kind)
     write(spend)
 

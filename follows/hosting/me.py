@@ -193,8 +193,8 @@ class Me(Generic[Id]):
     def mark_notices_read(self) -> None:
         with self._asking([], writes=True) as (_, viewer, _):
             if (user := self._signed_in(viewer)) is not _NEWCOMER:
-                write_rate.count(user.id)
-                notices.mark_seen(user.id)
+                with write_rate.counted(user.id):
+                    notices.mark_seen(user.id)
 
     @contextmanager
     def _asking(
@@ -226,8 +226,8 @@ class Me(Generic[Id]):
 
             self._signed_in(viewer)
             actor = Actor(met(text_of(self._who)).id)
-            write_rate.count(actor.id)
-            yield actor, met(text_of(other)).id
+            with write_rate.counted(actor.id):
+                yield actor, met(text_of(other)).id
 
     def _if_there(self, verb: Callable[[Actor, int], object], other: Who) -> bool:
         """For a write that ends or answers something. Returns whether that was there."""
@@ -235,9 +235,9 @@ class Me(Generic[Id]):
             user = self._signed_in(viewer)
             if user is _NEWCOMER or text_of(other) not in found:
                 return False
-            write_rate.count(user.id)
             try:
-                verb(Actor(user.id), found[text_of(other)].id)
+                with write_rate.counted(user.id):
+                    verb(Actor(user.id), found[text_of(other)].id)
             except NotFound:
                 return False
             return True

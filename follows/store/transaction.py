@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -18,7 +19,7 @@ from follows.db.database import Database
 from follows.db.models import User
 from follows.db.parameters import IDS, number
 from follows.db.records import LARGEST_ID, PROFILE_COLUMNS, Profile
-from follows.errors import no_such_user, not_a_person, precondition_failed
+from follows.errors import no_such_user, not_a_person
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,9 +43,17 @@ _SAVE_COUNTERS = (
 )
 
 _gathered: ContextVar[dict[int, Change] | None] = ContextVar("gathered_changes", default=None)
-# A user's id, and the version that a conditional write expects them to have.
-_expected: ContextVar[tuple[int, int] | None] = ContextVar("expected_version", default=None)
 _condition: ContextVar[Callable[["Transaction"], None] | None] = ContextVar("only_if", default=None)
+_lock_steps: ContextVar[tuple["LockStep", ...]] = ContextVar("lock_steps", default=())
+
+
+@dataclass
+class LockStep:
+    """Work that a write does as soon as it has locked one user. See `once_locked`."""
+
+    user_id: int
+    run: Callable[["Transaction"], object]
+    committed: bool = False
 
 
 class Transaction(Connection):
@@ -58,6 +67,7 @@ class Transaction(Connection):
         # Users whose cached entry is dropped, because no edit describes what changed.
         self.drop_from_cache: set[int] = set()
         self.changed: set[int] = set()
+        self.steps_taken: list[LockStep] = []
         self._events: list[dict[str, Any]] = []
 
     def lock(self, *user_ids: int) -> None:
@@ -65,9 +75,10 @@ class Transaction(Connection):
         wanted = sorted({i for i in user_ids if 0 <= i <= LARGEST_ID and i not in self.users})
         if wanted:
             self.users.update((row[0], Profile(*row)) for row in self.rows(_LOCK, ids=wanted))
-        user_id, version = _expected.get() or (-1, 0)
-        if user_id in wanted and self.users[user_id].version != version:
-            raise precondition_failed()
+        for step in _lock_steps.get():
+            if step.user_id in wanted and step.user_id in self.users and not step.committed:
+                step.run(self)
+                self.steps_taken.append(step)
 
     def user(self, user_id: int) -> Profile:
         """Locks and returns a user who is active or suspended."""
@@ -152,9 +163,8 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
 
         committed, result = write_as(Transaction, attempt)
         _condition.set(None)
-        if (expected := _expected.get()) and expected[0] in committed.changed:
-            # The write has begun, so its later transactions must not be refused.
-            _expected.set(None)
+        for step in committed.steps_taken:
+            step.committed = True
         _tell_redis(committed.cache_changes)
         return result
 
@@ -162,13 +172,14 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
 
 
 @contextmanager
-def expecting_version(user: Profile | None) -> Iterator[None]:
-    """Inside this block, a write is refused if the user has changed since they were read."""
-    token = _expected.set((user.id, user.version) if user else None)
+def once_locked(user_id: int, run: Callable[[Transaction], object]) -> Iterator[LockStep]:
+    """The block's first transaction that locks this user calls `run`, which may refuse it."""
+    step = LockStep(user_id, run)
+    token = _lock_steps.set((*_lock_steps.get(), step))
     try:
-        yield
+        yield step
     finally:
-        _expected.reset(token)
+        _lock_steps.reset(token)
 
 
 @contextmanager

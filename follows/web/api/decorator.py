@@ -13,7 +13,7 @@ parsed into their types. A user's write also counts towards their rate.
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from typing import Any, NamedTuple, get_type_hints
 
@@ -21,6 +21,7 @@ from flask import Response
 from msgspec import Struct
 
 from follows.accounts import write_rate
+from follows.accounts.callers import Actor
 from follows.accounts.scopes import Need
 from follows.errors import Invalid, Problem
 from follows.web import parsing
@@ -68,19 +69,24 @@ def api(
         wanted = [name for name in types if name != "return"]
         body, query = types.get("body"), types.get("query")
 
+        def call(path: dict[str, Any], actor: Actor | None) -> Response:
+            caller = request.caller
+            given = dict(path, actor=actor, caller=caller, me=caller.user)
+            if query:
+                given["query"] = parsing.read_query(query)
+            if body:
+                given["body"] = body() if request.mimetype in uploads else parsing.read_body(body)
+            return view(*[given[name] for name in wanted])
+
         @wraps(view)
         def guarded(**path: Any) -> Response:
             try:
                 actor = admit(access, scope, path.get("user_id"), keyless_in_open_mode)
-                _count_if_a_write(access)
-                given = dict(path, actor=actor, caller=request.caller, me=request.caller.user)
-                if query:
-                    given["query"] = parsing.read_query(query)
-                if body:
-                    is_upload = request.mimetype in uploads
-                    given["body"] = body() if is_upload else parsing.read_body(body)
-                with preconditions.required(path) if preconditions.are_given() else nullcontext():
-                    return view(*[given[name] for name in wanted])
+                # With a problem, this view is only drawing the form that another one has refused.
+                if request.method in ("GET", "HEAD") or request.problem:
+                    return call(path, actor)
+                with _counted(access), preconditions.required(path):
+                    return call(path, actor)
             except Problem as problem:
                 if not (form and forms.can_be_put_right(problem)):
                     raise
@@ -94,12 +100,10 @@ def api(
     return decorate
 
 
-def _count_if_a_write(access: Access) -> None:
+def _counted(access: Access) -> AbstractContextManager[None]:
     caller = request.caller
-    # With a problem, this view is only drawing the form that another one has refused.
-    if caller.user is None or request.method in ("GET", "HEAD") or request.problem:
-        return
     # Signing out is never refused, and signing in is counted once it is known who does it.
-    if access not in ("anyone", "browser"):
-        guards_account = request.blueprint == "credentials" and caller.may_set_credentials
-        write_rate.count(caller.user.id, "credentials" if guards_account else "change")
+    if caller.user is None or access in ("anyone", "browser"):
+        return nullcontext()
+    guards_account = request.blueprint == "credentials" and caller.may_set_credentials
+    return write_rate.counted(caller.user.id, "credentials" if guards_account else "change")

@@ -15,19 +15,18 @@ from werkzeug import Response
 from follows.accounts import external_ids
 from follows.errors import precondition_failed
 from follows.store import reads
-from follows.store.transaction import expecting_version
+from follows.store.transaction import Transaction, once_locked
 from follows.web.request import request
 
 HEADERS = ("If-Match", "If-None-Match")
 
 
-def are_given() -> bool:
-    return request.method not in ("GET", "HEAD") and any(h in request.headers for h in HEADERS)
-
-
 @contextmanager
 def required(path: Mapping[str, Any]) -> Iterator[None]:
     """Refuses the write unless they hold, also if the user in the path changes before it."""
+    if not any(name in request.headers for name in HEADERS):
+        yield
+        return
     is_upsert = "external_id" in path
     user_id = path.get("user_id", path.get("thing_id", -1))
     if is_upsert:
@@ -42,7 +41,12 @@ def required(path: Mapping[str, Any]) -> Iterator[None]:
         raise precondition_failed()
     if exists and request.if_none_match.contains_weak(tag):
         raise precondition_failed()
-    with expecting_version(user):
+
+    def require_unchanged(tx: Transaction) -> None:
+        if user and tx.users[user_id].version != user.version:
+            raise precondition_failed()
+
+    with once_locked(user_id, require_unchanged):
         yield
 
 
