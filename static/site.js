@@ -43,6 +43,13 @@ document.addEventListener("click", (event) => {
   }
 }, true);
 
+// Enter has reached the button that `ignore_enter` draws, and must not close the dialog either.
+document.addEventListener("submit", (event) => {
+  if (event.submitter?.formMethod !== "dialog") return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
 // Sent twice, a plain form would make a second account or key, and show only that one's secret.
 document.addEventListener("submit", (event) => {
   const form = event.target;

@@ -43,6 +43,10 @@ def create(
     return thing
 
 
+def name_of_kind(kind: str) -> str:
+    return kind.replace("-", " ").replace("_", " ")
+
+
 def in_words(fields: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(_FIELD_NAMES.get(field, field) for field in fields))
 

@@ -72,7 +72,7 @@ def clear_profile(
 
 
 def _neutral_name(user: Profile) -> str:
-    return f"{'User' if user.is_person else user.kind.capitalize()} {user.id}"
+    return f"{'User' if user.is_person else things.name_of_kind(user.kind).capitalize()} {user.id}"
 
 
 @transactional

@@ -66,7 +66,7 @@ def test_every_call_is_shown_once_and_the_core_calls_come_first(site):
     ]
     assert page.select_one("article").parent["id"] == "core"
     assert '"created_at": "2026-01-31T09:30:00Z"' in page.text
-    assert '_at": "text"' not in page.text
+    assert "It is signed out and hidden at once." in page.find(id="admin.actions.suspend").text
 
 
 class Cast:

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 
@@ -70,3 +71,22 @@ def test_a_refused_dialog_opens_again_with_its_reason(alice, moderator, open_tab
     dialog.get_by_role("button", name="Clear").click()
     expect(page.get_by_role("status")).to_contain_text("The handle is now @user_1.")
     assert "422" in console_errors.pop()
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_enter_on_a_tick_box_or_a_select_sends_nothing(site, alice, admin, open_tab, scripts):
+    page, sent = open_tab("/admin/users/1", admin, java_script_enabled=scripts), []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+
+    for opener, label in (("Clear profile", "Handle"), ("Change role", "Role")):
+        page.get_by_role("button", name=opener).click()
+        page.get_by_role("dialog").get_by_label("Reason").fill("Rude")
+        page.get_by_role("dialog").get_by_label("Reason").press("Enter")
+        page.get_by_role("dialog").get_by_label(label, exact=True).press("Enter")
+        page.reload()
+    page.goto(f"/admin/things/{site.thing('Bees')}")
+    page.get_by_label("Unlisted").press("Enter")
+    assert sent == []
+
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("status")).to_have_text("Nothing changed.")

@@ -47,6 +47,7 @@ def test_a_things_form_shows_all_its_faults_at_once(site, admin):
         wrong = {"name": " ", "bio": "x" * 301, "portrait": (io.BytesIO(b"text"), "a.png")}
         page = browser.submit(form, **wrong, **fields).page
         assert page.select_one("#bio").text == wrong["bio"]
+        assert page.select_one("#bio-note").text.startswith("The description can have")
         return [field["name"] for field in page.select("[aria-invalid=true]")]
 
     assert faulty("/admin/things", kind="a/b") == ["name", "kind", "bio", "portrait"]

@@ -104,8 +104,8 @@ def _operation(
     problem = {"application/problem+json": {"schema": refs[ProblemDetails]}}
     responses["4XX"] = {"description": "Refused. `code` says why", "content": problem}
     if method != "GET":
-        description = "The condition in the header If-Match or If-None-Match does not hold"
-        responses["412"] = {"description": description, "content": problem}
+        unmet = "The condition in the header If-Match or If-None-Match does not hold"
+        responses["412"] = {"description": unmet, "content": problem}
     responses["503"] = {"description": "The database is unavailable", "content": problem}
     query = components.query_parameters(endpoint.query) if endpoint.query else []
     operation: Json = {

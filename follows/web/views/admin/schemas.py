@@ -1,6 +1,5 @@
 """What several admin routes take or give."""
 
-import re
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -95,7 +94,7 @@ class Report(Struct):
 
 def noun_of(user: Profile) -> str:
     """What a sentence calls a user: an account, or for a thing its kind, such as a book club."""
-    return "account" if user.is_person else re.sub("[-_]", " ", user.kind)
+    return "account" if user.is_person else things.name_of_kind(user.kind)
 
 
 def name_of_part(part: str, user: Profile) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated
 from flask import Blueprint, Response, url_for
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from follows.accounts import host_fields, pictures, things, users
+from follows.accounts import host_fields, pictures, things, typed_text, users
 from follows.accounts.callers import Caller
 from follows.db.records import PERSON, Profile
 from follows.errors import Conflict, Invalid, NotFound
@@ -48,8 +48,18 @@ def _kind(typed: str) -> str:
     return users.checked(users.NewUser("A thing", kind=kind)).kind
 
 
+def _description(typed: str) -> str:
+    """It is stored as a bio, but only a person has one of those."""
+    try:
+        return typed_text.paragraphs("description", typed, users.LONGEST_BIO)
+    except Invalid as fault:
+        fault.field = "bio"
+        raise
+
+
 _CHECKS: forms.Checks = {
     **field_checks.NAME_AND_BIO,
+    "bio": _description,
     "kind": _kind,
     "portrait": lambda _: _picture(),
 }
@@ -66,9 +76,9 @@ def new() -> Response:
 @api("admin", replies={201: schemas.ManagedUser}, form="admin.things.new", checks=_CHECKS)
 def create(caller: Caller, body: NewThing) -> Response:
     """Make a thing. Its kind is put in small letters, with hyphens between its words."""
-    kind = _kind(body.kind)
+    kind, bio = _kind(body.kind), _description(body.bio)
     wanted = users.NewUser(
-        body.name, bio=body.bio, kind=kind, unlisted=body.unlisted, hide_lists=body.hide_lists
+        body.name, bio=bio, kind=kind, unlisted=body.unlisted, hide_lists=body.hide_lists
     )
     thing = things.create(caller, wanted, _picture())
     url = url_for(schemas.USER_PAGE, user_id=thing.id)
@@ -95,6 +105,7 @@ def show(thing_id: int) -> Response:
 def edit(caller: Caller, thing_id: int, body: ThingEdit) -> Response:
     """Edit a thing. Fields that are left out stay as they are."""
     before = _editable(thing_id)
+    _description(body.bio or "")
     wanted = editing.Edit(**forms.changed(given_fields(body)), picture=_picture())
     if request.form.get("remove_portrait") == "true":
         wanted = wanted._replace(portrait_url="")
