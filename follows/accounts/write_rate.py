@@ -33,24 +33,18 @@ _LOCK_USER = select(User.id).where(User.id == number("user")).with_for_update(ke
 
 @contextmanager
 def counted(user_id: int, kind: Kind = "change") -> Iterator[None]:
-    """Counts the block as one write, or raises `TooMany`.
+    """Counts the block as one write, or raises `TooMany`. A refused write is not counted.
 
     Where it can, it counts inside the write's own transaction, which saves a wait for the disk.
     """
     # Someone who is refused already must not hold up the other writers.
     require_room(user_id, kind)
     with once_locked(user_id, lambda tx: throttle.spend(tx, _limit(kind), (kind, user_id))) as step:
-        try:
-            yield
-        except Unavailable:
-            # It was not the user's fault, and counting it would wait for the database again.
-            step.committed = True
-            raise
-        finally:
-            if not step.committed:
-                # The write was refused, or never locked the user. Its outcome stands either way.
-                with suppress(TooMany, Unavailable):
-                    count(user_id, kind)
+        yield
+    if not step.committed:
+        # The write never locked the user. It is done, so a failure to count it must not say no.
+        with suppress(TooMany, Unavailable):
+            count(user_id, kind)
 
 
 def count(user_id: int, kind: Kind) -> None:

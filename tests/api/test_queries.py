@@ -59,6 +59,6 @@ def test_no_route_runs_more_queries_for_more_rows(site, alice, bob, admin, state
         "admin users": 6,
         "admin user": 10,
         "admin overview": 12,
-        "follow": 15,
-        "unfollow": 12,
+        "follow": 14,
+        "unfollow": 11,
     }

@@ -75,8 +75,8 @@ def test_sign_ins_are_bound_and_do_not_count_as_wrong_guesses(site, pass_time):
 
 def test_a_flood_by_a_key_does_not_keep_its_owner_from_revoking_it_or_signing_out(alice):
     [key_id] = alice.ids("/settings/keys")
-    for _ in range(4):
-        alice.delete("/settings/keys/999")
+    for n in range(4):
+        alice.edit(bio=f"Take {n}")
     browser = alice.browser()
 
     assert refusal(alice.mute(2)) == TOO_MANY
