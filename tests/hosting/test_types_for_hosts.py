@@ -28,9 +28,11 @@ if me.follow(8) == "folowed":  # type: ignore[comparison-overlap]
 
 
 @pytest.mark.slow
-def test_a_host_that_runs_mypy_strict_gets_its_own_ids(monkeypatch):
+def test_a_host_that_runs_mypy_strict_gets_its_own_ids(monkeypatch, tmp_path):
     monkeypatch.chdir(Path(__file__).parents[2])
 
-    report, _, status = api.run(["--strict", "--follow-imports=silent", "-c", HOST])
+    (host := tmp_path / "a_host.py").write_text(HOST)
 
-    assert status == 0, report
+    report, errors, status = api.run(["--strict", "--follow-imports=silent", str(host)])
+
+    assert status == 0, report + errors
