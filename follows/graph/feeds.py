@@ -5,7 +5,7 @@ These read SQL and never the cache, whose answers can be 2 s old after a fault.
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Executable, String, bindparam, false, null, select, union_all
 
@@ -86,7 +86,8 @@ def followed(reader: Name, kind: str | None) -> list[Row]:
     Each row has the follow's key, and the followee's id, external id and kind.
     """
     query = _followed(kind is not None, only_external_ids=False)
-    return sorted(sql.rows(query, reader=user_id(reader), kind=kind), reverse=True)
+    rows = sql.rows(query, reader=user_id(reader), kind=kind)
+    return sorted((row for row in rows if row[-1] is not None), reverse=True)
 
 
 def followed_external_ids(reader: Name, kind: str) -> list[str]:
@@ -119,16 +120,22 @@ def _rows_of(reader_id: int, authors: set[Name]) -> dict[Name, Row]:
 
 @cache
 def _followed(of_one_kind: bool, *, only_external_ids: bool) -> Executable:
-    """Whoever is followed is visible, since a block ends a follow. So only mutes matter."""
+    """Whoever is followed is visible, since a block ends a follow. So only mutes matter.
+
+    Users are looked up and not joined, which leaves a planner no way to read all of them. The last
+    column is null for a follow that is left out.
+    """
     parts = []
     for table, counts in readers.tables_of_follows(_READER, EACH_USER).items():
-        key = table.id + _AFTER_ALL_FOLLOWS if table is FollowRequest else table.id
-        columns: Any = (key, User.id, User.external_id, User.kind)
-        part = (
-            select(*([User.external_id] if only_external_ids else columns))
-            .join_from(table, User, User.id == planner.unindexed(table.followee_id))
-            .where(table.follower_id == _READER.id, counts, ~readers.mutes(_READER, EACH_USER))
-        )
-        is_of_the_kind = planner.unindexed(User.kind) == bindparam("kind")
-        parts.append(part.where(is_of_the_kind) if of_one_kind else part)
+        followee = select(User.external_id).where(User.id == table.followee_id)
+        kept = followee.where(counts, ~readers.mutes(_READER, EACH_USER))
+        if of_one_kind:
+            kept = kept.where(planner.unindexed(User.kind) == bindparam("kind"))
+        if only_external_ids:
+            part = select(kept.scalar_subquery()).select_from(table)
+        else:
+            key = table.id + _AFTER_ALL_FOLLOWS if table is FollowRequest else table.id
+            kind = kept.with_only_columns(User.kind).scalar_subquery()
+            part = select(key, table.followee_id, followee.scalar_subquery(), kind)
+        parts.append(part.where(table.follower_id == _READER.id))
     return union_all(*parts)

@@ -67,14 +67,16 @@ def _among(
     column: Any, values: Sequence[Any], written_out: bool, *, exactly: bool = False
 ) -> ColumnElement[bool]:
     """Values that are written out count towards no limit on the number of parameters."""
-    conditions = []
-    for some in chunked(values, LONGEST_LIST):
-        listed: BindParameter[Any] = bindparam(
-            None, some, type_=column.type, expanding=True, literal_execute=written_out
-        )
-        # The first comparison can use the column's index, and the second tells "ivy" from "Ivy".
-        conditions.append(and_(column.in_(listed), *[_Bytewise(column).in_(listed)] * exactly))
-    return or_(false(), *conditions)
+
+    def parameter(some: Sequence[Any]) -> BindParameter[Any]:
+        return bindparam(None, some, type_=column.type, expanding=True, literal_execute=written_out)
+
+    if not values:
+        return false()
+    whole, parts = parameter(values), list(map(parameter, chunked(values, LONGEST_LIST)))
+    # The first comparison can use the column's index, and the second tells "ivy" from "Ivy".
+    compared = [column, _Bytewise(column)] if exactly else [column]
+    return and_(*(_InList(one.in_(whole), or_(*map(one.in_, parts))) for one in compared))
 
 
 def _as_the_column_spells(uuids: list[str], length: int | None) -> list[str]:
@@ -85,6 +87,26 @@ def _as_the_column_spells(uuids: list[str], length: int | None) -> list[str]:
 
 def _as_the_host_has(ids: list[str], host_ids: HostIds[Any]) -> list[Any]:
     return [value for one in ids if (value := host_ids.of_person(one)) is not None]
+
+
+class _InList(FunctionElement[bool]):
+    """A comparison with one list, and the same with several short ones. A database gets either.
+
+    It has no type, or SQLAlchemy would add "= 1" to it, and no index could be used.
+    """
+
+    inherit_cache = True
+
+
+@compiles(_InList)
+def _write_in_list(element: _InList, compiler: Any, **options: Any) -> str:
+    whole, in_parts = element.clauses
+    is_mysql = compiler.dialect.name in ("mysql", "mariadb")
+    condition = compiler.process(in_parts if is_mysql else whole, **options)
+    if compiler.dialect.name == "sqlite":
+        # This keeps it on the index of authors, where it reads only the newest posts of each.
+        return f"likelihood({condition}, 0.00001)"
+    return f"({condition})"
 
 
 class _Bytewise(FunctionElement[str]):
