@@ -12,7 +12,7 @@ from follows.accounts.users import LONGEST_BIO, LONGEST_NAME
 from follows.common import text
 from follows.transfer import keys
 from follows.transfer.exporting import USER_COLUMNS, USER_FLAGS
-from follows.transfer.options import BLANK, Condition, KeyKind, Options
+from follows.transfer.options import BLANK, NONE, Condition, KeyKind, Options
 from follows.transfer.sources import columns, user_columns
 from follows.transfer.sources.cells import NO, YES, listed, value_of
 from follows.transfer.sources.opening import Source
@@ -55,6 +55,9 @@ def copy(
     with source.questions.gathered(table):
         if (key := user_columns.key(table, options, source.user_key, by_number)) is not None:
             places["key"] = key
+    if not (places.keys() & {"name", "handle"} or options.user_name_column):
+        doubt = f"Which column of {table.name} holds the names, or {NONE}?"
+        source.questions.add(table, doubt, ["--user-name-column", BLANK])
     tests = {what: columns.Test(table, test) for what, test in given.items() if test}
     places |= {what: test.place for what, test in tests.items()}
     unread = [place for place in range(len(table.columns)) if place not in places.values()]
@@ -169,5 +172,3 @@ def _reading(table: Table, places: dict[str, int], unread: list[int]) -> Iterato
         yield f"Users were read from {table.name}, by its column {by}{details}."
     if unread:
         yield f"Columns of {table.name} not read: {listed(*(table.columns[n] for n in unread))}."
-    if not places.keys() & {"name", "handle"}:
-        yield f"Warning: no column of {table.name} is known to hold names (see --user-name-column)."

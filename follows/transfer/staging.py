@@ -176,8 +176,9 @@ class _Copier:
     def _ask_about_columns(self) -> None:
         table, kind = self.table, self.options.kind
         for place, values in self.others.items():
-            if not is_harmless_beside_follows(table, place, values):
-                name = columns.spelled(table, place)
+            name = columns.spelled(table, place)
+            is_key = place == 0 and name.lower().endswith("id") and values.are_distinct
+            if not (is_key or is_harmless_beside_follows(table, place, values)):
                 doubt = (
                     f"{self.source.questions.holding(table, place, values)} Say which rows are "
                     f"{kind}. If it says nothing of that, use --ignore in place of its --where."

@@ -262,6 +262,23 @@ def test_what_needs_no_question_is_named_in_the_summary(site, load):
     } <= set(summary.notes)
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "link_id,follower,followee\n1,1,2\n2,3,2\n",
+        "% asym positive\n1 2 2 1700000000\n3 2 3 1700000001\n",
+        "1 2 0.5\n3 2 1\n",
+        FOLLOWS + "CREATE TABLE notes (a int REFERENCES u, b int REFERENCES u, body text);"
+        "INSERT INTO notes VALUES (1, 2, 'Hello');",
+    ],
+    ids=["a key of any name", "konect", "fractions", "messages"],
+)
+def test_keys_weights_and_messages_need_no_question(site, load, source):
+    load(source)
+
+    assert pairs_of(site) == [(1, 2), (3, 2)]
+
+
 def test_a_number_that_ignores_a_column_of_the_follows_hides_no_flag_of_the_users(load):
     with pytest.raises(BadSource, match="offen"):
         load("1 2 7\n", names=users_with("offen", 1, 0, 1), ignore=("3",))

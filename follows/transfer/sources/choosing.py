@@ -69,10 +69,11 @@ def ask_about_others(unread: Sequence[Table], options: Options, questions: Quest
     """Leaving blocks behind would put people back in reach of those whom they shut out."""
     for table in _heeded(unread, options):
         targets = [to.table for to in table.references.values()]
-        plain = [n for n in map(folded, table.columns) if n in words.OWN_KEY + words.TIME]
-        is_bare_pair = targets[:1] == targets[1:] and len(table.columns) - len(plain) in (2, 3)
+        names = [n for n in map(folded, table.columns) if n not in words.OWN_KEY + words.TIME]
+        has_more = len([name for name in names if not words.BOOKKEEPING.match(name)]) > 2
+        is_bare_pair = targets and targets[:1] == targets[1:] and not has_more
         kind = kind_of(table)
-        if (kind != "follows" or (targets and is_bare_pair)) and table.first_rows(1):
+        if (kind != "follows" or is_bare_pair) and table.first_rows(1):
             doubt = (
                 f"The table {table.name} may hold requests, blocks or mutes, which this run would "
                 "leave behind. Name it with --ignore. If it holds them, then run the import again "

@@ -118,6 +118,7 @@ def _doubt(table: Table, pair: list[int], taken: set[int | None]) -> str:
     first = _first_values(table) if table.sample else {}
     for place in first.keys() - taken - {0, 1}:
         is_like_an_end = len({*first[place].counts} & {*first[1].counts} - {"1"}) > 1
+        is_like_an_end &= table.columns[place] != "weight"
         if is_like_an_end or not is_harmless_beside_follows(table, place, first[place]):
             return f"{table.name} has no header, and more than two columns may hold users."
     return ""

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from follows.transfer.options import BLANK, Options
+from follows.transfer.options import Options
 from follows.transfer.sources import delimited, layout, user_columns
-from follows.transfer.sources.cells import is_uuid, listed, quoted
-from follows.transfer.sources.tables import BadSource, Reject, Row, Table
+from follows.transfer.sources.cells import is_uuid, quoted
+from follows.transfer.sources.columns import find
+from follows.transfer.sources.tables import Reject, Row, Table
 from follows.transfer.sources.texts import Text, is_data
-from follows.transfer.sources.vocabulary import USER_KEY, folded
+from follows.transfer.sources.vocabulary import USER_KEY
 
 _ID_AND_NAME = re.compile(r"\s*([0-9]+)(?:\s*[,;|\t]|\s)\s*(.*?)\s*")
 
@@ -16,19 +17,17 @@ _ID_AND_NAME = re.compile(r"\s*([0-9]+)(?:\s*[,;|\t]|\s)\s*(.*?)\s*")
 def table(text: Text, options: Options) -> Table:
     laid_out = layout.of(text, lambda row: user_columns.is_header(row, options))
     found, name = delimited.table(text, laid_out), text.name
-    if user_columns.is_header(found.columns, options) or options.user_name_column:
-        return found
     first = layout.sample_of(text)
     sample = [line for line in first if is_data(line)]
     # Read as an id and a name, these would make a public name of an e-mail address or worse.
     rows = [[cell for cell in row if cell] for row in laid_out.rows]
     wide = sum(len(row) > 2 or is_uuid(row[0]) for row in rows if len(row) > 1)
-    has_header = bool(rows) and folded(rows[0][0] if found.sample else found.columns[0]) in USER_KEY
-    if has_header or (laid_out.separator != layout.BLANKS and wide * 2 > len(sample)):
-        raise BadSource(
-            f"Which columns of {name} ({listed(*found.columns)}) hold the id and the name?",
-            ["--user-id-column", BLANK, "--user-name-column", BLANK],
-        )
+    has_header = (
+        user_columns.is_header(found.columns, options) or find(found.columns, USER_KEY) == 0
+    )
+    is_wide = laid_out.separator != layout.BLANKS and wide * 2 > len(sample)
+    if has_header or is_wide or options.user_name_column:
+        return found
     with_ids = sum(bool(_ID_AND_NAME.fullmatch(line.strip())) for line in sample) * 2 > len(sample)
     # A title would shift every name, and shows here.
     shown = (f", so user {n} is {quoted(s.strip())}" for n, s in enumerate(first, 1) if s.strip())

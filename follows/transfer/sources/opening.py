@@ -141,4 +141,8 @@ def _tables_in(text: Text, start: str, options: Options, work: Workspace) -> lis
         raise BadSource(f"{text.name} is a bipartite graph: its second column does not hold users.")
     if re.match(r"% *sym\b|# *Undirected", start):
         text.notes.append(f"{text.name} says that it is undirected. Each row became one follow.")
-    return [delimited.table(text, layout.of(text, lambda row: ends.is_header(row, options)))]
+    table = delimited.table(text, layout.of(text, lambda row: ends.is_header(row, options)))
+    # This comment begins KONECT's edge lists, whose third column is a weight.
+    if table.sample and table.columns[2:] and re.match(r"% *a?sym\b", start):
+        table.columns[2] = "weight"
+    return [table]

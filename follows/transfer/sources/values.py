@@ -88,7 +88,8 @@ def could_be_a_flag(name: str, values: Values) -> bool:
         return False
     if words.STANDING.search(words.folded(name)) or set(map(str.lower, held)) <= YES | NO:
         return True
-    return held != times if times else len(held) <= FEW and not values.are_distinct
+    is_short = len(min(held, key=len)) <= 40
+    return held != times if times else is_short and len(held) <= FEW and not values.are_distinct
 
 
 def is_own_key(table: Table, place: int) -> bool:
