@@ -69,6 +69,14 @@ def test_every_call_is_shown_once_and_the_core_calls_come_first(site):
     assert "It is signed out and hidden at once." in page.find(id="admin.actions.suspend").text
 
 
+def test_calls_that_a_host_takes_over_are_not_shown(make_site):
+    page = make_site(sign_in_url="https://host.example/login").browser().page("/docs")
+
+    assert page.find(id="sessions.sign_out")
+    assert not page.find(id="sessions.sign_up")
+    assert all(page.find(id=link["href"][1:]) for link in page.select("main a[href^='#']"))
+
+
 class Cast:
     """The users whom the examples name, and what a call needs to have happened before it."""
 

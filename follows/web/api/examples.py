@@ -132,7 +132,7 @@ def curl(schemas: Schemas, origin: str, method: str, path: str, operation: Json)
 
 
 def _is_for_members(operation: Json) -> bool:
-    return current_settings().members_only and operation["x-scope"] == "read"
+    return bool(current_settings().members_only and operation["x-scope"] == "read")
 
 
 def _quoted(text: str) -> str:

@@ -6,6 +6,7 @@ from follows.web.api import examples, topics
 from follows.web.api.components import Json
 from follows.web.api.examples import Schemas
 from follows.web.api.topics import Topic
+from follows.web.auth import host
 
 
 class Field(NamedTuple):
@@ -32,6 +33,7 @@ def calls_by_topic(document: Json, origin: str) -> dict[Topic, list[Call]]:
         _call(schemas, origin, method.upper(), path, operation)
         for path, operations in document["paths"].items()
         for method, operation in operations.items()
+        if not host.is_its_business(operation["operationId"])
     ]
     found: dict[Topic, list[Call]] = {topic: [] for topic in topics.TOPICS}
     for call in sorted(calls, key=lambda call: topics.place_of(call.operation["operationId"])):

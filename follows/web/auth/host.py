@@ -46,15 +46,18 @@ class Visit(NamedTuple):
     language: str | None = None
 
 
+def is_its_business(endpoint: str | None) -> bool:
+    """Whether a host does this in our place, so that the route is refused to everyone."""
+    settings = current_settings()
+    return bool(settings.sign_in_url) and (
+        endpoint in _HOSTS_BUSINESS or (endpoint in _ALSO_WHEN_MOUNTED and settings.mounted)
+    )
+
+
 def refuse_its_business() -> None:
-    settings, endpoint = current_settings(), request.endpoint
     user = request.caller.user
     is_own = user is not None and user.id == (request.view_args or {}).get("user_id")
-    if (
-        endpoint in _HOSTS_BUSINESS
-        or (endpoint in _ALSO_WHEN_MOUNTED and settings.mounted)
-        or (endpoint in _ONES_OWN and is_own)
-    ):
+    if is_its_business(request.endpoint) or (request.endpoint in _ONES_OWN and is_own):
         raise managed_by_host()
 
 
