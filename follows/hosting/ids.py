@@ -21,6 +21,10 @@ else:
 def text_of(who: object) -> str:
     """The id as text. What is no id is refused, or all who lack one would share an account."""
     given = who.id if isinstance(who, Person | Thing) else who
+    if not isinstance(given, str | int) and (hasattr(given, "pk") or hasattr(given, "id")):
+        # A model's text is its name, and an author whom Follows has not met is visible to all.
+        message = f"A {type(given).__name__} is not an id. Give its id, or a Person."
+        raise Invalid("id", "invalid", message)
     is_number = isinstance(given, Integral) and not isinstance(given, bool)
     # Text, a UUID and the like say how they are written. None, a tuple and a method do not.
     is_text = type(given).__str__ is not object.__str__ and not isinstance(given, bytes)

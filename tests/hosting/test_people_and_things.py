@@ -44,6 +44,14 @@ def test_what_is_no_id_is_refused(site, no_id):
         site.run(people.put, Person(no_id, "Guest"))
 
 
+@pytest.mark.parametrize("key", ["id", "pk"])
+def test_a_model_is_not_taken_for_its_name(host, key):
+    author = type("Author", (), {key: 7, "__str__": lambda _: "Ivy"})()
+
+    with pytest.raises(Invalid, match="Author is not an id"):
+        host.social.user(None).can_see(author)
+
+
 def test_visitors_who_are_given_no_id_share_no_account(host):
     host.people[None] = Person(None, "Guest")
 

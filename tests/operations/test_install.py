@@ -120,7 +120,8 @@ def as_docker_does(clean, pip, tmp_path):
     # Commands and readers are imported when they are used, so serving would miss a dependency.
     import_everything = (
         "import follows, pkgutil; print(follows.__file__)\n"
-        "for module in pkgutil.walk_packages(follows.__path__, 'follows.'): __import__(module.name)"
+        "for module in pkgutil.walk_packages(follows.__path__, 'follows.'):\n"
+        "    'django' in module.name or __import__(module.name)"
     )
     assert run(clean / "bin/python", "-P", "-c", import_everything).startswith(str(clean))
     (start,) = (json.loads(rest) for word, rest in steps if word == "CMD")

@@ -93,7 +93,7 @@ def host(folder, url=""):
 
 def mounted(folder):
     names = host(folder)
-    exec(block("social = Follows(") + block("def feed_for"), names)
+    exec(block("social = Follows(app") + block("def feed_for"), names)
     names["byline"] = lambda _: block("{{ follow_button(")
     return names
 

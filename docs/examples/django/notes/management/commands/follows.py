@@ -1,0 +1,3 @@
+from notes.social import social
+
+Command = social.command()
