@@ -168,7 +168,8 @@ def test_a_databases_own_types_work(posts_by, matched, host_database):
         column = posts_by(postgresql.CITEXT, ["ivy", "Ivy", "o'b", "O'B"])
         assert matched(column, ["Ivy", "o'b"]) == ["Ivy", "o'b"]
     else:
-        assert matched(posts_by(sa.UUID, [IVY, OTTO]), [IVY.hex]) == [IVY]
+        kind = sa.Uuid if host_database.dialect.name == "sqlite" else sa.UUID
+        assert matched(posts_by(kind, [IVY, OTTO]), [IVY.hex]) == [IVY]
 
 
 @pytest.mark.slow

@@ -1,14 +1,17 @@
 """A small blog with users and a login of its own, which has Follows mounted at /social."""
 
+import csv
 import os
 import secrets
+from functools import wraps
 from pathlib import Path
 
 from flask import Flask, Response, abort, g, redirect, render_template, request, session, url_for
 from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy.exc import IntegrityError
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from follows.host import Follows, Person, Thing
+from follows.host import Follows, Person, Thing, Unavailable
 
 instance = Path(os.environ.get("BLOG_INSTANCE") or Path(__file__).with_name("instance")).resolve()
 instance.mkdir(exist_ok=True)
@@ -31,6 +34,9 @@ app.config.update(
 db = SQLAlchemy(app)
 
 TAGS = ("birds", "gardens", "weather")
+# A page is short here, so that a few posts fill it. More rows are read, since some are sifted out.
+PAGE, ROWS_READ = 4, 100
+LONGEST_TITLE = 200
 
 
 class Author(db.Model):
@@ -47,9 +53,15 @@ class Author(db.Model):
 
 
 class Post(db.Model):
+    __table_args__ = (
+        # A feed is read from this index.
+        db.Index("ix_post_author", "author_id", "id"),
+        db.UniqueConstraint("author_id", "title"),
+    )
+
     id = db.Column(db.Integer, primary_key=True)
     author_id = db.Column(db.ForeignKey(Author.id), nullable=False)
-    author = db.relationship(Author)
+    author = db.relationship(Author, lazy="joined")
     title = db.Column(db.String, nullable=False)
     body = db.Column(db.String, nullable=False)
     tag = db.Column(db.String, nullable=False)
@@ -64,9 +76,18 @@ class Alert(db.Model):
     post_id = db.Column(db.ForeignKey(Post.id), primary_key=True)
 
 
+social = Follows(
+    app,
+    identify=lambda: g.reader and g.reader.person,
+    sign_in_url="/login?next={next}",
+    id_type=int,
+)
+
+
 @app.before_request
 def load_reader():
     g.reader = db.session.get(Author, session["id"]) if "id" in session else None
+    g.me = social.user(g.reader and g.reader.id)
 
 
 @app.after_request
@@ -77,17 +98,30 @@ def keep_pages_from_the_next_reader(response):
     return response
 
 
-social = Follows(
-    app,
-    prefix="/social",
-    identify=lambda: g.reader and g.reader.person,
-    sign_in_url="/login?next={next}",
-)
+@app.errorhandler(Unavailable)
+def try_again(_):
+    return "Field Notes cannot tell who may see what just now. Please try again.", 503
 
 
-def listing(heading, *conditions, **more):
-    posts = db.session.scalars(db.select(Post).where(*conditions).order_by(Post.id.desc())).all()
-    return render_template("posts.html", heading=heading, posts=posts, **more)
+@app.template_global()
+def login_url():
+    return url_for("login", next=request.full_path.rstrip("?"))
+
+
+def for_readers(view):
+    return wraps(view)(lambda: view() if g.reader else redirect(login_url()))
+
+
+def listing(heading, *conditions, sifted=True):
+    """One page of posts. Sifting takes out those that the reader may not see, or has muted."""
+    query = db.select(Post).where(*conditions).order_by(Post.id.desc()).limit(ROWS_READ)
+    if before := request.args.get("before", type=int):
+        query = query.where(Post.id < before)
+    rows = db.session.scalars(query).all()
+    posts = list(g.me.sift(rows, author=lambda post: post.author_id)) if sifted else rows
+    # The next page begins after the last post that is shown, or else after the last that was read.
+    last = posts[PAGE - 1] if len(posts) > PAGE else rows[-1] if len(rows) == ROWS_READ else None
+    return render_template("posts.html", heading=heading, posts=posts[:PAGE], last=last)
 
 
 @app.get("/")
@@ -97,50 +131,67 @@ def index():
 
 @app.get("/authors/<int:author_id>")
 def author(author_id):
-    return listing(db.get_or_404(Author, author_id).name, Post.author_id == author_id)
+    found = db.get_or_404(Author, author_id)
+    if not g.me.can_see(author_id):
+        return render_template("posts.html", heading=found.name, hidden=found)
+    # Whoever comes to an author's own page wants their posts, even if they have muted them.
+    return listing(found.name, Post.author_id == author_id, sifted=False)
 
 
 @app.get("/posts/<int:post_id>")
 def post(post_id):
-    return render_template("post.html", post=db.get_or_404(Post, post_id))
+    found = db.get_or_404(Post, post_id)
+    if not g.me.can_see(found.author_id):
+        abort(404)
+    return render_template("post.html", post=found)
 
 
 @app.get("/feed")
+@for_readers
 def feed():
-    if not g.reader:
-        return redirect(url_for("login", next=request.path))
-    authors = [int(one) for one in social.following(g.reader.id, kind="person")]
     tags = [one.removeprefix("tag:") for one in social.following(g.reader.id, kind="topic")]
-    return listing("From people I follow", Post.author_id.in_(authors) | Post.tag.in_(tags))
+    # The filter alone would need no sifting, but a tag can bring anyone's posts.
+    return listing("My feed", g.me.feed_filter(Post.author_id, own=True) | Post.tag.in_(tags))
 
 
 @app.get("/alerts")
+@for_readers
 def alerts():
-    if not g.reader:
-        return redirect(url_for("login", next=request.path))
     mine = db.select(Alert.post_id).where(Alert.reader_id == g.reader.id)
     return listing("Alerts", Post.id.in_(mine))
 
 
 @app.route("/write", methods=["GET", "POST"])
+@for_readers
 def write():
-    if not g.reader:
-        return redirect(url_for("login", next=request.path))
+    def form(problem=None):
+        page = render_template("write.html", tags=TAGS, longest=LONGEST_TITLE, problem=problem)
+        return page, 422 if problem else 200
+
     if request.method == "GET":
-        return render_template("write.html", tags=TAGS)
-    if request.form["tag"] not in TAGS:
-        abort(400)
-    new = Post(author=g.reader, **{name: request.form[name] for name in ("title", "body", "tag")})
+        return form()
+    given = {name: request.form[name].strip() for name in ("title", "body", "tag")}
+    if not (0 < len(given["title"]) <= LONGEST_TITLE and given["body"] and given["tag"] in TAGS):
+        return form(f"A post needs a title of up to {LONGEST_TITLE} characters, text and a tag.")
+    try:
+        published = publish(Post(author_id=g.reader.id, **given))
+    except IntegrityError:
+        # The title is taken. After a second press of Publish, that is by this very post.
+        db.session.rollback()
+        published = db.session.scalar(db.select(Post).filter_by(author_id=g.reader.id, **given))
+        if published is None:
+            return form("You have used this title before.")
+    return redirect(url_for("post", post_id=published.id))
+
+
+def publish(new):
     db.session.add(new)
     db.session.flush()
     # A larger site would do this in a background job, and send mail.
-    told = {
-        *social.followers(g.reader.id, notify=True),
-        *social.followers(new.topic.id, notify=True),
-    }
-    db.session.add_all(Alert(reader_id=int(one), post_id=new.id) for one in told)
+    told = social.alerts(new.author_id, topics=[new.topic])
+    db.session.add_all(Alert(reader_id=reader_id, post_id=new.id) for reader_id in told)
     db.session.commit()
-    return redirect(url_for("post", post_id=new.id))
+    return new
 
 
 @app.route("/login", methods=["GET", "POST"])
@@ -172,25 +223,6 @@ def portrait(author_id):
     )
 
 
-POSTS = (
-    ("Ivy", "birds", "A heron at the weir", "It stood so still that the ducks forgot about it."),
-    (
-        "Otto",
-        "gardens",
-        "Beans up the drainpipe",
-        "I ran out of canes, and the beans did not mind.",
-    ),
-    (
-        "Wren",
-        "weather",
-        "Fog until noon",
-        "The hill across the valley came back one tree at a time.",
-    ),
-    ("Ivy", "gardens", "Leave the seed heads", "The goldfinches will tidy them for you by March."),
-    ("Ines", "birds", "Swifts, a week early", "Three of them over the bakery, screaming as usual."),
-)
-
-
 @app.cli.command()
 def populate():
     """Fill a new blog with made-up authors. Everyone's password is `notes`."""
@@ -199,8 +231,8 @@ def populate():
         return
     password_hash = generate_password_hash("notes")
     authors = {}
-    for name, tag, title, body in POSTS:
-        if name not in authors:
+    for row in csv.DictReader(Path(app.root_path, "posts.csv").read_text().splitlines()):
+        if (name := row.pop("name")) not in authors:
             authors[name] = Author(name=name, password_hash=password_hash, is_editor=name == "Ines")
-        db.session.add(Post(author=authors[name], tag=tag, title=title, body=body))
+        db.session.add(Post(author=authors[name], **row))
     db.session.commit()
