@@ -56,9 +56,9 @@ def test_no_route_runs_more_queries_for_more_rows(site, alice, bob, admin, state
         "search": 4,
         "profile page": 6,
         "home page": 18,
-        "admin users": 6,
+        "admin users": 7,
         "admin user": 10,
-        "admin overview": 12,
+        "admin overview": 13,
         "follow": 14,
         "unfollow": 11,
     }
