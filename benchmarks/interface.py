@@ -7,9 +7,13 @@ from itertools import count
 from statistics import median
 
 import click
+from sqlalchemy import insert, literal, select
 
 from benchmarks import sites
 from follows import testing
+from follows.common import clock
+from follows.db.connection import write
+from follows.db.models import Follow, Notice
 from follows.host import Follows, Person
 from follows.settings import Settings
 from follows.transfer.importing import load_graph
@@ -19,6 +23,11 @@ from follows.transfer.options import Options
 READER, STAR = 1, 2
 SMALL, MOST_FOLLOWED = 100, 7500
 ROUNDS = 15
+
+_NOTICE_OF_EACH_FOLLOW = insert(Notice).from_select(
+    ["user_id", "actor_id", "kind", "created_at"],
+    select(Follow.followee_id, Follow.follower_id, literal("follow"), literal(clock.now())),
+)
 
 
 def person(number: int, name: str = "Person") -> Person:
@@ -78,6 +87,7 @@ def measured(engine: str, size: int) -> Iterator[tuple[str, float]]:
         follows += [(READER, n) for n in range(STAR, min(size, MOST_FOLLOWED))]
         with sites.inside(url):
             load_graph(follows, options=Options(keys="external"))
+            write(lambda connection: connection.run(_NOTICE_OF_EACH_FOLLOW))
         settings = Settings(folder, url)
         with closing(Follows(sign_in_url="/login", settings=settings, id_type=int)) as social:
             for name, call in calls(social, size).items():

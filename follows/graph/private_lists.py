@@ -43,10 +43,11 @@ class Listing:
         query = self._pages[window.oldest_first]
         return reader.rows(query, owner=owner_id, **list_queries.bounds(window))
 
-    def page(self, owner_id: int, window: Window) -> Page:
+    def page(self, owner_id: int, window: Window, *, counted: bool = True) -> Page:
+        """Counting reads the whole list. Without it, the count is left at 0."""
         with snapshot() as reader:
             rows = self.rows(reader, owner_id, window)
-            count = reader.scalar(self._count, owner=owner_id)
+            count = reader.scalar(self._count, owner=owner_id) if counted else 0
         return Page.cut(list_queries.entries(rows), count, window)
 
 
@@ -94,9 +95,11 @@ def with_set_aside(user_id: int, side: Literal["followers", "following"], window
     return Page.cut(list_queries.entries(rows), 0, window)
 
 
-def activity(actor: Actor, window: Window, last_seen: int | None = None) -> Activity:
+def activity(
+    actor: Actor, window: Window, last_seen: int | None = None, *, counted: bool = True
+) -> Activity:
     """Lists notices. Later pages pass the `last_seen` of the first, which marked them all read."""
-    page = _ACTIVITY.page(actor.id, window)
+    page = _ACTIVITY.page(actor.id, window, counted=counted)
     entries = {entry.key: entry for entry in page.entries}
     if last_seen is None:
         last_seen = sql.scalar(select(User.last_seen_notice_id).where(User.id == actor.id))
