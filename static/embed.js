@@ -60,7 +60,7 @@
     const headers = { Accept: "application/json" };
     const key = tokenUrl && (await (token ??= fetchToken()));
     if (key) headers.Authorization = `Bearer ${key}`;
-    else if (method) headers["X-CSRF-Token"] = viewers.get(site).csrf_token;
+    else if (method && !tokenUrl) headers["X-CSRF-Token"] = viewers.get(site).csrf_token;
     if (body) headers["Content-Type"] = "application/json";
     const reply = await fetch(site + path, {
       method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(20000),

@@ -25,6 +25,8 @@ document.addEventListener("htmx:error", () => announce("unreachable", "failure")
 // When the button that was pressed is gone, `data-then-focus` names where the focus goes.
 document.addEventListener("htmx:before:request", (event) => {
   event.detail.ctx.thenFocus = event.target.dataset?.thenFocus;
+  // The message of a failure could not be seen or heard behind a dialog.
+  event.target.closest?.("dialog")?.close();
 });
 
 document.addEventListener("htmx:after:swap", (event) => {

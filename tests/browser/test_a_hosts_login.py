@@ -203,6 +203,6 @@ def test_a_login_that_lapses_ends_the_access_here(beside, page, then):
     is_same = then == "the same person"
     beside.who = beside.otto if is_same else beside.ivy
     page.get_by_role("link", name="Log in").click()
-    expect(page.locator("#status")).to_contain_text("Saved" if is_same else "nothing was changed")
+    expect(page.locator("#status")).to_contain_text("Saved" if is_same else "as \u2068Ivy")
     bios = [beside.bio(one) for one in (beside.otto, beside.ivy)]
     assert bios == ["Typed over lunch" * is_same, ""]

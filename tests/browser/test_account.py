@@ -45,9 +45,9 @@ def test_a_double_click_or_a_reload_makes_no_second_account_or_key(site, open_ta
         "button => { button.click(); setTimeout(() => button.click(), 20) }"
     )
     expect(page.locator("h1")).to_have_text("Save your recovery code")
-    page.wait_for_url("/")
+    page.wait_for_url(lambda url: "next=" in url)
     page.reload()
-    expect(page.locator("h1")).to_have_text("Home")
+    expect(page.get_by_role("link", name="Make a new code")).to_be_visible()
 
     page.goto("/settings/keys")
     page.get_by_label("What is the key for?").fill("Script")

@@ -72,6 +72,31 @@ def test_enter_on_a_tick_box_removes_nobody(alice, bob, carol, open_tab, way):
     assert alice.list("followers") == [bob.id]
 
 
+def test_enter_on_a_reports_category_files_nothing(alice, moderator, open_tab):
+    page = open_tab("/reports/new?user_id=2", alice)
+    spam = page.get_by_role("radio").first
+    spam.check()
+
+    spam.press("Enter")
+
+    page.get_by_role("link", name="Cancel").click()
+    expect(page.locator("#profile")).to_be_visible()
+    assert moderator.read("/admin/reports")["items"] == []
+
+
+def test_a_failure_is_not_hidden_behind_the_dialog(alice, open_tab, console_errors):
+    page = open_tab("/@bob", alice)
+    page.locator("#profile-menu").click()
+    button(page, "Block").click()
+    page.context.set_offline(True)
+
+    page.get_by_role("dialog").get_by_role("button", name="Block").click()
+
+    expect(page.get_by_role("status")).to_contain_text("could not be reached")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    console_errors.clear()
+
+
 @pytest.mark.parametrize("way", ["mouse", "touch"])
 def test_old_tabs_do_nothing_as_the_next_user(
     site, url, alice, bob, carol, open_tab, console_errors, way

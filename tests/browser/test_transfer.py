@@ -16,6 +16,7 @@ def test_a_list_is_uploaded_previewed_followed_and_downloaded(alice, bob, open_t
     assert page.url.endswith("/settings/transfer") == scripts
     assert alice.counts() == (0, 0)
 
+    page.get_by_role("checkbox", name="Bob").press("Enter")
     page.get_by_role("checkbox", name="Bob").uncheck()
     page.get_by_role("checkbox", name="Carol").check()
     page.get_by_role("button", name="Follow those ticked").click()

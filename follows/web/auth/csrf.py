@@ -43,12 +43,14 @@ def shown_viewer() -> str:
     return given_token().rpartition(".")[0]
 
 
-def is_for_someone_else() -> bool:
-    return "." in given_token() and request.caller.user is not None and shown_viewer() != _viewer()
+def is_for_someone_else(token: str | None = None) -> bool:
+    """Asks of the request's own token, unless another is given."""
+    viewer, dot, _signed = (given_token() if token is None else token).rpartition(".")
+    return bool(dot and request.caller.user) and viewer != _viewer()
 
 
-def stale_page_message() -> str:
-    if is_for_someone_else():
+def stale_page_message(token: str | None = None) -> str:
+    if is_for_someone_else(token):
         return someone_else_message()
     return _(
         "This page was opened before you last signed in, so nothing was changed. Please try again."

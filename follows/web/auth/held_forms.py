@@ -41,4 +41,4 @@ def send_again() -> Response | None:
     is_back = unquote(back.partition("?")[0]) == unquote(urls.here())
     if is_back and token == csrf.token():
         return html_response("sessions/send_again.html", action=action, fields=fields)
-    return redirect_to(urls.here_with_query(), csrf.stale_page_message())
+    return redirect_to(urls.here_with_query(), csrf.stale_page_message(token))
