@@ -61,7 +61,7 @@ def site(make_site, tmp_path):
 
 def untranslated(html):
     page = BeautifulSoup(html, "html.parser")
-    for part in page.select("pre, code, .path, option[lang], .portrait"):
+    for part in page.select("pre, code, .path, option[lang], button[lang], .portrait"):
         part.extract()
     texts = [page.get_text("|"), *(tag.get(name, "") for tag in page(True) for name in SPOKEN)]
     text = "|".join(texts)
