@@ -58,7 +58,7 @@ NEW_PASSWORD = {"password": "battery staple"}
 ROWS = [
     Row("GET /", ANYONE),
     Row("GET /static/icon.svg", ANYONE),
-    form("POST /language", 204, {"language": "es"}),
+    form("POST /language", 204, {"language": "auto"}),
     Row("GET /users", ANYONE),
     Row("POST /users", SERVICE, 201, {"name": "New"}),
     Row("GET /users/1", ANYONE),
