@@ -284,6 +284,17 @@ def test_a_number_that_ignores_a_column_of_the_follows_hides_no_flag_of_the_user
         load("1 2 7\n", names=users_with("offen", 1, 0, 1), ignore=("3",))
 
 
+def test_no_question_shows_a_secret(load):
+    names = f"id,name,token,api_key\n1,Ivy,{'t' * 32},hunter22\n2,Jun,,\n3,Kit,,\n"
+
+    with pytest.raises(BadSource) as refusal:
+        load(PAIRS, names=names)
+
+    assert refusal.value.ways == (["--___", "api_key"],)
+    assert "hunter" not in refusal.value.message
+    assert "ttt" not in refusal.value.message
+
+
 def test_a_password_is_not_repeated_in_the_command(follows, monkeypatch):
     def ask(*_, **__):
         raise BadSource("Which?", ["--table", "___"])

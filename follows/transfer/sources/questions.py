@@ -9,7 +9,7 @@ from follows.transfer.sources.cells import listed, quoted
 from follows.transfer.sources.tables import BadSource, Table
 from follows.transfer.sources.values import Values
 
-_SECRET = re.compile("(?i)pass|token|secret|salt|hash|digest")
+_SECRET = re.compile("(?i)pass|token|secret|salt|hash|digest|(api|private|access).?key|^key$")
 
 
 class Questions:
@@ -27,6 +27,8 @@ class Questions:
             _, *rows = _shown_rows(other, 1000)
             meanings = {row[0]: f" ({', '.join(row[1:3])})" for row in rows}
         column = listed(table.columns[place])
+        if _SECRET.search(column) and any(len(v) > 5 for v in values.counts.keys() - values.times):
+            return f"The column {column} of {table.name} holds what may be secrets."
         return f"The column {column} of {table.name} holds {values.shown(meanings)}."
 
     @contextmanager

@@ -88,7 +88,8 @@ def could_be_a_flag(name: str, values: Values) -> bool:
         return False
     if words.STANDING.search(words.folded(name)) or set(map(str.lower, held)) <= YES | NO:
         return True
-    is_short = len(min(held, key=len)) <= 40
+    # Hashes, tokens and addresses are too long to be flags.
+    is_short = len(min(filter(None, held), key=len)) <= 30
     return held != times if times else is_short and len(held) <= FEW and not values.are_distinct
 
 
