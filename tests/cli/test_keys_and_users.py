@@ -137,3 +137,10 @@ def test_user_role_changes_a_role_once_and_keeps_the_last_admin(follows, site, a
 
     assert audit_log(site) == [("command line", "grant-role", 1, "admin")]
     assert alice.get("/").status_code == 401
+
+
+def test_user_role_demotes_a_suspended_moderator(follows, moderator, admin):
+    admin.suspend(moderator)
+
+    assert "is now user" in follows("user", "role", "mo", "user").err
+    assert "suspended" in follows("user", "role", "mo", "moderator").err
