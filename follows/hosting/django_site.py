@@ -8,6 +8,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.conf import settings
 from django.core import mail
+from django.core.signals import setting_changed
 from django.db import connections
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import resolve_url
@@ -18,6 +19,7 @@ from werkzeug.wrappers import Response
 from follows.hosting import configuration
 from follows.hosting.installation import Installation, Options
 from follows.hosting.records import Person
+from follows.hosting.site import Site
 from follows.settings import VARIABLES
 from follows.web import paths
 
@@ -26,6 +28,8 @@ class DjangoInstallation(Installation):
     def __init__(self, options: Options, describe: Callable[[Any], Person]) -> None:
         super().__init__(options)
         self._describe = describe
+        self._is_under_test = False
+        setting_changed.connect(self._notice_tests)
 
     @property
     def root(self) -> str:
@@ -66,12 +70,21 @@ class DjangoInstallation(Installation):
             found.setdefault("FOLLOWS_SIGN_IN_URL", resolve_url(settings.LOGIN_URL))
         folder = Path(getattr(settings, "BASE_DIR", ""), "instance", "follows").resolve()
         chosen = {"data_dir": folder} | configuration.chosen(found, given, "")
-        return configuration.without_places(chosen) if _is_under_test() else chosen
+        return configuration.without_places(chosen) if self._is_under_test else chosen
 
+    def _real_site(self) -> Site:
+        if "testserver" in settings.ALLOWED_HOSTS:
+            self._notice_tests()
+        return self._site
 
-def _is_under_test() -> bool:
-    """Django's test runner and pytest-django set up both. A real site may have either alone."""
-    return hasattr(mail, "outbox") and "testserver" in settings.ALLOWED_HOSTS
+    def _notice_tests(self, **_: object) -> None:
+        """Test runners make an outbox, and allow the host "testserver" unless a test overrides it.
+
+        A real site may have an outbox too, so that alone is not enough.
+        """
+        if hasattr(mail, "outbox") and not self._is_under_test:
+            self._is_under_test = True
+            self._site.close()
 
 
 def _close_old_connections() -> None:

@@ -1,10 +1,12 @@
 """The Django and Express examples, as a visitor meets them."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 import requests
 from playwright.sync_api import expect
+from standardwebhooks import Webhook
 
-from follows.common import clock
 from tests.support import examples
 from tests.support.servers import wait_until
 
@@ -27,6 +29,7 @@ def test_in_django_a_visitor_follows_and_reads_their_feed(tmp_path, open_tab):
         log_in(page, "Otto")
 
         expect(button(page, "Unfollow Ivy (following)")).to_be_visible()
+        expect(page.get_by_role("link", name="1 follower")).to_be_visible()
         assert page.url == f"{django.url}/authors/1/"
         page.get_by_role("link", name="Feed").click()
         expect(page.locator("article header > a")).to_have_text(["Ivy", "Ivy"])
@@ -35,8 +38,16 @@ def test_in_django_a_visitor_follows_and_reads_their_feed(tmp_path, open_tab):
         button(page, "Unfollow Ivy (following)").click()
         expect(button(page, "Follow Ivy")).to_be_visible()
 
+        page.goto(f"{django.url}/social/settings/transfer")
+        file = {"name": "following.csv", "mimeType": "text/csv", "buffer": "Zoë".encode()}
+        page.get_by_label("Choose a file").set_input_files(file)
+        button(page, "Preview").click()
+        page.get_by_role("checkbox", name="Zoë").check()
+        button(page, "Follow those ticked").click()
+        expect(page.locator("#import .badge")).to_have_text(["Following"])
+
         page.goto(f"{django.url}/feed/")
-        expect(page.locator("article")).to_have_count(0)
+        expect(page.locator("article header > a")).to_have_text(["Zoë"])
         button(page, "Log out").click()
         expect(page.get_by_role("link", name="Log in")).to_be_visible()
         page.goto(f"{django.url}/social/@Ivy")
@@ -80,7 +91,7 @@ def test_beside_express_a_visitor_follows_and_the_followee_hears(express, open_t
 def test_a_session_that_has_run_out_is_renewed_by_a_press(express, open_tab, console_errors):
     page = logged_in(open_tab, express, "Ivy")
     expect(button(page, "Follow Zoë")).to_be_visible()
-    examples.let_an_hour_pass(express)
+    examples.run_sql(express, "UPDATE sessions SET expires_at = expires_at - 3601")
 
     button(page, "Follow Zoë").click()
 
@@ -99,15 +110,21 @@ def test_the_next_person_at_a_browser_is_themselves(express, open_tab):
     assert page.request.get(f"{express.url}/social/users/me").json()["name"] == "Zoë"
 
 
-@pytest.mark.parametrize("signature", [None, "v1,short", "v1," + "A" * 43 + "="])
-def test_a_delivery_that_is_not_signed_is_refused(express, signature):
-    headers = {
-        "webhook-id": "1",
-        "webhook-timestamp": str(clock.now()),
-        "webhook-signature": signature,
-    }
-    message = {"type": "reset", "data": {"position": 10**9}}
+def test_only_a_fresh_delivery_that_is_signed_is_taken(express):
+    ((secret,),) = examples.run_sql(express, "SELECT secret FROM webhooks")
+    body, now = '{"type": "events", "data": {"items": []}}', datetime.now(UTC)
 
-    reply = requests.post(f"{express.url}/social-events", json=message, headers=headers)
+    def status(sent=body, at=now, signature=None):
+        headers = {
+            "Content-Type": "application/json",
+            "webhook-id": "1",
+            "webhook-timestamp": str(int(at.timestamp())),
+            "webhook-signature": signature or Webhook(secret).sign("1", at, body),
+        }
+        return requests.post(f"{express.url}/social-events", sent, headers=headers).status_code
 
-    assert reply.status_code == 400
+    assert status() == 204
+    assert status(sent=f"{body} ") == 400
+    assert status(at=now - timedelta(minutes=6)) == 400
+    assert status(signature="v1,short") == 400
+    assert requests.post(f"{express.url}/social-events").status_code == 400

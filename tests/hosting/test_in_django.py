@@ -18,7 +18,7 @@ def test_its_tests_pass_and_leave_the_real_site_alone(tmp_path):
 
     output = examples.manage(tmp_path, "test", *cases, **real)
 
-    assert "Ran 14 tests" in output
+    assert "Ran 15 tests" in output
     assert list(tmp_path.iterdir()) == []
 
 

@@ -15,7 +15,7 @@ from tests.support.servers import free_port, wait_until
 pytestmark = pytest.mark.slow
 
 IVY, OTTO = SimpleNamespace(id=11, name="Ivy"), SimpleNamespace(id=12, name="Otto")
-AS_A_PAGE = {"headers": {"Accept": "text/html"}, "allow_redirects": False}
+AS_A_PAGE = {"headers": {"Accept": "text/html"}}
 
 
 def host(folder):
@@ -65,11 +65,8 @@ def test_a_visitor_is_sent_to_the_login_and_then_follows(tmp_path):
     with testing.empty(social), served(names["app"]) as url, requests.Session() as browser:
         (ivy_id,) = re.findall(r'<follow-button user="(\d+)"', browser.get(f"{url}/post").text)
         profile = f"/social/users/{ivy_id}"
-        assert (
-            browser.get(url + profile, **AS_A_PAGE).headers["Location"] == f"/login?next={profile}"
-        )
+        assert browser.get(url + profile, **AS_A_PAGE).url == f"{url}/login?next={profile}"
 
-        browser.get(f"{url}/login")
         token = browser.get(f"{url}/social/buttons?user={ivy_id}").json()["csrf_token"]
         follow = {"url": f"{url}/social/users/me/follow", "json": {"followee_id": ivy_id}}
 

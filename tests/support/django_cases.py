@@ -10,6 +10,7 @@ from django.test import Client, TestCase, TransactionTestCase, override_settings
 from django.urls import set_script_prefix
 from notes.social import person, social
 
+from follows.django import Follows
 from follows.host import Thing
 
 JSON = {"HTTP_ACCEPT": "application/json"}
@@ -106,3 +107,14 @@ class OutsideATransaction(TransactionTestCase):
             social.drain()
 
         assert (heard.pop(), renew.call_count) == ("Ivy", 2)
+
+
+class WhichSite(TestCase):
+    def test_a_test_that_overrides_the_allowed_hosts_still_gets_a_temporary_site(self):
+        other = Follows(person)
+        self.addCleanup(other.close)
+
+        with override_settings(ALLOWED_HOSTS=["example.com"]):
+            other.user(1).follow(2)
+
+        assert list(settings.BASE_DIR.iterdir()) == []

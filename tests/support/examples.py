@@ -58,8 +58,8 @@ def express():
     return hosts.Program(EXPRESS / "run", TMPDIR="{folder}", **variables)
 
 
-def let_an_hour_pass(express):
-    """For the sessions of the Follows that runs beside it."""
+def run_sql(express, statement):
+    """On the database of the Follows that runs beside it."""
     (file,) = express.directory.glob("*/follows.db")
     with closing(sqlite3.connect(file)) as database, database:
-        database.execute("UPDATE sessions SET expires_at = expires_at - 3601")
+        return database.execute(statement).fetchall()
