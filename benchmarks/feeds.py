@@ -32,9 +32,10 @@ RINGERS = 1000
 RUNS = 15
 SECONDS_FOR_EACH = 1
 
-# Authors up to BUSY write nearly every post. Each of the rest wrote one, long ago.
-BUSY, AUTHORS = 25_000, 50_000
-# It has no factor in common with BUSY, so its multiples are spread over all of those authors.
+# Those with odd ids are busy, and write nearly every post. Each of the rest wrote one, long ago.
+AUTHORS = 50_000
+HALF = AUTHORS // 2
+# It has no factor in common with HALF, so its multiples are spread over all busy authors.
 STRIDE = 7919
 # How many authors a reader follows, and how many in a hundred of those are busy.
 READERS = dict(enumerate(product((20, 500, 7500), (100, 1, 0)), AUTHORS + 1))
@@ -78,15 +79,14 @@ def fill(connection: Connection, engine: str, post_count: int, fans: int) -> Non
 
     run(_BULK_LOADING[engine])
     posts.create(connection)
-    spread = f"n * {STRIDE} % {BUSY}"
-    author = f"CASE WHEN n <= {AUTHORS - BUSY} THEN {BUSY} + n ELSE 1 + {spread} END"
+    author = f"CASE WHEN n <= {HALF} THEN 2 * n ELSE 1 + 2 * (n * {STRIDE} % {HALF}) END"
     insert("posts", post_count, id="n", author_id=author, title="'A heron at the weir'")
     run("CREATE INDEX ix_posts_author ON posts (author_id, id)")
     insert("users", FIRST_FAN + fans, id="n", external_id="n", name="'Someone'", created_at=0)
     for reader, (followed, busy_share) in READERS.items():
         busy = math.ceil(followed * busy_share / 100)
-        follow(busy, reader, f"1 + n * 7 % {BUSY}")
-        follow(followed - busy, reader, f"{BUSY} + 1 + {spread}")
+        follow(busy, reader, f"1 + 2 * (n * 7 % {HALF})")
+        follow(followed - busy, reader, f"2 + 2 * (n * {STRIDE} % {HALF})")
     follow(fans, f"{FIRST_FAN} + n", LARGE)
     follow(RINGERS, f"{FIRST_FAN} + n", SMALL)
     run(

@@ -17,6 +17,7 @@ from follows.db.models import DeletedExternalId, FollowRequest, User
 from follows.db.parameters import IDS, TEXTS, number
 from follows.graph import readers
 from follows.graph.readers import EACH_USER, STRANGER
+from follows.store.list_queries import Query
 
 # A number is an id of this site's, and text is an external id.
 Name = int | str
@@ -35,7 +36,7 @@ _JUDGED = select(
 )
 _BY_ID = _JUDGED.where(User.id.in_(IDS))
 # It is one statement, so that someone who is deleted or put again meanwhile is in one of its parts.
-_BY_EXTERNAL_ID = union_all(
+_BY_EXTERNAL_ID: Executable = union_all(
     _JUDGED.where(User.external_id.in_(TEXTS)),
     select(null(), DeletedExternalId.digest, false(), false()).where(
         DeletedExternalId.digest.in_(bindparam("digests", expanding=True, type_=String))
@@ -132,7 +133,7 @@ def _followed(of_one_kind: bool, *, only_external_ids: bool) -> Executable:
         if of_one_kind:
             kept = kept.where(planner.unindexed(User.kind) == bindparam("kind"))
         if only_external_ids:
-            part = select(kept.scalar_subquery()).select_from(table)
+            part: Query = select(kept.scalar_subquery()).select_from(table)
         else:
             key = table.id + _AFTER_ALL_FOLLOWS if table is FollowRequest else table.id
             kind = kept.with_only_columns(User.kind).scalar_subquery()

@@ -108,6 +108,8 @@ def test_writing_and_paging_survive_a_careless_reader(blog, log_in, console_erro
     ivy = log_in("Ivy", "/?before=3", viewport={"width": 360, "height": 700})
     assert ivy.url == f"{blog}/?before=3"
 
+    assert ivy.request.get(f"{blog}/?before={2**70}").status == 404
+
     ivy.goto(f"{blog}/write")
     ivy.get_by_label("Title").fill("   ")
     ivy.get_by_label("Text").fill("Kept")

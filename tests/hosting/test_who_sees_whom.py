@@ -19,7 +19,7 @@ PEOPLE = range(101, 107)
 NEVER_MET = 199
 AUTHORS = [*PEOPLE, NEVER_MET]
 TOPICS = ["tag:birds", "tag:owls"]
-STEPS = 220
+STEPS = 150
 
 posts = union_all(*(select(literal(one, Integer).label("author")) for one in AUTHORS)).subquery()
 

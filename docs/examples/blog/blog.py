@@ -9,6 +9,7 @@ from pathlib import Path
 from flask import Flask, Response, abort, g, redirect, render_template, request, session, url_for
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy.exc import IntegrityError
+from werkzeug.exceptions import NotFound
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from follows.host import Follows, Person, Thing, Unavailable
@@ -101,6 +102,11 @@ def keep_pages_from_the_next_reader(response):
 @app.errorhandler(Unavailable)
 def try_again(_):
     return "Field Notes cannot tell who may see what just now. Please try again.", 503
+
+
+@app.errorhandler(OverflowError)
+def number_too_large_for_sqlite(_):
+    return NotFound()
 
 
 @app.template_global()
