@@ -88,6 +88,30 @@ def test_a_visitor_follows_from_a_post_and_signs_out_again(host, open_tab):
     expect(button(page, "Unfollow Ivy (following)")).to_be_visible()
 
 
+@pytest.mark.parametrize("host", [on_another_origin], indirect=True)
+def test_with_tokens_an_old_tab_acts_neither_as_the_last_user_nor_as_the_next(
+    host, open_tab, console_errors
+):
+    old = open_tab(f"{host.url}/login?next=/posts/1")
+    log_in(old, "Otto")
+    expect(button(old, "Follow Ivy")).to_be_visible()
+    older, other = old.context.new_page(), old.context.new_page()
+    older.goto(f"{host.url}/posts/1")
+    expect(button(older, "Follow Ivy")).to_be_visible()
+    other.goto(f"{host.url}/login?next=/feed")
+    log_in(other, "Ivy")
+    other.wait_for_url("**/feed")
+
+    button(old, "Follow Ivy").click()
+
+    expect(old.get_by_text("signed in as")).to_contain_text("Ivy")
+    expect(old.get_by_text("0 followers")).to_be_visible()
+    old.context.clear_cookies()
+    button(older, "Follow Ivy").click()
+    expect(older.get_by_label("Password")).to_be_visible()
+    console_errors.clear()
+
+
 @pytest.mark.parametrize("host", [the_blog], indirect=True)
 def test_our_pages_lead_back_and_out_and_back_then_shows_no_feed(host, open_tab):
     page = open_tab(f"{host.url}/login?next=/social")
