@@ -157,6 +157,8 @@ def test_nothing_of_a_suspended_account_can_be_read(site):
     people["moderator"].suspend(1)
     paths = [row.call[4:] for row in ROWS if READS_THE_OWNER.match(row.call)]
 
-    for client in (people["follower"], site.service):
-        assert {client.get(path).status_code for path in paths} == {404}
+    assert {site.service.get(path).status_code for path in paths} == {404}
+    # A user is refused anyone's alerts, before the account is looked at.
+    for_users = [path for path in paths if not path.endswith("/alerts")]
+    assert {people["follower"].get(path).status_code for path in for_users} == {404}
     assert {people["owner"].get(path).status_code for path in paths} == {401}
