@@ -21,5 +21,5 @@ NEW_ACCOUNT: Checks = {
     **NAME_AND_BIO,
     **NEW_PASSWORD,
     # An empty one is made from the name.
-    "handle": lambda typed: typed and handles.require_usable(typed),
+    "handle": lambda typed: handles.require_usable(typed) if typed else None,
 }
