@@ -1,5 +1,6 @@
 """Adds users many at a time, with the handles and search terms that a sign-up would give them."""
 
+import json
 import secrets
 from array import array
 from collections.abc import Sequence
@@ -127,7 +128,7 @@ def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[st
     first_round = True
     while waiting:
         asked = list({given[n] for n in waiting})
-        taken.update(connection.column(_OWNERS, ids=asked))
+        taken.update(_handles_in_use(connection, asked))
         losers = []
         for n in waiting:
             if given[n] in taken:
@@ -139,3 +140,11 @@ def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[st
                 taken.add(given[n])
         waiting, first_round = losers, False
     return given
+
+
+def _handles_in_use(connection: Connection, wanted: list[str]) -> list[str]:
+    if connection.dialect != "sqlite":
+        return connection.column(_OWNERS, ids=wanted)
+    # Thousands of parameters would take a tenth of the whole import's time.
+    query = "SELECT handle FROM users WHERE handle IN (SELECT value FROM json_each(:wanted))"
+    return [row[0] for row in connection.execute(query, {"wanted": json.dumps(wanted)})]
