@@ -7,7 +7,7 @@ from string import Template
 import pytest
 from babel.messages.pofile import read_po, write_po
 from bs4 import BeautifulSoup
-from flask import template_rendered
+from flask import render_template, template_rendered
 
 from follows.common.paths import bundled
 from follows.i18n.catalogues import OURS
@@ -105,6 +105,11 @@ def test_no_page_partial_or_refusal_has_text_that_was_not_translated(site):
         (browser := site.browser()).post("/sign-in", handle="owner", password=PASSWORD)
         if left := untranslated(str(browser.page("/suspended"))):
             found["suspended"] = left
+        # Only a site whose accounts a host owns leads to this page.
+        with site.app.test_request_context(headers=HTML):
+            site.app.preprocess_request()
+            if left := untranslated(render_template("sessions/send_again.html", fields=[])):
+                found["send again"] = left
 
     assert found == {}
     pages = {
