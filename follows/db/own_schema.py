@@ -35,7 +35,7 @@ def create_if_missing(engine: Engine, name: str) -> None:
         if has_a_site:
             raise SetupError(
                 f"This database has a site outside the schema {name}. To keep it, unset "
-                "FOLLOWS_DATABASE_SCHEMA, or move its tables as docs/operating.md says. "
+                "FOLLOWS_DATABASE_SCHEMA, or move its tables as docs/databases.md says. "
                 f"To start a second site, run: CREATE SCHEMA {name}"
             )
         if would_hide:

@@ -1,4 +1,4 @@
-"""docs/operating.md leaves out no command, option, setting or metric."""
+"""The manual leaves out no command, option, setting or metric."""
 
 import re
 import subprocess
@@ -11,7 +11,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from follows.cli.main import COMMANDS, cli
 from follows.settings import VARIABLES
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "operating.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
+COMMANDS_PAGE = (DOCS / "commands.md").read_text()
+SETTINGS_PAGE = (DOCS / "settings.md").read_text()
+OPERATING_PAGE = (DOCS / "operating.md").read_text()
 DESCRIBED_ELSEWHERE = ("import", "export", "db")
 
 
@@ -29,11 +32,11 @@ def words_of(command, path):
 def test_every_command_and_option_is_described(name):
     words = words_of(cli.get_command(None, name), f"follows {name}")
 
-    assert [word for word in words if word not in MANUAL] == []
+    assert [word for word in words if word not in COMMANDS_PAGE] == []
 
 
 def test_every_setting_is_described():
-    assert [name for name in VARIABLES if f"| `{name}` |" not in MANUAL] == []
+    assert [name for name in VARIABLES if f"| `{name}` |" not in SETTINGS_PAGE] == []
 
 
 def test_every_metric_is_described(site):
@@ -41,12 +44,12 @@ def test_every_metric_is_described(site):
     names = [family.name.removesuffix("_created") for family in families]
 
     assert names
-    assert [name for name in names if f"`{name}" not in MANUAL] == []
+    assert [name for name in names if f"`{name}" not in OPERATING_PAGE] == []
 
 
 def test_the_line_that_reads_the_services_settings_skips_comments_and_quotes(tmp_path):
     (tmp_path / "env").write_text('# The site\n\nA=x?y=1&z=$2\n; B=off\nC="Our app"\nD=two words\n')
-    line = re.search(r"^mapfile .*", MANUAL, re.MULTILINE)[0].replace("/etc/follows.env", "env")
+    line = re.search(r"(?m)^mapfile .*", OPERATING_PAGE)[0].replace("/etc/follows.env", "env")
 
     script = line + '; env -i "${settings[@]}"'
     printed = subprocess.check_output(["bash", "-c", script], cwd=tmp_path, text=True)

@@ -112,7 +112,7 @@ def mariadb_client(program, url, *options, **files):
 
 
 def dump(engine, url, path):
-    """With the options in docs/operating.md, as is `load`."""
+    """With the options in docs/backup.md, as is `load`."""
     if engine == "mariadb":
         with path.open("w") as file:
             mariadb_client("mariadb-dump", url, "--single-transaction", "--hex-blob", stdout=file)
