@@ -26,7 +26,7 @@ def matches(viewer: Caller, kind: str | None, query: str) -> search.Matches:
 
 def of_kind(kind: str) -> ColumnElement[bool]:
     """Most rows are people's, so only for things is the index on the kind a short cut."""
-    return (planner.unindexed(User.kind) if kind == PERSON else User.kind) == kind
+    return planner.usually(User.kind == kind) if kind == PERSON else User.kind == kind
 
 
 def _listed_for(viewer: Caller) -> list[ColumnElement[bool]]:

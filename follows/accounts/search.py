@@ -77,12 +77,19 @@ def people(query: str, *conditions: Condition) -> Matches:
 
 def matches(user_id: InstrumentedAttribute[int], query: str) -> Condition:
     """A condition that the user in this column matches. Run it within a turn of `SEARCHES`."""
-    readings, exact = words_of(query), named(query)
-    ids, more = _first_ids(readings, FEW_MATCHES)
-    exactly = [] if exact is None else [exact]
-    if not more:
-        return user_id.in_([*exactly, *ids])
-    return or_(has_words(user_id, readings), *(unindexed(user_id) == one for one in exactly))
+    ids = few_matches(query)
+    return is_match(user_id, query) if ids is None else user_id.in_(ids)
+
+
+def few_matches(query: str) -> list[int] | None:
+    """The ids of all who match, or None if they are many. Then test each user with `is_match`."""
+    ids, more = _first_ids(words_of(query), FEW_MATCHES)
+    return None if more else [*ids.union(_named_as_list(query))]
+
+
+def is_match(user_id: InstrumentedAttribute[int], query: str) -> Condition:
+    is_named = (unindexed(user_id) == one for one in _named_as_list(query))
+    return or_(has_words(user_id, words_of(query)), *is_named)
 
 
 def directory(
@@ -141,6 +148,10 @@ def ids_with_words(readings: list[Reading]) -> Select[int]:
 def has_words(user_id: Any, readings: list[Reading]) -> Condition:
     """A condition that one user has the words, which costs a look-up in the index for each."""
     return or_(*(and_(*(_has(user_id, word) for word in reading)) for reading in readings))
+
+
+def _named_as_list(query: str) -> list[int]:
+    return [] if (exact := named(query)) is None else [exact]
 
 
 def _spelled_alike(query: str, readings: list[Reading], listed: Condition) -> list[int]:

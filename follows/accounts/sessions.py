@@ -6,6 +6,7 @@ from sqlalchemy.orm import aliased
 from follows.accounts.callers import Caller
 from follows.accounts.tokens import digest, new_secret
 from follows.common import clock
+from follows.db import planner
 from follows.db.connection import Connection, sql, write
 from follows.db.models import ApiKey, Link, Notice, Session, User
 from follows.db.parameters import number
@@ -22,8 +23,9 @@ _Actor = aliased(User, name="actor")
 _UNREAD = (
     select(Notice.id)
     .join(_Actor, _Actor.id == Notice.actor_id)
-    .where(Notice.user_id == number("user"), Notice.id > number("seen"))
-    .where(IS_SHOWN, ~Notice.answered, _Actor.status == "active")
+    .where(planner.owned_by(Notice.user_id, number("user")), Notice.id > number("seen"))
+    .where(IS_SHOWN, ~Notice.answered, planner.usually(_Actor.status == "active"))
+    .order_by(Notice.user_id, Notice.id)
     .limit(MOST_UNREAD_COUNTED)
     .subquery()
 )

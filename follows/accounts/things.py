@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 
 from follows.accounts import callers, portraits, users
 from follows.accounts.callers import Caller
@@ -25,8 +25,12 @@ _FIELD_NAMES = {
 }
 _EDITED = ("name", "bio", "portrait_url", "portrait_version", "unlisted", "hide_lists", "url")
 
-_NEXT_KIND = select(func.min(User.kind)).where(User.kind > bindparam("after"))
-_IN_USE = select(User.id).where(User.kind == bindparam("wanted"), planner.is_active()).limit(1)
+_NEXT_KIND = (
+    select(User.kind)
+    .where(User.kind > bindparam("after"), planner.is_active())
+    .order_by(User.kind, User.id)
+    .limit(1)
+)
 
 
 @transactional
@@ -58,10 +62,10 @@ def what_changed(before: Profile, after: Profile) -> str:
 
 
 def kinds() -> list[str]:
-    """The kinds of the active things. A kind costs two look-ups, however many things it has."""
+    """The kinds of the active things. A kind costs one look-up, however many things it has."""
     found: list[str] = []
     kind = ""
     while len(found) < MOST_KINDS_SHOWN and (kind := sql.scalar(_NEXT_KIND, after=kind)):
-        if kind != PERSON and sql.first(_IN_USE, wanted=kind):
+        if kind != PERSON:
             found.append(kind)
     return found

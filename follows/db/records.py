@@ -93,15 +93,21 @@ class Window(Struct, frozen=True):
     cursor: int | None = None
     offset: int = 0
     oldest_first: bool = False
+    # False spares counting a list that has no counter, for a caller who has no use for its length.
+    counted: bool = True
+
+    def uncounted(self) -> "Window":
+        return Window(self.limit, self.cursor, self.offset, self.oldest_first, counted=False)
 
 
 class Page(Struct):
     entries: list[Entry]
-    count: int
+    # None if the list was not counted. `graph/counting.py` says when that is.
+    count: int | None
     next_cursor: int | None
 
     @classmethod
-    def cut(cls, entries: list[Entry], count: int, window: Window) -> "Page":
+    def cut(cls, entries: list[Entry], count: int | None, window: Window) -> "Page":
         if len(entries) <= window.limit:
             return cls(entries, count, None)
         return cls(entries[: window.limit], count, entries[window.limit - 1].key)

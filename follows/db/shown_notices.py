@@ -3,12 +3,11 @@
 from sqlalchemy import or_, select
 
 from follows.db.models import Follow, Mute, Notice
+from follows.db.planner import found
 
 _MUTED = select(Mute.id).where(Mute.muter_id == Notice.user_id, Mute.muted_id == Notice.actor_id)
 _STILL_FOLLOWS = select(Follow.id).where(
     Follow.follower_id == Notice.user_id, Follow.followee_id == Notice.actor_id
 )
 
-IS_SHOWN = (
-    ~Notice.hidden & ~_MUTED.exists() & or_(Notice.kind != "accepted", _STILL_FOLLOWS.exists())
-)
+IS_SHOWN = ~Notice.hidden & ~found(_MUTED) & or_(Notice.kind != "accepted", found(_STILL_FOLLOWS))

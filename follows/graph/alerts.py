@@ -15,11 +15,9 @@ from follows.db.models import Bell, Follow, FollowRequest, User
 from follows.db.parameters import number
 from follows.db.records import Window
 from follows.graph import readers
+from follows.graph.counting import MOST_COUNTED
 from follows.store import list_queries
 from follows.store.list_queries import IdPage, Query
-
-# A longer list is not counted, since a page would then cost more the more people have rung.
-MOST_COUNTED = 10_000
 
 _PARTS_AT_ONCE = 20
 
@@ -47,8 +45,8 @@ def counted_page(
 ) -> tuple[IdPage, int | None]:
     """Also returns how many are to be told in all, or None if that is above `MOST_COUNTED`."""
     found = start = page(author_id, topic_ids, window)
-    is_whole = found.next_cursor is None
-    if window.cursor is not None or window.offset or not (is_whole or found.length >= MOST_COUNTED):
+    is_enough = found.next_cursor is None or len(found.ids) >= MOST_COUNTED
+    if window.cursor is not None or window.offset or not is_enough:
         start = page(author_id, topic_ids, Window(MOST_COUNTED))
     return found, start.length if start.next_cursor is None else None
 

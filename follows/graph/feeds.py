@@ -5,18 +5,20 @@ These read SQL and never the cache, whose answers can be 2 s old after a fault.
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Executable, String, bindparam, false, null, select, union_all
 
 from follows.accounts import external_ids
 from follows.accounts.tokens import digest
 from follows.db import planner
-from follows.db.connection import Row, sql
+from follows.db.connection import Row, snapshot, sql
 from follows.db.models import DeletedExternalId, FollowRequest, User
 from follows.db.parameters import IDS, TEXTS, number
-from follows.graph import readers
+from follows.db.records import Profile, Window
+from follows.graph import counting, readers
 from follows.graph.readers import EACH_USER, STRANGER
+from follows.store import list_queries
 from follows.store.list_queries import Query
 
 # A number is an id of this site's, and text is an external id.
@@ -91,6 +93,26 @@ def followed(reader: Name, kind: str | None) -> list[Row]:
     return sorted((row for row in rows if row[-1] is not None), reverse=True)
 
 
+def page_of_followed(
+    reader: Profile, kind: str | None, window: Window
+) -> tuple[Sequence[Row], int | None]:
+    """Returns a page of what `followed` gives, and the whole list's length."""
+    given: dict[str, Any] = {"reader": reader.id, "kind": kind}
+    # Each part gives its first rows, and the offset is skipped once they are merged.
+    bounds = list_queries.bounds(window) | {"limit": window.offset + window.limit + 1, "offset": 0}
+    with snapshot() as stored:
+        is_accepting = bool(stored.first(readers.ACCEPTING.limit(1)))
+        page, counts = _page_of_followed(kind is not None, window.oldest_first, is_accepting)
+        rows = sorted(stored.rows(page, **given, **bounds), reverse=not window.oldest_first)
+        if counting.is_whole(rows, window):
+            return rows, len(rows)
+        length = None
+        if window.counted and reader.following_count <= counting.MOST_COUNTED:
+            parts = [counting.count(stored, count, **given) for count in counts]
+            length = None if None in parts else sum(filter(None, parts))
+    return rows[window.offset :], length
+
+
 def followed_external_ids(reader: Name, kind: str) -> list[str]:
     """The same in no order, and with less to read, since every page of a feed asks for it."""
     query = _followed(True, only_external_ids=True)
@@ -121,12 +143,34 @@ def _rows_of(reader_id: int, authors: set[Name]) -> dict[Name, Row]:
 
 @cache
 def _followed(of_one_kind: bool, *, only_external_ids: bool) -> Executable:
+    parts = _parts(of_one_kind, only_external_ids).items()
+    return union_all(*(part.where(table.follower_id == _READER.id) for table, part in parts))
+
+
+@cache
+def _page_of_followed(
+    of_one_kind: bool, oldest_first: bool, with_requests: bool
+) -> tuple[Executable, list[Executable]]:
+    """Builds the statement for a page, and those that count each part of the list."""
+    pages, counts = [], []
+    for table, part in _parts(of_one_kind, only_external_ids=False).items():
+        if table is FollowRequest and not with_requests:
+            continue
+        key, _, _, kind = part.selected_columns
+        kept = part.where(kind.is_not(None))
+        listed = list_queries.in_order(kept, table.follower_id, oldest_first, owner="reader")
+        pages.append(select(list_queries.windowed(listed, key, oldest_first).subquery()))
+        counts.append(counting.query_for(listed))
+    return union_all(*pages), counts
+
+
+def _parts(of_one_kind: bool, only_external_ids: bool) -> dict[Any, Query]:
     """Whoever is followed is visible, since a block ends a follow. So only mutes matter.
 
     Users are looked up and not joined, which leaves a planner no way to read all of them. The last
     column is null for a follow that is left out.
     """
-    parts = []
+    parts = {}
     for table, counts in readers.tables_of_follows(_READER, EACH_USER).items():
         followee = select(User.external_id).where(User.id == table.followee_id)
         kept = followee.where(counts, ~readers.mutes(_READER, EACH_USER))
@@ -138,5 +182,5 @@ def _followed(of_one_kind: bool, *, only_external_ids: bool) -> Executable:
             key = table.id + _AFTER_ALL_FOLLOWS if table is FollowRequest else table.id
             kind = kept.with_only_columns(User.kind).scalar_subquery()
             part = select(key, table.followee_id, followee.scalar_subquery(), kind)
-        parts.append(part.where(table.follower_id == _READER.id))
-    return union_all(*parts)
+        parts[table] = part
+    return parts

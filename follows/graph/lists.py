@@ -1,30 +1,23 @@
 """The followers, following and mutuals lists, for a viewer who may see them."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import ScalarSelect, func, select
+from sqlalchemy import ScalarSelect, select
 from sqlalchemy.orm import aliased
 
 from follows.accounts import callers, search
 from follows.accounts.callers import Caller
-from follows.db import planner
-from follows.db.connection import snapshot, sql
-from follows.db.models import ONE_WAY, Follow
+from follows.db.connection import sql
+from follows.db.models import Follow
 from follows.db.parameters import number
-from follows.db.records import PERSON, Page, Profile, Side, Window
-from follows.graph import audiences, visibility
+from follows.db.records import LARGEST_ID, PERSON, Page, Profile, Side, Window
+from follows.graph import audiences, narrowing, visibility
 from follows.graph.audiences import EVERYONE, Audience
+from follows.graph.narrowing import Filter as Filter
 from follows.store import list_queries, reads
-from follows.store.list_queries import in_list, member_column
 
-MOST_MATCHES = 1000
-
-
-class Filter(NamedTuple):
-    query: str = ""
-    one_way: bool = False
-    kind: str | None = None
-
+# A profile names the followers whom its viewer follows from among this many follows.
+GLANCED_AT = 1000
 
 UNFILTERED = Filter()
 
@@ -55,66 +48,49 @@ def ids(
     return list_queries.id_page(owner, side, window, with_external=viewer.sees_external_ids)
 
 
-def known_followers(user: Profile, other: Profile, window: Window) -> Page:
-    """Lists the followers of `other` whom `user` follows, by walking the shorter list."""
-    if not (user.following_count and other.followers_count):
+def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
+    rows, length = narrowing.read(list_queries.entries_query(side), owner, side, window, only)
+    return Page.cut(list_queries.entries(rows), length, window)
+
+
+def known_followers(user: Profile, other: Profile, window: Window, most: int = LARGEST_ID) -> Page:
+    """Lists the followers of `other` whom `user` follows, by walking the shorter list.
+
+    If that has more than `most` entries, only its newest are looked at, and the count is None.
+    """
+    shorter = min(user.following_count, other.followers_count)
+    if not shorter:
         return Page([], 0, None)
-    shorter = user.following_count < other.followers_count
-    query = _KNOWN_BY_FOLLOWING if shorter else _KNOWN_BY_FOLLOWERS
-    found = sql.column(query, user=user.id, other=other.id)
-    return _page_of([follow_id for follow_id in found if follow_id], "followers", window)
+    query = _KNOWN_BY_FOLLOWERS if shorter == other.followers_count else _KNOWN_BY_FOLLOWING
+    keys = [key for key in sql.column(query, user=user.id, other=other.id, most=most) if key]
+    wanted = narrowing.cut(keys, window)
+    shown = wanted[: window.limit]
+    rows = list_queries.with_keys(list_queries.entries_query("followers"), other.id, shown)
+    return Page(
+        list_queries.entries(rows),
+        len(keys) if shorter <= most else None,
+        shown[-1] if wanted != shown else None,
+    )
 
 
-def _follow_id(follower: Any, followee: Any) -> ScalarSelect[int]:
-    """It is a scalar subquery, so that every planner does one look-up for each outer row."""
+def _follow_id(follower: Any, followee: Any, key: Any = None) -> ScalarSelect[int]:
+    """It is a scalar subquery, so that every planner does one look-up for each outer row.
+
+    It gives `key` in place of the follow's id, if there is one.
+    """
     probed = aliased(Follow)
     pair = (probed.follower_id == follower) & (probed.followee_id == followee)
-    return select(probed.id).where(pair).scalar_subquery()
+    return select(probed.id if key is None else key).where(pair).correlate(Follow).scalar_subquery()
 
 
-# This one gives nulls too, as a condition on the subquery would run it twice.
-_KNOWN_BY_FOLLOWING = select(_follow_id(Follow.followee_id, number("other"))).where(
-    Follow.follower_id == number("user")
-)
-_KNOWN_BY_FOLLOWERS = select(Follow.id).where(
-    Follow.followee_id == number("other"),
-    _follow_id(number("user"), Follow.follower_id).is_not(None),
-)
-
-
-def filtered(owner: Profile, side: Side, window: Window, only: Filter) -> Page:
-    conditions = [Follow.state == ONE_WAY] if only.one_way else []
-    if only.kind and side == "following":
-        conditions.append(audiences.of_kind(Follow.followee_id, only.kind))
-    elif only.kind not in (None, PERSON):
-        return Page([], 0, None)
-    if only.query:
-        query = (
-            select(Follow.id)
-            .where(in_list(side), search.matches(member_column(side), only.query), *conditions)
-            # Otherwise a planner would walk a huge list, just to get it in order.
-            .order_by(planner.unindexed(Follow.id).desc())
-            .limit(MOST_MATCHES)
-        )
-        return _page_of(sql.column(query, owner=owner.id), side, window)
-    listed = list_queries.page_query(side, window.oldest_first).where(*conditions)
-    with snapshot() as reader:
-        rows = reader.rows(listed, owner=owner.id, **list_queries.bounds(window))
-        if only.kind and side == "following":
-            count = reader.scalar(
-                select(func.count()).where(in_list(side), *conditions), owner=owner.id
-            )
-        else:
-            count = owner.count(side) - owner.mutuals_count
-    return Page.cut(list_queries.entries(rows), count, window)
-
-
-def _page_of(follow_ids: list[int], side: Side, window: Window) -> Page:
-    """Cuts a page from a short list, all of whose ids are at hand."""
-    keys = sorted(follow_ids, reverse=not window.oldest_first)
-    if (cursor := window.cursor) is not None:
-        keys = [key for key in keys if (key > cursor if window.oldest_first else key < cursor)]
-    keys = keys[window.offset : window.offset + window.limit + 1]
-    shown = keys[: window.limit]
-    next_cursor = shown[-1] if keys != shown else None
-    return Page(list_queries.entries_with_keys(shown, side), len(follow_ids), next_cursor)
+# These give nulls too, as a condition on the subquery would run it twice.
+_KNOWN_BY_FOLLOWING = list_queries.of_side(
+    select(_follow_id(Follow.followee_id, number("other"))).select_from(Follow),
+    "following",
+    owner="user",
+).limit(number("most"))
+_KNOWN_BY_FOLLOWERS = list_queries.of_side(
+    select(_follow_id(number("user"), Follow.follower_id, Follow.id)).select_from(Follow),
+    "followers",
+    owner="other",
+).limit(number("most"))

@@ -4,21 +4,24 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, false, func, select
+from sqlalchemy import ColumnElement, false, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from follows.accounts.callers import Actor
 from follows.db import planner
 from follows.db.connection import Reader, Row, snapshot, sql
 from follows.db.models import ArchivedFollow, Follow, FollowRequest, Notice, User
-from follows.db.parameters import IDS, number
+from follows.db.parameters import IDS
 from follows.db.records import CARD_COLUMNS, Page, Window
 from follows.db.shown_notices import IS_SHOWN
+from follows.graph import counting
 from follows.graph.notices import Kind
 from follows.graph.relations import REQUEST, Relation
 from follows.store import list_queries
 
 Direction = Literal["received", "sent"]
+
+_NOT_DELETED = planner.usually(User.status != "deleted")
 
 
 class Listing:
@@ -34,20 +37,22 @@ class Listing:
         rows = (
             select(model.id, model.created_at, false(), *CARD_COLUMNS)
             .join_from(model, User, User.id == member)
-            .where(owner == number("owner"), *conditions)
+            .where(*conditions)
         )
-        self._count = rows.with_only_columns(func.count())
-        self._pages = {way: list_queries.windowed(rows, model.id, way) for way in (False, True)}
+        self._count = counting.query_for(list_queries.in_order(rows, owner))
+        self._pages = {
+            way: list_queries.windowed(list_queries.in_order(rows, owner, way), model.id, way)
+            for way in (False, True)
+        }
 
     def rows(self, reader: Reader, owner_id: int, window: Window) -> Sequence[Row]:
         query = self._pages[window.oldest_first]
         return reader.rows(query, owner=owner_id, **list_queries.bounds(window))
 
-    def page(self, owner_id: int, window: Window, *, counted: bool = True) -> Page:
-        """Counting reads the whole list. Without it, the count is left at 0."""
+    def page(self, owner_id: int, window: Window) -> Page:
         with snapshot() as reader:
             rows = self.rows(reader, owner_id, window)
-            count = reader.scalar(self._count, owner=owner_id) if counted else 0
+            count = counting.length(reader, self._count, rows, window, owner=owner_id)
         return Page.cut(list_queries.entries(rows), count, window)
 
 
@@ -55,7 +60,7 @@ class Listing:
 def _listing(relation: Relation, direction: Direction) -> Listing:
     ends = (relation.source, relation.target)
     # A request cannot be answered while its other user is suspended. The rest can be undone.
-    shown = planner.is_active() if relation is REQUEST else User.status != "deleted"
+    shown = planner.is_active() if relation is REQUEST else _NOT_DELETED
     owner, member = ends if direction == "sent" else ends[::-1]
     return Listing(relation.model, owner, member, shown)
 
@@ -89,17 +94,15 @@ def with_set_aside(user_id: int, side: Literal["followers", "following"], window
         for model in (Follow, ArchivedFollow):
             ends = (model.follower_id, model.followee_id)
             owner, member = ends if side == "following" else ends[::-1]
-            listing = Listing(model, owner, member, User.status != "deleted")
+            listing = Listing(model, owner, member, _NOT_DELETED)
             rows += listing.rows(reader, user_id, window)
     rows.sort(key=lambda row: row[0], reverse=not window.oldest_first)
     return Page.cut(list_queries.entries(rows), 0, window)
 
 
-def activity(
-    actor: Actor, window: Window, last_seen: int | None = None, *, counted: bool = True
-) -> Activity:
+def activity(actor: Actor, window: Window, last_seen: int | None = None) -> Activity:
     """Lists notices. Later pages pass the `last_seen` of the first, which marked them all read."""
-    page = _ACTIVITY.page(actor.id, window, counted=counted)
+    page = _ACTIVITY.page(actor.id, window)
     entries = {entry.key: entry for entry in page.entries}
     if last_seen is None:
         last_seen = sql.scalar(select(User.last_seen_notice_id).where(User.id == actor.id))

@@ -3,16 +3,17 @@
 from sqlalchemy import bindparam, func, select, update
 
 from follows.accounts.callers import Actor
+from follows.db import planner
 from follows.db.connection import sql
 from follows.db.events import Reason
 from follows.db.models import FollowRequest, User
 from follows.db.parameters import number
 from follows.db.records import Profile
 from follows.errors import NotFound
-from follows.graph import bells, edges, notices, ties
+from follows.graph import bells, counting, edges, notices, ties
 from follows.graph.relations import REQUEST
 from follows.i18n import _
-from follows.store import jobs
+from follows.store import jobs, list_queries
 from follows.store.transaction import Transaction, transactional
 
 BATCH = 100
@@ -20,16 +21,14 @@ BATCH = 100
 _OF_PAIR = (REQUEST.source == number("follower")) & (REQUEST.target == number("followee"))
 _NOTIFY = select(FollowRequest.notify).where(_OF_PAIR)
 _SET_NOTIFY = update(FollowRequest).where(_OF_PAIR).values(notify=bindparam("wanted"))
-_ASKING = (
-    select(FollowRequest.follower_id)
-    .join(User, User.id == FollowRequest.follower_id)
-    .where(FollowRequest.followee_id == number("user"))
-)
+_REQUESTERS = select(FollowRequest.follower_id).join(User, User.id == FollowRequest.follower_id)
+_ASKING = _REQUESTERS.where(FollowRequest.followee_id == number("user"))
 _ACCEPTABLE = _ASKING.where(User.status != "deleted", ~User.restricted)
 _NEXT_ACCEPTABLE = _ACCEPTABLE.order_by(FollowRequest.id).limit(BATCH)
 _COUNT_ACCEPTABLE = _ACCEPTABLE.with_only_columns(func.count())
-_COUNT_SHOWN = _COUNT_ACCEPTABLE.where(User.status == "active")
-_WAITING = _ASKING.where(User.status == "active").limit(number("most"))
+_SHOWN = list_queries.in_order(_REQUESTERS.where(planner.is_active()), REQUEST.target, owner="user")
+_COUNT_SHOWN = counting.query_for(_SHOWN.where(~User.restricted))
+_WAITING = _SHOWN.limit(number("most"))
 
 
 def create(tx: Transaction, follower: Profile, followee: Profile, notify: bool = False) -> None:
@@ -65,9 +64,9 @@ def decline(tx: Transaction, actor: Actor, follower_id: int) -> None:
         raise no_request()
 
 
-def count_acceptable(user_id: int) -> int:
+def count_acceptable(user_id: int) -> int | None:
     """Counts the requests on the account's page that would be accepted if it went public."""
-    return int(sql.scalar(_COUNT_SHOWN, user=user_id))
+    return counting.count(sql, _COUNT_SHOWN, user=user_id)
 
 
 def count_waiting(user_id: int, most: int) -> int:

@@ -12,9 +12,9 @@ from follows.accounts.callers import Actor
 from follows.db import planner
 from follows.db.connection import sql
 from follows.db.models import Follow, User
-from follows.db.parameters import IDS, number
+from follows.db.parameters import IDS
 from follows.db.records import PERSON, Profile
-from follows.graph import audiences, dismissals, ties
+from follows.graph import dismissals, narrowing, ties
 from follows.store import list_queries, reads
 from follows.store.transaction import Transaction, transactional
 
@@ -31,13 +31,13 @@ FOLLOWER_FACTOR = 4
 
 Reason = Literal["followed-by", "follows-you", "popular"]
 
-_RECENT_FOLLOWEES = (
-    select(User.id, User.following_count, User.hide_lists, User.status)
-    .join(Follow, Follow.followee_id == User.id)
-    .where(Follow.follower_id == number("user"))
-    .order_by(Follow.id.desc())
-    .limit(RECENT_FOLLOWS)
-)
+_RECENT_FOLLOWEES = list_queries.of_side(
+    select(User.id, User.following_count, User.hide_lists, User.status).join_from(
+        Follow, User, Follow.followee_id == User.id
+    ),
+    "following",
+    owner="user",
+).limit(RECENT_FOLLOWS)
 _THEIR_FOLLOWS = (
     select(Follow.follower_id, Follow.followee_id)
     .where(Follow.follower_id.in_(IDS))
@@ -72,7 +72,7 @@ def for_user(
     )
     theirs = _THEIR_FOLLOWS
     if kind != PERSON:
-        theirs = theirs.where(audiences.of_kind(Follow.followee_id, kind))
+        theirs = theirs.where(narrowing.of_kind(Follow.followee_id, kind))
     for source_id, candidate_id in sql.rows(theirs, ids=list(weights)) if weights else ():
         scores[candidate_id] += weights[source_id]
         via[candidate_id].append(source_id)

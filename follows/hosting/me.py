@@ -183,7 +183,7 @@ class Me(Generic[Id]):
         """Who followed, asked or accepted in the last 90 days, newest first."""
         with self._asking([]) as (call, viewer, _):
             actor = Actor(self._signed_in(viewer).id)
-            news = private_lists.activity(actor, lists.window(limit, None, offset), counted=False)
+            news = private_lists.activity(actor, lists.window(limit, None, offset).uncounted())
             return [
                 Notice(host_id, news.kinds[e.key], as_datetime(e.at), e.key in news.unread)
                 for e in news.page.entries

@@ -37,10 +37,13 @@ class Relationship:
 
 @dataclass(frozen=True)
 class Page(Generic[Id]):
-    """`count` is the length of the whole list, and `next_cursor` is None at its end."""
+    """`count` is the length of the whole list, and `next_cursor` is None at its end.
+
+    A list that has no counter is counted up to 10,000 entries. Beyond them, `count` is None.
+    """
 
     ids: list[Id]
-    count: int = 0
+    count: int | None = 0
     next_cursor: str | None = None
 
 

@@ -120,11 +120,9 @@ def followers(front: Front[Id], who: Who, notify: bool) -> Iterator[Id]:
         with front.call() as call:
             if (user := call.find([who]).get(text_of(who))) is None:
                 return
-            window = Window(PAGE, cursor)
+            window = Window(PAGE, cursor, counted=False)
             try:
-                page = audiences.ids(
-                    people.HOST, user.id, "followers", window, audience, counted=False
-                )
+                page = audiences.ids(people.HOST, user.id, "followers", window, audience)
             except NotFound:
                 return
         found = map(front.ids.of_person, page.external_ids or ())

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, literal_column, select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, literal_column, select
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from follows.cache.helper import Member
+from follows.db import planner
 from follows.db.connection import Reader, Row, sql
 from follows.db.models import MUTUAL, Follow, User
 from follows.db.parameters import IDS, number
@@ -23,23 +24,32 @@ def member_column(side: Side) -> InstrumentedAttribute[int]:
     return Follow.follower_id if side == "followers" else Follow.followee_id
 
 
-def in_list(side: Side) -> ColumnElement[bool]:
-    """Selects the follows in the list of the user whose id is the parameter `owner`."""
-    if side == "followers":
-        return Follow.followee_id == number("owner")
-    following = Follow.follower_id == number("owner")
-    return following & IS_MUTUAL if side == "mutuals" else following
+def owner_column(side: Side) -> InstrumentedAttribute[int]:
+    return Follow.followee_id if side == "followers" else Follow.follower_id
 
 
-def windowed(query: Query, key: InstrumentedAttribute[int], oldest_first: bool) -> Query:
-    """Limits a query to one page. Run the result with the parameters that `bounds` gives."""
+def in_order(
+    query: Query, own: InstrumentedAttribute[int], oldest_first: bool = False, owner: str = "owner"
+) -> Query:
+    """Keeps one user's rows, in the order of their list. `owner` names their id's parameter."""
+    order = (own, own.class_.id)
+    query = query.where(planner.owned_by(own, number(owner)))
+    return query.order_by(*(column if oldest_first else column.desc() for column in order))
+
+
+def of_side(query: Query, side: Side, oldest_first: bool = False, owner: str = "owner") -> Query:
+    """The same for a query on `follows`."""
+    query = in_order(query, owner_column(side), oldest_first, owner)
+    if side == "mutuals":
+        query = query.where(IS_MUTUAL)
+    # For a very large account MySQL would rather walk the whole table in id order.
+    return query.with_hint(Follow, f"FORCE INDEX (ix_follows_{side})", "mysql")
+
+
+def windowed(query: Query, key: SQLColumnExpression[int], oldest_first: bool) -> Query:
+    """Limits an ordered query to one page. Run it with the parameters that `bounds` gives."""
     after_cursor = key > number("cursor") if oldest_first else key < number("cursor")
-    return (
-        query.where(after_cursor)
-        .order_by(key if oldest_first else key.desc())
-        .limit(number("limit"))
-        .offset(number("offset"))
-    )
+    return query.where(after_cursor).limit(number("limit")).offset(number("offset"))
 
 
 def bounds(window: Window) -> dict[str, int]:
@@ -49,14 +59,14 @@ def bounds(window: Window) -> dict[str, int]:
 
 
 @cache
-def page_query(side: Side, oldest_first: bool) -> Query:
-    """Each row ends with the list's length, so that the two come from one statement."""
-    query = _entries_query(side).add_columns(_owners_column(f"{side}_count")).where(in_list(side))
-    return _on_its_index(windowed(query, Follow.id, oldest_first), side)
+def page_query(rows: Query, side: Side, oldest_first: bool) -> Query:
+    """`rows` is what `entries_query` or `ids_query` gives."""
+    return windowed(of_side(rows, side, oldest_first), Follow.id, oldest_first)
 
 
 def page(owner: Profile, side: Side, window: Window) -> Page:
-    rows = sql.rows(page_query(side, window.oldest_first), owner=owner.id, **bounds(window))
+    query = page_query(entries_query(side), side, window.oldest_first)
+    rows = sql.rows(query, owner=owner.id, **bounds(window))
     return Page.cut(entries(rows), _length(rows, owner, side, window), window)
 
 
@@ -67,45 +77,45 @@ def entries(rows: Sequence[Row]) -> list[Entry]:
 _END_OF_CARD = 3 + len(CARD_COLUMNS)
 
 
-def entries_with_keys(keys: list[int], side: Side) -> list[Entry]:
-    """Returns these follows in the order given, without those that have ended meanwhile."""
-    found = {e.key: e for e in entries(sql.rows(_by_keys_query(side), ids=keys))} if keys else {}
-    return [found[key] for key in keys if key in found]
-
-
 @cache
-def _by_keys_query(side: Side) -> Query:
-    return _entries_query(side).where(Follow.id.in_(IDS))
-
-
-def _entries_query(side: Side) -> Query:
+def entries_query(side: Side) -> Query:
+    """Each row ends with the list's length, so that the two come from one statement."""
     columns = (Follow.id, Follow.created_at, IS_MUTUAL, *CARD_COLUMNS)
-    return select(*columns).join_from(Follow, User, User.id == member_column(side))
+    query = select(*columns, _owners_column(f"{side}_count"))
+    return query.join_from(Follow, User, User.id == member_column(side))
 
 
 @cache
-def ids_query(side: Side, oldest_first: bool, with_external: bool) -> Query:
+def ids_query(side: Side, with_external: bool) -> Query:
     member = member_column(side)
     external = select(User.external_id).where(User.id == member).scalar_subquery()
     columns = (member, external) if with_external else (member,)
-    query = select(Follow.id, *columns, _owners_column(f"{side}_count")).where(in_list(side))
-    return _on_its_index(windowed(query, Follow.id, oldest_first), side)
+    return select(Follow.id, *columns, _owners_column(f"{side}_count"))
+
+
+def with_keys(rows: Query, owner_id: int, keys: list[int], reader: Reader = sql) -> list[Row]:
+    """Returns these follows in the order given, without those that have ended meanwhile."""
+    read = reader.rows(rows.where(Follow.id.in_(IDS)), owner=owner_id, ids=keys) if keys else ()
+    found = {row[0]: row for row in read}
+    return [found[key] for key in keys if key in found]
 
 
 class IdPage(NamedTuple):
     ids: list[int]
-    length: int
+    length: int | None
     next_cursor: int | None
     external_ids: list[str | None] | None
 
 
 def id_page(owner: Profile, side: Side, window: Window, with_external: bool = False) -> IdPage:
-    query = ids_query(side, window.oldest_first, with_external)
+    query = page_query(ids_query(side, with_external), side, window.oldest_first)
     rows = sql.rows(query, owner=owner.id, **bounds(window))
     return as_id_page(rows, _length(rows, owner, side, window), window, with_external)
 
 
-def as_id_page(rows: Sequence[Row], length: int, window: Window, with_external: bool) -> IdPage:
+def as_id_page(
+    rows: Sequence[Row], length: int | None, window: Window, with_external: bool
+) -> IdPage:
     """Each row begins with its key, its user's id and, if wanted, their external id."""
     shown = rows[: window.limit]
     return IdPage(
@@ -125,8 +135,7 @@ def members_query(side: Side) -> Query:
         member_column(side),
         _owners_column("version"),
     )
-    query = select(*columns).where(in_list(side)).order_by(Follow.id.desc()).limit(number("limit"))
-    return _on_its_index(query, side)
+    return of_side(select(*columns), side).limit(number("limit"))
 
 
 def newest_members(
@@ -148,8 +157,3 @@ def _owners_column(column: str) -> ColumnElement[int]:
     # Each call makes its own alias, because the first use of a shared one is not thread-safe.
     owner = aliased(User, name="owner")
     return select(getattr(owner, column)).where(owner.id == number("owner")).scalar_subquery()
-
-
-def _on_its_index(query: Query, side: Side) -> Query:
-    # For a very large account MySQL would rather walk the whole table in id order.
-    return query.with_hint(Follow, f"FORCE INDEX (ix_follows_{side})", "mysql")

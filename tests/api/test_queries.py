@@ -55,7 +55,7 @@ def test_no_route_runs_more_queries_for_more_rows(site, alice, bob, admin, state
         "suggestions": 9,
         "search": 4,
         "profile page": 6,
-        "home page": 18,
+        "home page": 16,
         "admin users": 7,
         "admin user": 10,
         "admin overview": 13,

@@ -9,9 +9,10 @@ from sqlalchemy import insert
 from follows.accounts import keys
 from follows.common import clock
 from follows.db.connection import Connection, current_database, write
-from follows.db.models import Attempt, Base
+from follows.db.models import Attempt
 from follows.transfer.importing import load_graph
 from tests.conftest import GIVEN_DATABASE
+from tests.support.rows_read import gather_statistics
 
 SIZE = 12_000
 
@@ -39,13 +40,6 @@ def load_a_site_in_use():
     write(lambda connection: connection.run_many(insert(Attempt), attempts))
 
 
-def gather_statistics():
-    """As the servers do by themselves, at moments of their own choosing."""
-    with closing(Connection(current_database())) as connection:
-        if command := {"mysql": "ANALYZE TABLE", "postgresql": "ANALYZE"}.get(connection.dialect):
-            connection.execute(f"{command} {', '.join(Base.metadata.tables)}")
-
-
 def plan_of(text, params):
     with closing(Connection(current_database())) as connection:
         explain = "EXPLAIN QUERY PLAN" if connection.dialect == "sqlite" else "EXPLAIN"
@@ -63,7 +57,7 @@ def test_the_hot_queries_use_their_indexes(site, statements):
     site.run(gather_statistics)
     carol = site.person("Carol")
     calls = [f"GET /users/1/{x}" for x in ("stats", "followers", "following", "mutuals")]
-    calls += ["GET /users/1/followers?cursor=500", "GET /users/1/following?order=oldest"]
+    calls += ["GET /users/1/followers?cursor=2500", "GET /users/1/following?order=oldest"]
     calls += ["GET /users/1/followers/ids?limit=50", "GET /users/20/is-following/1"]
     calls += ["GET /users/1/relationships?ids=2,3", "GET /@person77", "GET /users?q=person777"]
     ran = {call: statements.run_by(carol, call) for call in calls}

@@ -49,7 +49,9 @@ class ArchivedFollow(Base):
 class FollowRequest(Base):
     __tablename__ = "follow_requests"
     __table_args__ = table(
-        UniqueConstraint("follower_id", "followee_id"), Index(None, "followee_id", "id")
+        UniqueConstraint("follower_id", "followee_id"),
+        Index(None, "followee_id", "id"),
+        Index(None, "follower_id", "id"),
     )
 
     id: Mapped[Key]
@@ -80,6 +82,7 @@ class Block(Base):
     __tablename__ = "blocks"
     __table_args__ = table(
         UniqueConstraint("blocker_id", "blocked_id"),
+        Index(None, "blocker_id", "id"),
         Index(None, "blocked_id"),
         Index(None, "created_at"),
     )
@@ -92,7 +95,11 @@ class Block(Base):
 
 class Mute(Base):
     __tablename__ = "mutes"
-    __table_args__ = table(UniqueConstraint("muter_id", "muted_id"), Index(None, "muted_id"))
+    __table_args__ = table(
+        UniqueConstraint("muter_id", "muted_id"),
+        Index(None, "muter_id", "id"),
+        Index(None, "muted_id"),
+    )
 
     id: Mapped[Key]
     muter_id: Mapped[UserId]

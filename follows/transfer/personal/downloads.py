@@ -30,7 +30,7 @@ def as_csv(actor: Actor, which: str, secret: str) -> Iterator[str]:
     owner = reads.profiles([actor.id])[actor.id]
 
     def page(cursor: int | None) -> Page:
-        window = Window(BATCH, cursor, oldest_first=True)
+        window = Window(BATCH, cursor, oldest_first=True, counted=False)
         if which in _RELATIONS:
             return private_lists.of(_RELATIONS[which], actor, window)
         side = cast(Literal["followers", "following"], which)

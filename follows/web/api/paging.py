@@ -75,6 +75,10 @@ class ListQuery(PageQuery, kw_only=True):
         offset = self.offset if self.page is None else self._offset_of(self.page)
         return windows.checked(self.size, self.position, offset, self.order == "oldest")
 
+    def window_counted_for_json(self) -> Window:
+        """For a list whose page does not show its length."""
+        return self.window() if request.answer == "json" else self.window().uncounted()
+
     def _offset_of(self, page: int) -> int:
         if self.cursor is not None:
             raise Invalid("page", "invalid", _("Give either page or cursor, not both."))

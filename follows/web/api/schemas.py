@@ -94,9 +94,15 @@ class UnavailableUser(Struct, gc=False):
     external_id: ExternalIdBeside = UNSET
 
 
+Length = Annotated[
+    int | None,
+    Meta(description="The list's length. Null if counting would read over 10,000 entries."),
+]
+
+
 class UserList(Struct):
     items: list[Annotated[Any, one_of(ListItem, UnavailableUser)]]
-    count: int
+    count: Length
     next_cursor: str | None
 
 

@@ -83,7 +83,7 @@ def profile(
     values = profile_list(owner, side, page, path, only)
     viewer, known = request.caller.user, None
     if viewer and viewer.id != owner.id and values["listed"].page:
-        known = lists.known_followers(viewer, owner, Window(limit=2))
+        known = lists.known_followers(viewer, owner, Window(limit=2), lists.GLANCED_AT)
     return values | {"known": known}
 
 

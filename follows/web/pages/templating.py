@@ -16,7 +16,7 @@ from follows.common import clock
 from follows.common.english import plural
 from follows.common.paths import bundled
 from follows.db.records import RANK, Window
-from follows.graph import private_lists
+from follows.graph import counting, private_lists
 from follows.settings import current_settings
 from follows.web import language, urls
 from follows.web.auth import csrf, host, intent
@@ -79,6 +79,7 @@ def install(app: Flask, own_folder: Path | None) -> None:
         count_unread=header.unread,
         count_waiting=header.waiting,
         about_to_follow=intent.waiting,
+        most_counted=counting.MOST_COUNTED,
         kinds_of_things=things.kinds,
         offers=features.is_on,
         own_relations=own_relations,
@@ -113,7 +114,7 @@ def own_relations(user_id: int) -> list[relation_words.Words]:
         words
         for words in relation_words.BY_NAME.values()
         if features.is_on(words.relation.feature)
-        or private_lists.of(words.relation, Actor(user_id), Window(limit=1)).count
+        or private_lists.of(words.relation, Actor(user_id), Window(1, counted=False)).entries
     ]
 
 

@@ -24,7 +24,7 @@ from follows.web.responses import respond
 
 bp = Blueprint("home", __name__)
 
-GLIMPSE = Window(limit=6)
+GLIMPSE = Window(limit=6, counted=False)
 KINDS_AT_HOME = 2
 
 
@@ -46,7 +46,7 @@ class Notice(schemas.Person, kw_only=True):
 
 class Activity(Struct):
     items: list[Notice]
-    count: int
+    count: schemas.Length
     next_cursor: str | None
 
 
@@ -92,7 +92,7 @@ def activity(caller: Caller, actor: Actor, query: ActivityQuery) -> Response:
 
     Opening the page marks them as read. Reading the JSON does not.
     """
-    found = private_lists.activity(actor, query.window(), query.seen)
+    found = private_lists.activity(actor, query.window_counted_for_json(), query.seen)
     page, service = found.page, caller.sees_external_ids
     items = [
         schemas.person(

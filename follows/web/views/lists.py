@@ -24,7 +24,7 @@ MOST_IDS = 10_000
 class FilteredListQuery(ListQuery, kw_only=True):
     q: Annotated[
         str,
-        Meta(max_length=200, description="Searches one's own list, for the newest 1,000 matches."),
+        Meta(max_length=200, description="Searches one's own list."),
     ] = ""
     only: (
         Annotated[Literal["one-way"], Meta(description="Leaves the mutuals out of one's own list.")]
@@ -51,7 +51,7 @@ class IdList(Struct):
     """For a service, `external_ids` has an entry for each id, in the same order."""
 
     ids: list[int]
-    count: int
+    count: schemas.Length
     next_cursor: str | None
     external_ids: list[str | None] | UnsetType = UNSET
 

@@ -51,7 +51,7 @@ def _shapes(relation: OneSided) -> Shapes:
     )
     page_fields: list[Any] = [
         ("items", list[Annotated[Any, schemas.one_of(item, schemas.UnavailableUser)]]),
-        ("count", int),
+        ("count", schemas.Length),
         ("next_cursor", str | None),
     ]
     added = defstruct(target.title(), added_fields)
@@ -64,7 +64,7 @@ def _blueprint(words: relation_words.Words) -> Blueprint:
 
     @api("user", replies={200: shapes.page})
     def index(caller: Caller, actor: Actor, query: ListQuery) -> Response:
-        page = private_lists.of(relation, actor, query.window())
+        page = private_lists.of(relation, actor, query.window_counted_for_json())
         items = [
             schemas.person(
                 shapes.item,

@@ -32,7 +32,7 @@ class Requester(schemas.Person, kw_only=True):
 
 class Requests(Struct):
     items: list[Requester]
-    count: int
+    count: schemas.Length
     next_cursor: str | None
 
 
