@@ -57,7 +57,7 @@ def report(
     sites.print_row(engine, step, *(f"{n:.0f}" for n in (seconds, percentiles[49], max(waits))))
 
 
-@click.command()
+@sites.command
 @sites.engines_argument
 def main(engines: tuple[str, ...]) -> None:
     """Measure each of the ENGINES, or all three, with Redis."""

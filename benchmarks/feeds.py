@@ -22,7 +22,6 @@ from sqlalchemy import (
 )
 
 from benchmarks import sites
-from benchmarks.size import BUFFER_POOL
 from follows.db.engines import parse_url
 from follows.host import Follows
 from follows.settings import Settings
@@ -151,7 +150,7 @@ def _compared(one: float, other: float) -> tuple[str, ...]:
     return f"{one:.1f} ms", f"{other:.1f} ms", f"{one / other:.2f}"
 
 
-@click.command()
+@sites.command
 @sites.engines_argument
 @click.option("--posts", "post_count", default=2_000_000, type=click.IntRange(2 * AUTHORS))
 @click.option("--fans", default=1_000_000, type=click.IntRange(10 * RINGERS))
@@ -164,7 +163,7 @@ def main(engines: tuple[str, ...], post_count: int, fans: int) -> None:
     """
     sites.print_row("Store", "Page", "Time", "Plain IN, or small account", "Ratio", heading=True)
     for engine in engines or sites.ENGINES:
-        with sites.empty_database(engine, BUFFER_POOL) as url:
+        with sites.empty_database(engine, sites.BUFFER_POOL) as url:
             for row in rows_for(engine, url, post_count, fans):
                 sites.print_row(engine, *row)
 

@@ -30,9 +30,10 @@ def seconds_of(environment: Path, statement: str) -> float:
     return float(subprocess.check_output([environment / "bin/python", "-I", "-c", code]))
 
 
-@click.command(help=__doc__)
+@sites.command
 @click.option("--rounds", default=9, show_default=True)
 def main(rounds: int) -> None:
+    """Measure what a plain install adds to Flask and SQLAlchemy, on disk and at import."""
     with sites.scratch_folder() as environment:
         venv.create(environment, symlinks=True)
         before = install(environment, "flask", "sqlalchemy")

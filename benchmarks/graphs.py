@@ -16,11 +16,8 @@ def word(chance: random.Random) -> str:
     return "".join(chance.choices(_SYLLABLES, k=3)).title()
 
 
-def generate(folder: Path, rows: int, more_fans: int = 0) -> tuple[Path, Path]:
-    """Follows and names. They are in no order of time, and a seventh of them return a follow.
-
-    `more_fans` users follow user 1 as well.
-    """
+def generate(folder: Path, rows: int) -> tuple[Path, Path]:
+    """Follows and names. They are in no order of time, and a seventh of them return a follow."""
     chance, users = random.Random(1), max(rows // ROWS_PER_USER, 2)
     follows, names = folder / "follows.csv", folder / "users.csv"
     with names.open("w", encoding="utf-8") as file:
@@ -29,10 +26,8 @@ def generate(folder: Path, rows: int, more_fans: int = 0) -> tuple[Path, Path]:
     with follows.open("w") as file:
         file.write("follower_id,followee_id,created_at\n")
         one, other = 1, 2
-        for row in range(rows + more_fans):
-            if row >= rows:
-                one, other = row - rows + 2, 1
-            elif row % 7 == 6:
+        for row in range(rows):
+            if row % 7 == 6:
                 one, other = other, one
             else:
                 one, other = chance.randint(1, users), skewed_id(chance, users)

@@ -19,7 +19,6 @@ import click
 from more_itertools import chunked
 
 from benchmarks import graphs, sites, wrk
-from benchmarks.release import PRESENT
 from benchmarks.workloads import Workloads
 from tests.support.receiver import Receiver
 from tests.support.servers import wait_until
@@ -114,9 +113,9 @@ def webhooks(site: Any, writes: list[wrk.Call], seconds: int) -> Iterator[tuple[
     # In turns, so that a change in the machine's load falls on both alike.
     without, with_one = [], []
     for _ in range(TURNS):
-        without.append(wrk.run(site.url, writes, TURN_SECONDS).rate)
+        without.append(wrk.run(site.url, writes, TURN_SECONDS))
         with receiving(site):
-            with_one.append(wrk.run(site.url, writes, TURN_SECONDS).rate)
+            with_one.append(wrk.run(site.url, writes, TURN_SECONDS))
     ratio = median(with_one) / median(without)
     yield "writes with a webhook", f"{ratio:.2f} of {median(without):,.0f} a second without"
 
@@ -131,7 +130,7 @@ def start_of_a_test_site() -> str:
     return f"{subprocess.check_output([sys.executable, '-c', timed], text=True).strip()} to import"
 
 
-@click.command()
+@sites.command
 @sites.engines_argument
 @click.option("--seconds", default=10, show_default=True, help="Of each load.")
 @click.option("--only", type=click.Choice(["webhooks", "batches"]))
@@ -140,8 +139,9 @@ def main(engines: tuple[str, ...], seconds: int, only: str | None) -> None:
     sites.print_row("Store", "What", "Figure", heading=True)
     sites.print_row("sqlite", "starting `follows.testing.site()`", start_of_a_test_site())
     for engine in engines or ("sqlite",):
-        with sites.loaded_database(engine, ROWS) as url:
-            writes = Workloads(ROWS // graphs.ROWS_PER_USER, PRESENT, url).writes()
+        with sites.empty_database(engine) as url:
+            sites.load(url, ROWS)
+            writes = Workloads(ROWS // graphs.ROWS_PER_USER, url).writes()
             with sites.served(url, True) as site:
                 for row in webhooks(site, writes, seconds) if only != "batches" else ():
                     sites.print_row(engine, *row)

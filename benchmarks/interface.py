@@ -100,7 +100,7 @@ def an_empty_site() -> None:
         social.counts([1])
 
 
-@click.command()
+@sites.command
 @sites.engines_argument
 @click.option("--users", default=100_000, show_default=True, help="Of the large site.")
 def main(engines: tuple[str, ...], users: int) -> None:

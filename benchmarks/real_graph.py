@@ -73,7 +73,7 @@ def flagged(follows: list[Pair], added: list[Pair]) -> tuple[float, float]:
     return len(found.intersection(BOTS)) / len(BOTS), len(found & real) / len(real)
 
 
-@click.command()
+@sites.command
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(folder: Path) -> None:
     """FOLDER holds KONECT's out.advogato."""

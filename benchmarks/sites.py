@@ -1,9 +1,11 @@
 """Sites to measure, on servers with their default, durable settings. All are on loopback."""
 
-import os
+import signal
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import wraps
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +13,37 @@ import click
 from flask import Flask
 
 from benchmarks import graphs
-from benchmarks.release import PRESENT, Version
 from follows.db.models import db
 from follows.factory import create_app
 from follows.settings import Settings
 from tests.support import servers
 from tests.support.processes import Served, run_follows
 
-ENGINES = ("sqlite", "mariadb", "postgresql")
+NAMES = {"sqlite": "SQLite", "mariadb": "MariaDB", "postgresql": "PostgreSQL"}
+ENGINES = tuple(NAMES)
+# The others read through the system's cache. MariaDB has only its own, of 128 MB unless told.
+BUFFER_POOL = "--innodb-buffer-pool-size=4G"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 engines_argument = click.argument("engines", nargs=-1, type=click.Choice(ENGINES))
+
+
+def command(main: Callable[..., None]) -> click.Command:
+    """Makes a command that stops its servers and removes its files when it is interrupted."""
+
+    def stop(*_: object) -> None:
+        # A second signal would cut the cleaning up short.
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *_: None)
+        raise KeyboardInterrupt
+
+    @wraps(main)
+    def run(**options: Any) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, stop)
+        main(**options)
+
+    return click.command()(run)
 
 
 @contextmanager
@@ -30,36 +53,31 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def empty_database(engine: str, *mariadb_options: str) -> Iterator[str]:
-    """Its URL."""
+def databases(engine: str, *mariadb_options: str) -> Iterator[Callable[[], str]]:
+    """Yields a function that makes an empty database on one server, and returns its URL."""
+    names = (f"follows{number}" for number in count(1))
     if engine == "sqlite":
         with scratch_folder() as folder:
-            yield f"sqlite:///{folder}/follows.db"
+            yield lambda: f"sqlite:///{folder}/{next(names)}.db"
     else:
         server = servers.MariaDB(*mariadb_options) if engine == "mariadb" else servers.PostgreSQL()
         with server:
-            yield server.create_database("follows")
+            yield lambda: server.create_database(next(names))
 
 
 @contextmanager
-def loaded_database(
-    engine: str, rows: int, more_fans: int = 0, *mariadb_options: str, version: Version = PRESENT
-) -> Iterator[str]:
-    """To spare the wait, BENCHMARK_DATABASE_URL names one that holds this graph already.
+def empty_database(engine: str, *mariadb_options: str) -> Iterator[str]:
+    """Yields its URL."""
+    with databases(engine, *mariadb_options) as new_database:
+        yield new_database()
 
-    BENCHMARK_RELEASE_DATABASE_URL does the same for the release.
-    """
-    name = "BENCHMARK_DATABASE_URL" if version == PRESENT else "BENCHMARK_RELEASE_DATABASE_URL"
-    if given := os.environ.get(name):
-        yield given
-        return
-    with empty_database(engine, *mariadb_options) as url:
-        with scratch_folder() as folder:
-            follows, names = graphs.generate(folder, rows, more_fans)
-            env = {"DATABASE_URL": url, "REDIS_URL": ""}
-            arguments = ("import", follows, "--names", names)
-            run_follows(*arguments, program=version.follows, env=env, check=True, timeout=None)
-        yield url
+
+def load(database_url: str, rows: int) -> None:
+    """Imports the generated graph."""
+    with scratch_folder() as folder:
+        follows, names = graphs.generate(folder, rows)
+        env = {"DATABASE_URL": database_url, "REDIS_URL": ""}
+        run_follows("import", follows, "--names", names, env=env, check=True, timeout=None)
 
 
 @contextmanager
@@ -74,16 +92,12 @@ def inside(database_url: str) -> Iterator[Flask]:
 
 
 @contextmanager
-def served(
-    database_url: str, with_redis: bool, *options: str, version: Version = PRESENT, **settings: str
-) -> Iterator[Any]:
+def served(database_url: str, with_redis: bool, *options: str, **settings: str) -> Iterator[Any]:
     """`follows serve` with two workers. The result has the Redis server as `redis`, or None."""
     with ExitStack() as running:
         redis = running.enter_context(servers.Redis()) if with_redis else None
         env = {"DATABASE_URL": database_url, "REDIS_URL": redis.url if redis else ""}
-        server = running.enter_context(
-            Served(*options, env=env | settings, program=version.follows)
-        )
+        server = running.enter_context(Served(*options, env=env | settings))
         server.redis = redis
         yield server
 

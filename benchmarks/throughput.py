@@ -1,234 +1,227 @@
-"""Requests a second, beside the last release: python -m benchmarks.throughput --help"""
+"""Rates of reads and writes, and how a page's time grows: python -m benchmarks.throughput --help"""
 
 import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from http.client import HTTPConnection
+from itertools import pairwise
+from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple, cast
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
 
 import click
 import requests
-from more_itertools import distribute
 
-from benchmarks import graphs, release, sites, wrk
+from benchmarks import graphs, growth, peers, sites, wrk
 from benchmarks.workloads import Workloads
 from benchmarks.wrk import Call
-from follows.cli.serve import DEFAULT_THREADS
+from tests.support import servers
 from tests.support.hosts import Program
 from tests.support.processes import Served
 
-REFERENCES = (sys.executable, "-m", "benchmarks.references")
-COMPARED = 100
-WARM_UP_SECONDS = 2
-SHORT_COLUMNS = ("Server", "Work", "Rate", "The release's rate", "Times the release")
-COLUMNS = ("Rate", "Median ms", "99th ms", "Share", "Times the release", "Times the textbook")
+PARTS = ("rates", "peers", "growth")
+COUNTS, PAGE, PROFILE, WRITE = "Counts", "Page of 20", "Signed-in profile", "Follow or unfollow"
+READS = (COUNTS, PAGE)
+CONSTANT = ("A constant view", "Flask alone")
+WITHOUT, WITH, SERVE = "Follows", "Follows, with Redis", "`follows serve`, with Redis"
+COMPARED = 50
+
+# A work, and who does it.
+Entry = tuple[str, str]
+# The requests a second of each entry, in each round.
+Rates = dict[Entry, list[float]]
 
 
-class Work(NamedTuple):
-    name: str
-    # Called for each round, so that writes are always new.
-    calls: Callable[[], list[Call]]
-    has_textbook: bool = False
+class Contender(NamedTuple):
+    url: str
+    # These are called for each round, so that writes are always new.
+    works: dict[str, Callable[[], list[Call]]]
+    has_cache: bool = False
 
 
-class Servers(NamedTuple):
-    """Their addresses."""
-
-    present: str
-    released: str
-    constant: str
-    textbook: str
+def gunicorn(python: Path | str, app: str, **settings: str) -> Any:
+    options = ("--bind", "127.0.0.1:{port}", "--workers", "2")
+    return Program(python, "-m", "gunicorn", *options, app, **settings)
 
 
-def works_of(make: Workloads) -> list[Work]:
-    stats, status, pages = make.stats(), make.is_following(), make.pages()
-    profiles, buttons = make.profiles(pages), make.buttons()
-    # LinkBench's reads: three quarters are lists.
-    mixed = pages[:1500] + stats[:250] + status[:250]
-    return [
-        Work("stats", lambda: stats, has_textbook=True),
-        Work("is-following", lambda: status, has_textbook=True),
-        Work("page of 20", lambda: pages, has_textbook=True),
-        Work("profile page", lambda: profiles),
-        Work("50 buttons", lambda: buttons),
-        Work("stats, service key", lambda: make.with_service_key(stats)),
-        Work("page of 20, service key", lambda: make.with_service_key(pages)),
-        Work("follow or unfollow", make.writes),
-        Work("69% reads, 31% writes", lambda: make.mix(mixed)),
-    ]
+@contextmanager
+def contenders(engine: str, rows: int, peers_python: Path | None) -> Iterator[dict[str, Contender]]:
+    """Each has a database of its own with the same graph, on one database server and one Redis."""
+    with ExitStack() as running:
+        start = running.enter_context
+        new_database, redis_url = start(sites.databases(engine)), start(servers.Redis()).url
+        constant = start(gunicorn(sys.executable, "benchmarks.constant:app"))
+        found = {CONSTANT[1]: Contender(constant.url, {CONSTANT[0]: lambda: [Call("/constant")]})}
+        for name, redis in ((WITHOUT, ""), (WITH, redis_url)):
+            settings = {"DATABASE_URL": (url := new_database()), "REDIS_URL": redis}
+            sites.load(url, rows)
+            make = Workloads(rows // graphs.ROWS_PER_USER, url)
+            works = {
+                COUNTS: make.stats,
+                PAGE: make.pages,
+                PROFILE: make.profiles,
+                WRITE: make.writes,
+            }
+            site = start(gunicorn(sys.executable, "follows.factory:create_app()", **settings))
+            found[name] = Contender(site.url, works, has_cache=bool(redis))
+        if engine == "sqlite":
+            found[SERVE] = Contender(start(Served(env=settings)).url, works)
+        if peers_python:
+            settings = {"DATABASE_URL": new_database(), "REDIS_URL": redis_url}
+            peers.copy_graph(peers_python, url, settings)
+            site = start(gunicorn(peers_python, peers.APP, **settings))
+            for name, prefix in peers.WAYS.items():
+                theirs: Any = {work: partial(below, prefix, works[work]) for work in READS}
+                found[name] = Contender(site.url, theirs, has_cache=prefix == peers.CACHED)
+        yield found
 
 
-def agrees(ours: Any, textbook: Any) -> bool:
-    """In all that the textbook's answer holds, but for the spelling of times."""
-    if isinstance(textbook, dict):
-        return all(agrees(ours[k], v) for k, v in textbook.items() if k != "created_at")
-    if isinstance(textbook, list):
-        return len(ours) == len(textbook) and all(map(agrees, ours, textbook))
-    return bool(ours == textbook)
+def below(prefix: str, calls: Callable[[], list[Call]]) -> list[Call]:
+    return [call._replace(path=prefix + call.path) for call in calls()]
 
 
-def check_answers(site: str, textbook: str, calls: list[Call]) -> None:
-    for call in calls[:COMPARED]:
-        if not agrees(*(requests.get(url + call.path).json() for url in (site, textbook))):
-            raise click.ClickException(f"{call.path} differs from the textbook's answer.")
-
-
-def call_each_once(site: str, calls: Iterable[Call]) -> None:
-    with closing(HTTPConnection(urlsplit(site).netloc)) as connection:
+def replies(url: str, calls: Iterable[Call]) -> Iterator[requests.Response]:
+    with requests.Session() as session:
+        session.trust_env = False
         for call in calls:
             headers = dict(line.split(": ") for line in call.headers.splitlines())
-            connection.request("GET", call.path, headers=headers)
-            connection.getresponse().read()
+            reply = session.get(url + call.path, headers=headers, timeout=120)
+            reply.raise_for_status()
+            yield reply
 
 
-def warm_up(site: str, works: list[Work], with_redis: bool) -> None:
-    """Compiles the profile's templates, and fills Redis with the users whom the works read."""
-    calls = set(works[3].calls()[:50])
-    if with_redis:
-        calls.update(call for work in works[:3] for call in work.calls())
-    with ThreadPoolExecutor() as threads:
-        list(threads.map(partial(call_each_once, site), distribute(6, calls)))
+def gist(reply: requests.Response, in_order: bool) -> object:
+    if "items" not in (answer := reply.json()):
+        return answer["followers_count"], answer["following_count"]
+    people = [(item["id"], item["name"]) for item in answer["items"]]
+    return answer["count"], people if in_order else len(people)
 
 
-def in_turns(
-    turns: dict[str, Callable[[], list[Call]]], seconds: int, rounds: int
-) -> list[list[wrk.Result]]:
-    """The results of each server. They take turns, so that the machine's moods cancel out."""
-    for url, calls in turns.items():
-        wrk.run(url, calls(), WARM_UP_SECONDS)
-    results: list[list[wrk.Result]] = [[] for _ in turns]
-    for _ in range(rounds):
-        for own, (url, calls) in zip(results, turns.items(), strict=True):
-            own.append(wrk.run(url, calls(), seconds))
-    return results
+def check_and_warm_up(everyone: dict[str, Contender]) -> None:
+    """All must give the same answers. Then each cache is filled with all that will be read."""
+    ours = everyone[WITHOUT]
+    for work in READS:
+        expected = list(replies(ours.url, ours.works[work]()[:COMPARED]))
+        for name, one in everyone.items():
+            calls = one.works[work]() if work in one.works else []
+            in_order = not (name in peers.WAYS and one.has_cache)
+            for right, given in zip(expected, replies(one.url, calls), strict=False):
+                if gist(given, in_order) != gist(right, in_order):
+                    raise click.ClickException(f"{name} differs at {given.url}.")
+            if one.has_cache:
+                list(replies(one.url, set(calls)))
+    for one in everyone.values():
+        if PROFILE in one.works:
+            list(replies(one.url, one.works[PROFILE]()[:COMPARED]))
 
 
-def times(ours: list[wrk.Result], theirs: list[wrk.Result]) -> str:
-    return f"{median(one.rate / other.rate for one, other in zip(ours, theirs, strict=True)):.2f}"
+def measure(everyone: dict[str, Contender], seconds: int, rounds: int) -> Rates:
+    """All take turns, so that a drift in the machine's speed falls on each alike.
+
+    Writes come last, as they change the graph and take users out of the cache.
+    """
+    check_and_warm_up(everyone)
+    rates: Rates = defaultdict(list)
+    for works in [(CONSTANT[0], *READS, PROFILE)] * rounds + [(WRITE,)] * rounds:
+        for work in works:
+            for name, one in everyone.items():
+                if work in one.works:
+                    rates[work, name].append(wrk.run(one.url, one.works[work](), seconds))
+    return dict(rates)
 
 
-def measure(work: Work, old_work: Work, at: Servers, seconds: int, rounds: int) -> list[str]:
-    turns = {
-        at.constant: lambda: [Call("/constant")],
-        at.present: work.calls,
-        at.released: old_work.calls,
-    }
-    constant, present, released = in_turns(turns, seconds, rounds)
-    ours = sorted(present)[rounds // 2]
-    times_textbook = ""
-    if work.has_textbook:
-        check_answers(at.present, at.textbook, work.calls())
-        times_textbook = f"{ours.rate / wrk.run(at.textbook, work.calls(), seconds).rate:.1f}"
-    return [
-        f"{ours.rate:,.0f}",
-        f"{ours.median_ms:.1f}",
-        f"{ours.p99_ms:.1f}",
-        times(present, constant),
-        times(present, released),
-        times_textbook,
-    ]
+def times(ours: list[float], theirs: list[float]) -> str:
+    return f"{median(one / other for one, other in zip(ours, theirs, strict=True)):.2f}"
 
 
-class Plan(NamedTuple):
-    rows: int
-    seconds: int
-    rounds: int
-    only: tuple[str, ...]
-    redis: bool | None
+def ratios(rates: Rates) -> Iterator[tuple[str, str]]:
+    for work in READS:
+        yield f"{work}: with Redis against without", times(rates[work, WITH], rates[work, WITHOUT])
+    for work in READS:
+        if theirs := [rates[work, name] for name in peers.WAYS if (work, name) in rates]:
+            quickest = max(theirs, key=median)
+            for name, words in ((WITH, "with Redis"), (WITHOUT, "without Redis")):
+                yield (
+                    f"{work}: {words}, against the quickest peer",
+                    times(rates[work, name], quickest),
+                )
 
 
-def served(url: str, with_redis: bool, version: release.Version) -> AbstractContextManager[Any]:
-    """On SQLite, Redis is the private one that `serve` starts by itself."""
-    if with_redis and url.startswith("sqlite"):
-        env = {"DATABASE_URL": url}
-        return cast(AbstractContextManager[Any], Served(env=env, program=version.follows))
-    return sites.served(url, with_redis, version=version)
+def with_shares(rates: Rates) -> Iterator[tuple[str, str]]:
+    for (work, name), own in rates.items():
+        yield f"{work} | {name}", f"{median(own):,.0f} ({times(own, rates[CONSTANT])})"
 
 
-def measure_engine(engine: str, old: release.Version, plan: Plan) -> None:
-    """Each version has a database of its own, since the release refuses a newer schema."""
-    users = plan.rows // graphs.ROWS_PER_USER
-    threads, here = ("--threads", DEFAULT_THREADS), {"PYTHONPATH": sys.path[0]}
-    with (
-        sites.loaded_database(engine, plan.rows) as url,
-        sites.loaded_database(engine, plan.rows, version=old) as old_url,
-        Served(*threads, program=REFERENCES, env=here) as constant,
-        Served(*threads, program=REFERENCES, env=here | {"DATABASE_URL": url}) as textbook,
-    ):
-        works = works_of(Workloads(users, release.PRESENT, url))
-        old_works = works_of(Workloads(users, old, old_url))
-        for with_redis in (False, True) if plan.redis is None else (plan.redis,):
-            with (
-                served(url, with_redis, release.PRESENT) as site,
-                served(old_url, with_redis, old) as old_site,
-            ):
-                at = Servers(site.url, old_site.url, constant.url, textbook.url)
-                warm_up(at.present, works, with_redis)
-                warm_up(at.released, old_works, with_redis)
-                for work, old_work in zip(works, old_works, strict=True):
-                    if work.name.startswith(plan.only or ""):
-                        cells = measure(work, old_work, at, plan.seconds, plan.rounds)
-                        sites.print_row(engine + " + Redis" * with_redis, work.name, *cells)
-                if not plan.only:
-                    site.run("check", timeout=None)
+def steps(figures: dict[str, list[float]]) -> Iterator[tuple[str, str]]:
+    for name, each in figures.items():
+        growths = ", ".join(f"×{longer / shorter:.1f}" for shorter, longer in pairwise(each))
+        yield name, f"{each[0]:.1f} ms, {growths}"
 
 
-def one_gunicorn_worker(url: str, version: release.Version) -> Any:
-    options = ("--bind", "127.0.0.1:{port}", "follows.factory:create_app()")
-    env = {"DATABASE_URL": url, "REDIS_URL": "", "PYTHONPATH": ""}
-    return Program(*version.python, "-m", "gunicorn", *options, **env)
+def print_table(heading: str, columns: dict[str, Iterable[tuple[str, str]]]) -> None:
+    cells = [dict(column) for column in columns.values()]
+    sites.print_row(*heading.split(" | "), *(sites.NAMES[one] for one in columns), heading=True)
+    for row in dict.fromkeys(row for column in cells for row in column):
+        sites.print_row(row, *(column.get(row, "") for column in cells))
+    click.echo()
 
 
-def serve_without_redis(url: str, version: release.Version) -> Any:
-    return sites.served(url, False, version=version)
-
-
-def compare_briefly(engine: str, old: release.Version, plan: Plan) -> None:
-    users = plan.rows // graphs.ROWS_PER_USER
-    with (
-        sites.loaded_database(engine, plan.rows) as url,
-        sites.loaded_database(engine, plan.rows, version=old) as old_url,
-    ):
-        works = works_of(Workloads(users, release.PRESENT, url))
-        old_works = works_of(Workloads(users, old, old_url))
-        for name, start in (("gunicorn", one_gunicorn_worker), ("serve", serve_without_redis)):
-            with start(url, release.PRESENT) as site, start(old_url, old) as old_site:
-                warm_up(site.url, works, with_redis=False)
-                warm_up(old_site.url, old_works, with_redis=False)
-                for work, old_work in zip(works, old_works, strict=True):
-                    if work.name in ("stats", "page of 20", "profile page"):
-                        turns = {site.url: work.calls, old_site.url: old_work.calls}
-                        both = in_turns(turns, plan.seconds, plan.rounds)
-                        rates = (f"{median(run.rate for run in runs):,.0f}" for runs in both)
-                        sites.print_row(engine, name, work.name, *rates, times(*both))
-
-
-@click.command()
+@sites.command
 @sites.engines_argument
-@click.option("--rows", default=200_000, show_default=True)
-@click.option("--seconds", default=1, show_default=True, help="Of each server in each round.")
-@click.option("--rounds", default=3, show_default=True)
-@click.option("--only", multiple=True, help="The start of a work's name.")
-@click.option("--redis/--no-redis", default=None, help="Both, unless one is given.")
-@click.option("--quick", is_flag=True, help="A tenth of the rows, and one round.")
 @click.option(
-    "--short",
-    is_flag=True,
-    help="Only counts, pages and profiles, with no Redis, under one gunicorn worker and `serve`.",
+    "--part",
+    "parts",
+    type=click.Choice(PARTS),
+    multiple=True,
+    default=PARTS,
+    help="All, unless some are given. `peers` is the rates, with the peers beside them.",
 )
-def main(engines: tuple[str, ...], quick: bool, short: bool, **options: Any) -> None:
-    """Measure each of the ENGINES, or all three."""
-    plan = Plan(**options)
-    if quick:
-        plan = plan._replace(rows=plan.rows // 10, rounds=1)
-    with release.installed() as old:
-        sites.print_row("Store", *(SHORT_COLUMNS if short else ("Work", *COLUMNS)), heading=True)
-        for engine in engines or sites.ENGINES:
-            (compare_briefly if short else measure_engine)(engine, old, plan)
+@click.option("--rows", default=200_000, show_default=True, type=click.IntRange(20_000))
+@click.option("--seconds", default=1, show_default=True, help="Of each work in each round.")
+@click.option("--rounds", default=3, show_default=True)
+@click.option(
+    "--length",
+    default=1000,
+    show_default=True,
+    type=click.IntRange(30),
+    help="Of the shortest lists. The others are 10 and 100 times as long.",
+)
+@click.option(
+    "--peers-in",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="A folder in which to keep the peers' environment, in place of a temporary one.",
+)
+def main(
+    engines: tuple[str, ...],
+    parts: tuple[str, ...],
+    rows: int,
+    seconds: int,
+    rounds: int,
+    length: int,
+    peers_in: Path | None,
+) -> None:
+    """Measure each of the ENGINES, or all three, and print Markdown tables."""
+    engines = engines or sites.ENGINES
+    if "rates" in parts or "peers" in parts:
+        wrk.require()
+        rates = {}
+        with sites.scratch_folder() as scratch:
+            python = peers.install(peers_in or scratch) if "peers" in parts else None
+            for engine in engines:
+                click.echo(f"Measuring rates on {sites.NAMES[engine]}.", err=True)
+                with contenders(engine, rows, python) as everyone:
+                    rates[engine] = measure(everyone, seconds, rounds)
+        print_table("Times as many requests", {one: ratios(rates[one]) for one in engines})
+        heading = "Requests a second (share of a constant view) | Served by"
+        print_table(heading, {one: with_shares(rates[one]) for one in engines})
+    if "growth" in parts:
+        lengths, columns = [length, 10 * length, 100 * length], {}
+        for engine in engines:
+            click.echo(f"Measuring growth on {sites.NAMES[engine]}.", err=True)
+            columns[engine] = steps(growth.figures(engine, lengths))
+        heading = "At {:,} entries, then growth to {:,} and on to {:,}".format(*lengths)
+        print_table(heading, dict(columns))
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ function request()
   return requests[(sent - 1) % #requests + 1]
 end
 
-function done(summary, latency)
+function done(summary)
   local errors = summary.errors
-  print(summary.requests, summary.duration, latency:percentile(50), latency:percentile(99),
+  print(summary.requests, summary.duration,
     errors.status + errors.connect + errors.read + errors.write + errors.timeout)
 end

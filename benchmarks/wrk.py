@@ -22,25 +22,23 @@ class Call(NamedTuple):
         return f"{head}\r\n{self.body}\0".encode()
 
 
-class Result(NamedTuple):
-    rate: float
-    median_ms: float
-    p99_ms: float
-
-
-def run(url: str, calls: Sequence[Call], seconds: int) -> Result:
-    """Any reply of 400 or more, and any lost connection, stops the benchmark."""
+def require() -> None:
     if not shutil.which("wrk"):
         raise click.ClickException("This needs wrk. On Debian: apt install wrk")
+
+
+def run(url: str, calls: Sequence[Call], seconds: int) -> float:
+    """Returns the requests a second. A reply of 400 or more, or a lost connection, is an error."""
+    require()
     with tempfile.NamedTemporaryFile() as file:
         file.write(b"".join(call.encoded() for call in calls))
         file.flush()
         script = Path(__file__).with_suffix(".lua")
         options = ["-t1", "-c16", f"-d{seconds}s", "--timeout=20s", f"--script={script}"]
         output = subprocess.check_output(["wrk", *options, url, "--", file.name], text=True)
-    replies, microseconds, median, p99, failures = map(float, output.splitlines()[-1].split())
+    replies, microseconds, failures = map(float, output.splitlines()[-1].split())
     if failures:
         raise click.ClickException(f"{failures:.0f} of the calls like {calls[0].path} failed.")
     if not replies:
         raise click.ClickException(f"No reply came in {seconds} s. Give it more with --seconds.")
-    return Result(replies / microseconds * 1e6, median / 1000, p99 / 1000)
+    return replies / microseconds * 1e6
