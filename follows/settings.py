@@ -15,7 +15,7 @@ from flask import current_app
 
 from follows.errors import SetupError
 
-Address = tuple[str, int]
+ServerAddress = tuple[str, int]
 Feature = Literal["private", "bells", "mutes", "discovery", "reports"]
 
 
@@ -134,7 +134,7 @@ def current_settings() -> Settings:
     return settings
 
 
-def addresses(hosts: str, default_port: int) -> list[Address]:
+def addresses(hosts: str, default_port: int) -> list[ServerAddress]:
     """From the part of a URL that names several servers: `one:3306,two,[::1]:3307`."""
     found = []
     for host in hosts.split(","):

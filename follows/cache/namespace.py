@@ -21,7 +21,7 @@ from sqlalchemy import Select, literal_column, select, update
 from follows.cache import markers
 from follows.db import going_back
 from follows.db.connection import Connection, Reader, current_database, sql, write
-from follows.db.models import Site
+from follows.db.models import SiteState
 from follows.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ _LOCATION = {
 }
 # One statement, so that the row and its location come from the same server.
 _READ: dict[str, Select[*tuple[Any, ...]]] = {
-    dialect: select(Site.cache_namespace, Site.cache_locations, *map(literal_column, parts))
+    dialect: select(
+        SiteState.cache_namespace, SiteState.cache_locations, *map(literal_column, parts)
+    )
     for dialect, parts in _LOCATION.items()
 }
 
@@ -92,14 +94,14 @@ def _draw(client: "Client") -> str:
 
 
 def _store_new(connection: Connection) -> str:
-    connection.rows(select(Site.id).with_for_update())
+    connection.rows(select(SiteState.id).with_for_update())
     name, locations, here = _read(connection)
     if name and here in locations:
         return name
     others = locations[: MOST_GALERA_NODES - 1] if current_database().is_galera else []
     name = secrets.token_hex(6)
     connection.run(
-        update(Site).values(cache_namespace=name, cache_locations=" ".join([here, *others]))
+        update(SiteState).values(cache_namespace=name, cache_locations=" ".join([here, *others]))
     )
     return name
 

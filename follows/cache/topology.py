@@ -15,7 +15,7 @@ from redis.crc import key_slot
 
 from follows.cache.nodes import FAULTS, Node
 from follows.errors import SetupError
-from follows.settings import Address, addresses
+from follows.settings import ServerAddress, addresses
 
 CLUSTER_PARTS = 16
 
@@ -42,15 +42,17 @@ class Topology:
 class _Discovered(Topology, ABC):
     """Its primaries are found by asking *guides*: the sentinels, or the cluster's listed nodes."""
 
-    def __init__(self, options: dict[str, Any], parts: int, guides: dict[Address, Node]) -> None:
+    def __init__(
+        self, options: dict[str, Any], parts: int, guides: dict[ServerAddress, Node]
+    ) -> None:
         super().__init__(options, parts)
         self.nodes = [None] * parts
         self._options = options
-        self._primaries: dict[Address, Node] = {}
+        self._primaries: dict[ServerAddress, Node] = {}
         self._guides = list(guides.items())
 
     @abstractmethod
-    def _locate(self, guide: Node, host: str) -> list[Address]:
+    def _locate(self, guide: Node, host: str) -> list[ServerAddress]:
         """Returns the primary of each part, as this server sees it."""
 
     def refresh(self, doubtful: bool) -> None:
@@ -67,7 +69,7 @@ class _Discovered(Topology, ABC):
                 if not untried and not self._primaries:
                     raise
 
-    def _move_to(self, located: list[Address]) -> None:
+    def _move_to(self, located: list[ServerAddress]) -> None:
         earlier = self._primaries
         self._primaries = {
             address: earlier.get(address) or _node_at(address, self._options)
@@ -84,13 +86,13 @@ class _Discovered(Topology, ABC):
 
 
 class _Sentinel(_Discovered):
-    def __init__(self, options: dict[str, Any], sentinels: list[Address], name: str) -> None:
+    def __init__(self, options: dict[str, Any], sentinels: list[ServerAddress], name: str) -> None:
         own = {key: options.pop(f"sentinel_{key}", None) for key in ("username", "password")}
         guides = {address: _node_at(address, options | own | {"db": 0}) for address in sentinels}
         super().__init__(options, 1, guides)
         self._name = name
 
-    def _locate(self, guide: Node, host: str) -> list[Address]:
+    def _locate(self, guide: Node, host: str) -> list[ServerAddress]:
         found = guide.ask("SENTINEL", "get-master-addr-by-name", self._name)
         if not found:
             raise RedisError(f"Sentinel knows no primary named {self._name}. Check REDIS_URL.")
@@ -98,11 +100,11 @@ class _Sentinel(_Discovered):
 
 
 class _Cluster(_Discovered):
-    def __init__(self, options: dict[str, Any], seeds: list[Address]) -> None:
+    def __init__(self, options: dict[str, Any], seeds: list[ServerAddress]) -> None:
         guides = {address: _node_at(address, options) for address in seeds}
         super().__init__(options, CLUSTER_PARTS, guides)
 
-    def _locate(self, guide: Node, host: str) -> list[Address]:
+    def _locate(self, guide: Node, host: str) -> list[ServerAddress]:
         ranges = guide.ask("CLUSTER", "SLOTS")
         located = []
         for slot in (key_slot(b"%d" % part) for part in range(CLUSTER_PARTS)):
@@ -146,5 +148,5 @@ def _of_several_hosts(
     return _Sentinel(options, addresses(hosts, 26379), unquote(name))
 
 
-def _node_at(address: Address, options: dict[str, Any]) -> Node:
+def _node_at(address: ServerAddress, options: dict[str, Any]) -> Node:
     return Node(options | {"host": address[0], "port": address[1]})

@@ -19,7 +19,14 @@ from sqlalchemy.exc import DBAPIError
 from follows.common.logs import root_cause
 from follows.db import dialects, faults, own_schema
 from follows.db.database import Database
-from follows.db.faults import UNAVAILABLE, Collision, Disconnected, ReadOnly, Refused, database_busy
+from follows.db.faults import (
+    UNAVAILABLE,
+    CannotWork,
+    Collision,
+    Disconnected,
+    ReadOnly,
+    database_busy,
+)
 from follows.db.sqlite.writer_queue import QueueStuck
 from follows.errors import Unavailable
 
@@ -201,7 +208,7 @@ class Connection(Reader):
         if kind == "bug":
             return RuntimeError(f"The database refused a statement: {type(error).__name__}")
         self.database.outage.begin(error)
-        return (ReadOnly if kind == "read-only" else Refused)(*UNAVAILABLE)
+        return (ReadOnly if kind == "read-only" else CannotWork)(*UNAVAILABLE)
 
 
 def _rows_of(result: Any) -> list[Row]:
@@ -265,7 +272,7 @@ def write_as(kind: type[C], work: Callable[[C], T]) -> T:
         except ReadOnly:
             # A new connection may lead to a new primary.
             result = _write_until_settled(database, kind, work)
-    except (Refused, QueueStuck) as error:
+    except (CannotWork, QueueStuck) as error:
         database.note_refused_write(root_cause(error))
         raise
     if database.outage.ongoing and database.writable:

@@ -12,7 +12,7 @@ from follows.common.logs import first_line
 from follows.db import url_options
 from follows.db.dialects import LOCK_WAIT_SECONDS
 from follows.errors import SetupError, needs_extra
-from follows.settings import Address, Settings, addresses
+from follows.settings import ServerAddress, Settings, addresses
 
 _DRIVERS = {
     "sqlite": "sqlite",
@@ -59,7 +59,7 @@ def refused_option(error: Exception) -> SetupError:
     return SetupError(f"DATABASE_URL has an option that the driver refuses: {first_line(error)}.")
 
 
-def cluster_nodes(url: URL) -> list[Address]:
+def cluster_nodes(url: URL) -> list[ServerAddress]:
     """Empty unless the URL names several servers."""
     return addresses(url.host, 3306) if url.host and "," in url.host else []
 

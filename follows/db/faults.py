@@ -23,11 +23,11 @@ class Disconnected(Unavailable):
     """The connection had died, as pooled ones do when the server restarts."""
 
 
-class Refused(Unavailable):
+class CannotWork(Unavailable):
     """The database answers, but cannot do its work: its disk is full, for example."""
 
 
-class ReadOnly(Refused):
+class ReadOnly(CannotWork):
     """The server takes no writes. Its address may lead to a new primary by now."""
 
 

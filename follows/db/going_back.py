@@ -13,7 +13,7 @@ from sqlalchemy import select
 from follows.common.logs import log
 from follows.db import events
 from follows.db.connection import Connection, Reader, current_database, sql, write
-from follows.db.models import Event, LogState, Site
+from follows.db.models import Event, LogState, SiteState
 from follows.db.parameters import number
 
 _READ = select(
@@ -53,7 +53,7 @@ def check_against_note() -> None:
     """Keeps the newest position in a file beside an SQLite database, which outlasts a restart."""
     if not (note := note_path()):
         return
-    site_id, noted = sql.scalar(select(Site.cache_id)), (0, 0)
+    site_id, noted = sql.scalar(select(SiteState.cache_id)), (0, 0)
     with suppress(OSError, ValueError):
         of_site, position, stamp = note.read_text().split()
         if of_site == site_id:

@@ -3,21 +3,21 @@
 from sqlalchemy import select, update
 
 from follows.db.connection import Connection, Reader, sql
-from follows.db.models import Site
+from follows.db.models import SiteState
 
-_TAKE_TURN = update(Site).values(turns=Site.turns + 1)
+_TAKE_TURN = update(SiteState).values(turns=SiteState.turns + 1)
 
 
 def secret_key() -> str:
-    return str(sql.scalar(select(Site.secret_key)))
+    return str(sql.scalar(select(SiteState.secret_key)))
 
 
 def sign_ups_open(reader: Reader = sql) -> bool:
-    return bool(reader.scalar(select(Site.sign_ups_open)))
+    return bool(reader.scalar(select(SiteState.sign_ups_open)))
 
 
 def set_sign_ups_open(connection: Connection, is_open: bool) -> None:
-    connection.run(update(Site).values(sign_ups_open=is_open))
+    connection.run(update(SiteState).values(sign_ups_open=is_open))
 
 
 def take_turn(connection: Connection) -> None:

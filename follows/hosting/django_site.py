@@ -19,7 +19,7 @@ from werkzeug.wrappers import Response
 from follows.hosting import configuration
 from follows.hosting.installation import Installation, Options
 from follows.hosting.records import Person
-from follows.hosting.site import Site
+from follows.hosting.site import HostedSite
 from follows.settings import VARIABLES
 from follows.web import paths
 
@@ -72,7 +72,7 @@ class DjangoInstallation(Installation):
         chosen = {"data_dir": folder} | configuration.chosen(found, given, "")
         return configuration.without_places(chosen) if self._is_under_test else chosen
 
-    def _real_site(self) -> Site:
+    def _real_site(self) -> HostedSite:
         if "testserver" in settings.ALLOWED_HOSTS:
             self._notice_tests()
         return self._site

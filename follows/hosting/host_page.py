@@ -14,7 +14,7 @@ from flask import has_request_context, request
 
 if TYPE_CHECKING:
     from follows.hosting.people import Found
-    from follows.hosting.site import Site
+    from follows.hosting.site import HostedSite
 
 SECONDS = 5
 MOST_PEOPLE = 10_000
@@ -29,11 +29,11 @@ class HostPage:
         # The root of the site whose script the page has.
         self.script_from: str | None = None
         # The sites that were out of reach. The page waits for each only once.
-        self.given_up: set[Site] = set()
-        self.found: dict[Site, Found] = {}
+        self.given_up: set[HostedSite] = set()
+        self.found: dict[HostedSite, Found] = {}
         self.expires_at = time.monotonic() + SECONDS
 
-    def give_up_on(self, site: "Site") -> None:
+    def give_up_on(self, site: "HostedSite") -> None:
         """The wait may have outlasted the page's seconds, so they begin again."""
         self.given_up.add(site)
         self.expires_at = time.monotonic() + SECONDS

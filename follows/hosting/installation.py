@@ -15,7 +15,7 @@ from follows.hosting import configuration
 from follows.hosting.events import Subscription
 from follows.hosting.ids import HostIds
 from follows.hosting.records import Person
-from follows.hosting.site import AskTheHost, Site
+from follows.hosting.site import AskTheHost, HostedSite
 from follows.settings import Settings
 from follows.web import paths
 
@@ -38,7 +38,7 @@ class Options:
     language: Callable[[], object] | None
     ids: HostIds[Any]
     # Each `testing.empty` block that is open adds one entry, for the sites that it has made.
-    empty_sites: list[dict["Installation", Site]] = field(default_factory=list)
+    empty_sites: list[dict["Installation", HostedSite]] = field(default_factory=list)
     subscriptions: dict[str, Subscription] = field(default_factory=dict)
 
 
@@ -46,15 +46,15 @@ class Installation:
     def __init__(self, options: Options) -> None:
         self.prefix = configuration.checked_prefix(options.prefix)
         self._options = options
-        self._site = Site(self._read_settings, self._handlers)
+        self._site = HostedSite(self._read_settings, self._handlers)
 
     @property
-    def site(self) -> Site:
+    def site(self) -> HostedSite:
         if not self._options.empty_sites:
             return self._real_site()
         sites = self._options.empty_sites[-1]
         return sites.get(self) or sites.setdefault(
-            self, Site(self._settings_of_an_empty_site, self._handlers)
+            self, HostedSite(self._settings_of_an_empty_site, self._handlers)
         )
 
     @property
@@ -128,7 +128,7 @@ class Installation:
     def _hosts_context(self) -> AbstractContextManager[object]:
         return nullcontext()
 
-    def _real_site(self) -> Site:
+    def _real_site(self) -> HostedSite:
         return self._site
 
     def _is_serving(self) -> bool:

@@ -24,7 +24,7 @@ from follows.hosting import configuration
 from follows.hosting.installation import Installation, Options
 from follows.hosting.middleware import PrefixMiddleware
 from follows.hosting.records import Person
-from follows.hosting.site import Site
+from follows.hosting.site import HostedSite
 from follows.web import paths
 
 START_EVERY_SECONDS = 10
@@ -48,6 +48,7 @@ class Mount(Installation):
         # What an app was given before TESTING was turned on belongs to its real site.
         self._real_variables = {} if host.testing else found
         self._opened_for = self._place()
+        # It is kept here, since a signal holds its receivers only weakly.
         self._middleware = PrefixMiddleware(host, self.prefix, self._serve)
         host.cli.add_command(mounted.commands(lambda: self.site.settings()), self._name)
         self._next_start = 0.0
@@ -61,7 +62,7 @@ class Mount(Installation):
         """The host's function may read its request."""
         return super().hosts_language() if has_request_context() else None
 
-    def _real_site(self) -> Site:
+    def _real_site(self) -> HostedSite:
         """A test that turns TESTING on, or names another folder, leaves a site that was open."""
         if (place := self._place()) != self._opened_for:
             self._site.close()

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 AskTheHost = Callable[[], tuple[Person | None, str | None]]
 
 
-class Site:
+class HostedSite:
     def __init__(
         self, read_settings: Callable[[], dict[str, Any]], handlers: Callable[[], list["Handler"]]
     ) -> None:

@@ -198,7 +198,7 @@ class Worker:
 
 
 def _watch_database() -> None:
-    current_database().watchdog.look()
+    current_database().watchdog.check_waits()
 
 
 def current_worker() -> Worker:

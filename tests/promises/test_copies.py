@@ -11,7 +11,7 @@ from sqlalchemy import make_url, update
 from follows.cache import inspection
 from follows.db import audit
 from follows.db.connection import write
-from follows.db.models import Site
+from follows.db.models import SiteState
 from follows.operations import check
 from follows.webhooks import endpoints, standing
 from tests.operations.test_restore import dump, load
@@ -156,7 +156,9 @@ def test_a_process_with_no_worker_follows_the_site_to_a_new_namespace(
         star, fan = server.new_users(2)
         with Running(tmp_path, new_database, redis_url) as script, script.worker_at_rest():
             earlier = server.cache.client.namespace
-            server.run(write, lambda db: db.run(update(Site).values(cache_locations="elsewhere")))
+            server.run(
+                write, lambda db: db.run(update(SiteState).values(cache_locations="elsewhere"))
+            )
             wait_until(lambda: server.cache.client.namespace not in (earlier, None))
             wait_until_cached(server, star)
 

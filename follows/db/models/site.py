@@ -4,7 +4,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from follows.db.models.base import Base, Count, Digest, Flag, GivenKey, Key, Word, table
 
 
-class Site(Base):
+class SiteState(Base):
     """One row."""
 
     __tablename__ = "site"

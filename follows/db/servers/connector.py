@@ -10,7 +10,7 @@ from sqlalchemy import Engine
 from follows.db import dialects, engines
 from follows.db.servers import sockets
 from follows.errors import SetupError
-from follows.settings import Address
+from follows.settings import ServerAddress
 
 _AT_WORK = {
     "mysql": "SELECT id FROM information_schema.processlist"
@@ -20,12 +20,12 @@ _AT_WORK = {
 }
 
 
-class Session(NamedTuple):
+class ServerSession(NamedTuple):
     """A connection of the driver's, and what is known of its other end."""
 
     connection: Any
     # None unless the URL names several nodes.
-    node: Address | None
+    node: ServerAddress | None
     # What the server calls it: MySQL by a number, and PostgreSQL by a name of our choice, which
     # PgBouncer passes on to whichever of its own connections is doing the work.
     name: int | str
@@ -39,11 +39,11 @@ class Connector:
         self._driver: Any = engine.dialect.loaded_dbapi
         self._options: dict[str, Any] = {}
         # In the order in which they are tried.
-        self._nodes: list[Address | None] = [*engines.cluster_nodes(engine.url)] or [None]
+        self._nodes: list[ServerAddress | None] = [*engines.cluster_nodes(engine.url)] or [None]
         self.has_several_nodes = len(self._nodes) > 1
         self.galera = False
 
-    def connect(self, options: dict[str, Any]) -> Session:
+    def connect(self, options: dict[str, Any]) -> ServerSession:
         """`options` are the driver's keyword arguments, as SQLAlchemy made them from the URL."""
         self._options = options
         *others, last = self._nodes
@@ -54,10 +54,10 @@ class Connector:
                 self.try_last(node)
         return self._set_up(self._open(last))
 
-    def try_last(self, node: Address | None) -> None:
+    def try_last(self, node: ServerAddress | None) -> None:
         self._nodes = [*(other for other in self._nodes if other != node), node]
 
-    def sessions_at_work(self, node: Address | None, seconds: int) -> set[int | str] | None:
+    def sessions_at_work(self, node: ServerAddress | None, seconds: int) -> set[int | str] | None:
         """Asks, over a new connection, which sessions have run a statement in the last `seconds`.
 
         Returns None if a proxy gives sessions other names, which shows in the one that asks.
@@ -71,7 +71,7 @@ class Connector:
                 return found if cursor.fetchone() == (own.name,) else None
         return found if own.name in found else None
 
-    def _open(self, node: Address | None) -> Session:
+    def _open(self, node: ServerAddress | None) -> ServerSession:
         options: dict[str, Any] = self._options | {"autocommit": True}
         if node:
             options["host"], options["port"] = node
@@ -79,15 +79,15 @@ class Connector:
             from follows.db.servers.mysql import MySQLConnection
 
             connection = MySQLConnection(**options)
-            return Session(connection, node, connection.thread_id(), "mysql")
+            return ServerSession(connection, node, connection.thread_id(), "mysql")
         # The server keeps 63 bytes of a name.
         name = f"{options.get('application_name', 'follows')[:48]}-{secrets.token_hex(5)}"
         keep_alive = {option: value for option, (_, value) in sockets.KEEP_ALIVE.items()}
         options = keep_alive | options | {"application_name": name}
         connection = self._driver.connect(**options)
-        return Session(connection, node, name, "postgresql")
+        return ServerSession(connection, node, name, "postgresql")
 
-    def _set_up(self, session: Session) -> Session:
+    def _set_up(self, session: ServerSession) -> ServerSession:
         try:
             with self._timed_cursor(session) as cursor:
                 if session.kind == "postgresql" and _is_pooled(session.connection):
@@ -104,7 +104,7 @@ class Connector:
         return session
 
     @contextmanager
-    def _timed_cursor(self, session: Session) -> Iterator[Any]:
+    def _timed_cursor(self, session: ServerSession) -> Iterator[Any]:
         """A pooler greets by itself, even if the server behind it never answers a statement."""
         try:
             with (

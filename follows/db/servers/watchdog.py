@@ -14,8 +14,8 @@ from typing import NamedTuple
 from follows.common.logs import log
 from follows.db import faults
 from follows.db.servers import sockets
-from follows.db.servers.connector import Connector, Session
-from follows.settings import Address
+from follows.db.servers.connector import Connector, ServerSession
+from follows.settings import ServerAddress
 
 PATIENCE_SECONDS = 0.75
 # Time enough for a statement to reach the server, and for its rows to be read.
@@ -24,7 +24,7 @@ TRANSIT_SECONDS = 2
 
 class _Wait(NamedTuple):
     thread: int
-    session: Session
+    session: ServerSession
     since: float
 
 
@@ -37,9 +37,9 @@ class Watchdog:
         self.waits: dict[int, _Wait] = {}
         self._connector = connector
         self._on_silence = on_silence
-        self._next_look = 0.0
+        self._next_check = 0.0
 
-    def begin_wait(self, session: Session, grace_seconds: float = 0) -> None:
+    def begin_wait(self, session: ServerSession, grace_seconds: float = 0) -> None:
         thread = threading.get_ident()
         self.waits[thread] = _Wait(thread, session, time.monotonic() + grace_seconds)
 
@@ -48,11 +48,11 @@ class Watchdog:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Calls `look` during a command. In a server, the background worker does that."""
+        """Calls `check_waits` during a command. In a server, the background worker does that."""
 
         def watch() -> None:
             while not done.wait(PATIENCE_SECONDS):
-                self.look()
+                self.check_waits()
 
         done = threading.Event()
         thread = threading.Thread(target=watch, daemon=True)
@@ -63,14 +63,14 @@ class Watchdog:
             done.set()
             thread.join()
 
-    def look(self) -> None:
+    def check_waits(self) -> None:
         """Call it a few times a second, from a thread that runs no statements."""
-        if self._connector is None or time.monotonic() < self._next_look:
+        if self._connector is None or time.monotonic() < self._next_check:
             return
         for node in {wait.session.node for wait in self._older_than(PATIENCE_SECONDS)}:
             self._ask(self._connector, node)
 
-    def _ask(self, connector: Connector, node: Address | None) -> None:
+    def _ask(self, connector: Connector, node: ServerAddress | None) -> None:
         def waits_here(seconds: float) -> list[_Wait]:
             return [wait for wait in self._older_than(seconds) if wait.session.node == node]
 
@@ -88,7 +88,7 @@ class Watchdog:
                 return
             # A refusal, for whatever reason, shows that the server is not frozen.
             at_work = None
-        self._next_look = time.monotonic() + PATIENCE_SECONDS
+        self._next_check = time.monotonic() + PATIENCE_SECONDS
         if at_work is None:
             return
         if self._cut([wait for wait in suspects if wait.session.name not in at_work]):
