@@ -1,3 +1,5 @@
+"""Every table. Importing this package registers them all, which migrations rely on."""
+
 from follows.db.models.accounts import (
     ApiKey,
     Attempt,
@@ -42,43 +44,3 @@ from follows.db.models.site import (
     WorkerLease,
 )
 from follows.db.models.webhooks import Webhook
-
-__all__ = [
-    "MUTUAL",
-    "ONE_WAY",
-    "ApiKey",
-    "ArchivedFollow",
-    "Attempt",
-    "AuditEntry",
-    "Base",
-    "Bell",
-    "Block",
-    "BulkAction",
-    "BulkMember",
-    "DeletedExternalId",
-    "Dismissal",
-    "Event",
-    "Follow",
-    "FollowRequest",
-    "HeldHandle",
-    "HourlyTotal",
-    "Job",
-    "Link",
-    "LogState",
-    "Mute",
-    "Notice",
-    "Portrait",
-    "Report",
-    "SearchTerm",
-    "Session",
-    "Signal",
-    "SignalMember",
-    "SiteState",
-    "UnfinishedImport",
-    "User",
-    "UserDay",
-    "Webhook",
-    "WithheldValue",
-    "WorkerLease",
-    "db",
-]
