@@ -9,7 +9,7 @@ from follows.db.records import Card
 from follows.graph import following, one_sided, ties
 from follows.graph.relations import BLOCK
 from follows.graph.ties import Ties
-from follows.store.transaction import Transaction, only_if
+from follows.store.transaction import Transaction, once_locked
 
 # Following a private account is a state of its own, because its button asks before it unfollows.
 State = Literal["none", "requested", "following", "following-private", "blocking"]
@@ -41,13 +41,13 @@ def if_still(state: State, actor: Actor, other_id: int, verb: Callable[[], str])
     """Gives the verb's outcome. If the state is another by now, the outcome says that instead."""
 
     def check(tx: Transaction) -> None:
-        tx.lock(actor.id, other_id)
+        # Every verb locks its two users in one call, so the other is locked too.
         now = state_of(tx.user(other_id), ties.between(actor.id, other_id, tx))
         if now != state:
             raise _NoLongerSo(now)
 
     try:
-        with only_if(check):
+        with once_locked(actor.id, check):
             return verb()
     except _NoLongerSo as change:
         return _too_late(state, change.now)

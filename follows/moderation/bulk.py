@@ -24,7 +24,7 @@ from follows.moderation.bulk_outcomes import FATES, IN_FORCE, LEFT_OUT, Fate
 from follows.moderation.sanctions import Sanction
 from follows.moderation.signals.findings import is_person
 from follows.store import jobs, reads
-from follows.store.transaction import Transaction, only_if, transactional
+from follows.store.transaction import Transaction, transactional
 
 MOST_MEMBERS = 100_000
 READ_AT_ONCE = 512
@@ -123,16 +123,7 @@ def run(
     shown: str | None,
 ) -> Bulk:
     """Amends the preview a last time, and carries it out. `shown` is the revision last read."""
-
-    def is_as_shown(tx: Transaction) -> None:
-        _lock(tx, bulk_id, "preview")
-        if shown not in (None, revision(bulk_id, tx)):
-            message = "Nothing was done, because the preview has changed since. Read it again."
-            raise Conflict("preview-changed", message)
-
-    with only_if(is_as_shown):
-        job = _run(caller, bulk_id, reason, spare, put_back)
-    jobs.finish_if_small(bulk_jobs.RUN, job)
+    jobs.finish_if_small(bulk_jobs.RUN, _run(caller, bulk_id, reason, spare, put_back, shown))
     return find(bulk_id)
 
 
@@ -144,7 +135,12 @@ def _run(
     reason: str,
     spare: Sequence[int],
     put_back: Sequence[int],
+    shown: str | None,
 ) -> jobs.Progress:
+    _lock(tx, bulk_id, "preview")
+    if shown not in (None, revision(bulk_id, tx)):
+        message = "Nothing was done, because the preview has changed since. Read it again."
+        raise Conflict("preview-changed", message)
     reason = reasons.required(reason)
     _amend(tx, bulk_id, spare, put_back)
     bulk = find(bulk_id, tx)

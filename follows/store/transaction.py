@@ -43,7 +43,6 @@ _SAVE_COUNTERS = (
 )
 
 _gathered: ContextVar[dict[int, Change] | None] = ContextVar("gathered_changes", default=None)
-_condition: ContextVar[Callable[["Transaction"], None] | None] = ContextVar("only_if", default=None)
 _lock_steps: ContextVar[tuple["LockStep", ...]] = ContextVar("lock_steps", default=())
 
 
@@ -155,14 +154,11 @@ def transactional(work: Callable[Concatenate[Transaction, P], T]) -> Callable[P,
     @wraps(work)
     def run(*args: P.args, **kwargs: P.kwargs) -> T:
         def attempt(tx: Transaction) -> tuple[Transaction, T]:
-            if check := _condition.get():
-                check(tx)
             result = work(tx, *args, **kwargs)
             tx.flush()
             return tx, result
 
         committed, result = write_as(Transaction, attempt)
-        _condition.set(None)
         for step in committed.steps_taken:
             step.committed = True
         _tell_redis(committed.cache_changes)
@@ -180,19 +176,6 @@ def once_locked(user_id: int, run: Callable[[Transaction], object]) -> Iterator[
         yield step
     finally:
         _lock_steps.reset(token)
-
-
-@contextmanager
-def only_if(check: Callable[[Transaction], None]) -> Iterator[None]:
-    """The block's first transaction begins with `check`, which raises if it must not go ahead.
-
-    A check that locks users must name all that the write will lock.
-    """
-    token = _condition.set(check)
-    try:
-        yield
-    finally:
-        _condition.reset(token)
 
 
 @contextmanager
