@@ -15,6 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from sqlalchemy import func, select
 
 from follows.db.connection import sql
@@ -38,7 +39,9 @@ FATES: dict[str, Fate] = {
 }
 
 
-class Tally(NamedTuple):
+class Tally(Struct):
+    """Accounts that a bulk action or its undo changed, left alone, and has yet to reach."""
+
     changed: int
     left_alone: int
     waiting: int
@@ -66,4 +69,6 @@ def of(bulk_ids: Collection[int]) -> dict[int, Outcome]:
 
 def _outcome(fates: Counter[Fate]) -> Outcome:
     undo = Tally(fates["changed-back"], fates["decided-since"], fates["changed"])
-    return Outcome(fates["spared"], Tally(sum(undo), fates["left-alone"], fates["waiting"]), undo)
+    ever_changed = undo.changed + undo.left_alone + undo.waiting
+    run = Tally(ever_changed, fates["left-alone"], fates["waiting"])
+    return Outcome(fates["spared"], run, undo)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from sqlalchemy import BigInteger, ColumnElement, Select, func, insert, select, update
 
 from follows.accounts import callers, features, portraits, throttle, typed_text
@@ -74,7 +75,7 @@ class Read(NamedTuple):
     ids: list[int]
 
 
-class Closing(NamedTuple):
+class Closed(Struct):
     closed: int
     still_open: int
 
@@ -82,7 +83,8 @@ class Closing(NamedTuple):
 _FILED = select(*(getattr(Report, n) for n in Filed._fields[:-1]), Report.portrait.is_not(None))
 
 
-def create(
+@transactional
+def file(
     tx: Transaction, actor: Actor, user_id: int, category: Category, comment: str, *, block: bool
 ) -> int:
     """Returns the report's id. A block in either direction is no obstacle.
@@ -113,9 +115,6 @@ def create(
         return int(same[0])
     throttle.spend(tx, DAILY_LIMIT, actor.id)
     return tx.insert(insert(Report), created_at=tx.now, **report)
-
-
-file = transactional(create)
 
 
 def ranked(caller: Caller, status: Status, after: tuple[int, int] | None, limit: int) -> list[Rank]:
@@ -190,18 +189,18 @@ def portrait(caller: Caller, report_id: int) -> bytes:
     return bytes(image)
 
 
-def close(caller: Caller, user_id: int, outcome: Outcome, reason: str, read: Read) -> Closing:
+def close(caller: Caller, user_id: int, outcome: Outcome, reason: str, read: Read) -> Closed:
     """Closes the reports that the moderator has read, and takes them out of the signals."""
-    closing = _close(caller, user_id, outcome, reason, read)
+    closed = _close(caller, user_id, outcome, reason, read)
     if board.evidence_for([user_id]):
         board.recount_complaints()
-    return closing
+    return closed
 
 
 @transactional
 def _close(
     tx: Transaction, caller: Caller, user_id: int, outcome: Outcome, reason: str, read: Read
-) -> Closing:
+) -> Closed:
     user = tx.user(user_id)
     if not caller.is_admin:
         callers.require_authority_over(caller, user)
@@ -219,7 +218,7 @@ def _close(
         raise NotFound("no-open-reports", why)
     action: audit.Action = "resolve-reports" if outcome == "resolved" else "dismiss-reports"
     audit.append(tx, caller.author, action, reason, user_id=user_id, detail=str(closed))
-    return Closing(closed, left)
+    return Closed(closed, left)
 
 
 def _about(caller: Caller, user_id: int, status: Status | None) -> list[ColumnElement[bool]]:

@@ -1,7 +1,6 @@
 """The follows that a suspension has taken out of a user's lists, which only moderators see."""
 
-from typing import NamedTuple
-
+from msgspec import Struct
 from sqlalchemy import func, select
 
 from follows.accounts import search
@@ -17,14 +16,16 @@ _ENDS = {
 }
 
 
-class Counts(NamedTuple):
+class SetAside(Struct):
+    """Follows that are out of the lists and counts while either of their users is suspended."""
+
     followers: int
     following: int
 
 
-def counts(user_id: int) -> Counts:
+def counts(user_id: int) -> SetAside:
     each = (select(func.count()).where(own == user_id) for own, _ in _ENDS.values())
-    return Counts(*sql.rows(select(*(query.scalar_subquery() for query in each)))[0])
+    return SetAside(*sql.rows(select(*(query.scalar_subquery() for query in each)))[0])
 
 
 def page(user_id: int, side: Side, window: Window, words: str) -> Page:

@@ -14,6 +14,7 @@ from follows.db.records import Side, Window
 from follows.errors import NotFound
 from follows.graph import lists
 from follows.moderation import finder, records, reports, set_aside
+from follows.moderation.set_aside import SetAside
 from follows.moderation.signals import board
 from follows.store import list_queries, reads
 from follows.web.api import paging
@@ -51,13 +52,6 @@ class Change(Struct):
     followee_id: int
     reason: events.Reason | None
     created_at: datetime
-
-
-class SetAside(Struct):
-    """Follows that are out of the lists and counts while either of their users is suspended."""
-
-    followers: int
-    following: int
 
 
 class Dossier(schemas.ManagedUser, kw_only=True):
@@ -107,7 +101,7 @@ def show(caller: Caller, user_id: int) -> Response:
     signals = board.evidence_for([user_id]).get(user_id, [])
     result = Dossier(
         **structs.asdict(schemas.managed(user)),
-        set_aside=SetAside(*set_aside.counts(user_id)),
+        set_aside=set_aside.counts(user_id),
         signals=[why for _, why in signals],
         recent_changes=[Change(*c[1:-1], as_datetime(c.created_at)) for c in changes],
         reports=[schemas.report(report) for report in filed],

@@ -78,8 +78,8 @@ class BulkAction(Struct):
     created_at: datetime
     progress: Job | None
     spared: int
-    run: schemas.Tally | None
-    undo: schemas.Tally | None
+    run: bulk_outcomes.Tally | None
+    undo: bulk_outcomes.Tally | None
 
 
 class Member(schemas.ManagedUser, kw_only=True):
@@ -194,8 +194,8 @@ def _shaped(action: bulk.Bulk, outcome: bulk_outcomes.Outcome) -> BulkAction:
         as_datetime(action.created_at),
         job(jobs.progress(action.job or "")) if under_way else None,
         outcome.spared,
-        schemas.tally(None if action.state == "preview" else outcome.run),
-        schemas.tally(outcome.undo if action.state in ("undoing", "undone") else None),
+        None if action.state == "preview" else outcome.run,
+        outcome.undo if action.state in ("undoing", "undone") else None,
     )
 
 

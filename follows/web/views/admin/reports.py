@@ -64,11 +64,6 @@ class Verdict(schemas.Reasoned):
     ] = field(default_factory=list)
 
 
-class Closed(Struct):
-    closed: int
-    still_open: int
-
-
 @bp.get("/reports")
 @api("moderator", replies={200: Queue})
 def index(caller: Caller, query: QueueQuery) -> Response:
@@ -135,13 +130,13 @@ def portrait(caller: Caller, report_id: int) -> Response:
 
 
 @bp.post("/users/<user:user_id>/verdict")
-@api("moderator", replies={200: Closed}, form="admin.reports.about")
+@api("moderator", replies={200: reports.Closed}, form="admin.reports.about")
 def close(caller: Caller, user_id: int, body: Verdict) -> Response:
     """Resolve or dismiss the open reports about an account."""
     read = reports.Read(body.down_to, body.up_to, body.report_ids)
-    closed, still_open = reports.close(caller, user_id, body.outcome, body.reason, read)
-    message = f"{body.outcome.capitalize()} {plural(closed, 'report')}."
-    if still_open:
-        message += f" {plural(still_open, 'other is', 'others are')} still open."
+    result = reports.close(caller, user_id, body.outcome, body.reason, read)
+    message = f"{body.outcome.capitalize()} {plural(result.closed, 'report')}."
+    if result.still_open:
+        message += f" {plural(result.still_open, 'other is', 'others are')} still open."
     back = way_back(url_for("admin.reports.index"))
-    return respond(Closed(closed, still_open), redirect=back, message=message)
+    return respond(result, redirect=back, message=message)

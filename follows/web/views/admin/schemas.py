@@ -47,14 +47,6 @@ class ActedOn(ManagedUser, kw_only=True):
     changed: bool
 
 
-class Tally(Struct):
-    """Accounts that a bulk action or its undo changed, left alone, and has yet to reach."""
-
-    changed: int
-    left_alone: int
-    waiting: int
-
-
 class AuditEntry(Struct):
     """`actor` names a key or the command line, when no user acted.
 
@@ -71,7 +63,7 @@ class AuditEntry(Struct):
     reason: str
     created_at: datetime
     followee_id: int | None
-    tally: Tally | None
+    tally: bulk_outcomes.Tally | None
 
 
 class ProfileAsItWas(Struct):
@@ -121,14 +113,10 @@ def known(user_id: int) -> Profile:
     return user
 
 
-def tally(counted: bulk_outcomes.Tally | None) -> Tally | None:
-    return Tally(*counted) if counted else None
-
-
 def audit_entry(tallied: records.Tallied) -> AuditEntry:
     entry = tallied.entry
     when = as_datetime(entry.created_at)
-    return AuditEntry(*entry[:-1], when, entry.followee_id, tally(tallied.tally))
+    return AuditEntry(*entry[:-1], when, entry.followee_id, tallied.tally)
 
 
 def named_in(entries: list[records.Tallied]) -> list[int]:

@@ -88,7 +88,7 @@ def retry(webhook_id: int) -> Response:
         if retrying
         else "This webhook has no failed delivery to try again."
     )
-    return respond(Retry(retrying), redirect=url_for("admin.webhooks.index"), message=message)
+    return _back_to_the_list(Retry(retrying), message)
 
 
 @bp.post("/<id:webhook_id>/skip")
@@ -101,7 +101,7 @@ def skip(caller: Caller, webhook_id: int, body: EventToSkip) -> Response:
         if skipped
         else "Nothing was skipped, since the handler is not failing on that event."
     )
-    return respond(SkippedEvent(skipped), redirect=url_for("admin.webhooks.index"), message=message)
+    return _back_to_the_list(SkippedEvent(skipped), message)
 
 
 @bp.put("/<id:webhook_id>/pause")
@@ -109,11 +109,8 @@ def skip(caller: Caller, webhook_id: int, body: EventToSkip) -> Response:
 def pause(caller: Caller, webhook_id: int) -> Response:
     """Send nothing to a webhook until it is resumed. It keeps its position."""
     changed = endpoints.pause(caller.author, webhook_id)
-    return respond(
-        WebhookPause(paused=True, changed=changed),
-        redirect=url_for("admin.webhooks.index"),
-        message="The webhook is paused." if changed else "This webhook was paused already.",
-    )
+    message = "The webhook is paused." if changed else "This webhook was paused already."
+    return _back_to_the_list(WebhookPause(paused=True, changed=changed), message)
 
 
 @bp.delete("/<id:webhook_id>/pause")
@@ -121,11 +118,12 @@ def pause(caller: Caller, webhook_id: int) -> Response:
 def resume(caller: Caller, webhook_id: int) -> Response:
     """Send a paused webhook what it has missed, and go on from there."""
     changed = endpoints.resume(caller.author, webhook_id)
-    return respond(
-        WebhookPause(paused=False, changed=changed),
-        redirect=url_for("admin.webhooks.index"),
-        message="The webhook is resumed." if changed else "This webhook was not paused.",
-    )
+    message = "The webhook is resumed." if changed else "This webhook was not paused."
+    return _back_to_the_list(WebhookPause(paused=False, changed=changed), message)
+
+
+def _back_to_the_list(result: Struct, message: str) -> Response:
+    return respond(result, redirect=url_for("admin.webhooks.index"), message=message)
 
 
 def _shaped(one: standing.Standing) -> Webhook:
