@@ -93,18 +93,18 @@ def owner_id(typed: str, reader: Reader = sql) -> int | None:
     return owner_ids([typed], reader).get(typed)
 
 
-def moved_to(typed: str, reader: Reader = sql) -> int | None:
+def moved_to(typed: str) -> int | None:
     """The active user who gave this handle up by their own choice, for as long as it is held."""
     handle = normalised(typed)
-    return reader.scalar(_MOVED, wanted=handle, now=clock.now()) if handle else None
+    return sql.scalar(_MOVED, wanted=handle, now=clock.now()) if handle else None
 
 
-def signing_in(typed: str, reader: Reader = sql) -> int | None:
+def signing_in(typed: str) -> int | None:
     """Its owner, or else its last one, whose password manager may know no other."""
-    if (owner := owner_id(typed, reader)) is not None:
+    if (owner := owner_id(typed)) is not None:
         return owner
     handle = normalised(typed)
-    return reader.scalar(_STILL_SIGNS_IN, wanted=handle, now=clock.now()) if handle else None
+    return sql.scalar(_STILL_SIGNS_IN, wanted=handle, now=clock.now()) if handle else None
 
 
 def stem(name: str) -> str:

@@ -20,7 +20,7 @@ def check_command(repair: bool) -> None:
     if not found:
         click.echo("No differences.")
         return
-    differences = f"{found:,} difference{'s' if found > 1 else ''}"
+    differences = plural(found, "difference")
     if repair:
         click.echo(f"Repaired {differences}.")
         return

@@ -4,7 +4,6 @@ from typing import Literal
 
 from follows.accounts import features
 from follows.accounts.callers import Actor
-from follows.db.events import Reason
 from follows.errors import Forbidden, Invalid, NotFound, not_a_person
 from follows.graph import bells, dismissals, edges, limits, notices, requests, rules, ties
 from follows.i18n import _
@@ -112,12 +111,10 @@ def remove_follower(tx: Transaction, actor: Actor, follower_id: int) -> Literal[
     return "removed"
 
 
-def take_away(
-    tx: Transaction, follower_id: int, followee_id: int, reason: Reason = "removed"
-) -> None:
+def take_away(tx: Transaction, follower_id: int, followee_id: int) -> None:
     """Ends a follow for its followee or for a moderator. The caller has locked both users."""
     tx.user(follower_id)
-    if not edges.end(tx, follower_id, followee_id, reason):
+    if not edges.end(tx, follower_id, followee_id, "removed"):
         raise _not_following()
     notices.hide(tx, followee_id, follower_id)
 

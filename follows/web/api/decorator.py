@@ -24,7 +24,7 @@ from follows.accounts import write_rate
 from follows.accounts.callers import Actor
 from follows.accounts.scopes import Need
 from follows.errors import Invalid, Problem
-from follows.web import parsing
+from follows.web import errors, parsing
 from follows.web.api import preconditions
 from follows.web.auth.access import Access, admit
 from follows.web.pages import forms
@@ -60,8 +60,7 @@ def api(
     `scope` is what a service key needs, if not the usual one for the access. `uploads` are the
     media types of bodies that the view reads itself. `form` is the view whose page shows a
     browser's refused form again, and `checks` find the faults of its other fields for that page.
-    `keyless_in_open_mode` lifts the need for a key while
-    FOLLOWS_OPEN_API is on.
+    `keyless_in_open_mode` lifts the need for a key while FOLLOWS_OPEN_API is on.
     """
 
     def decorate(view: View) -> View:
@@ -92,7 +91,7 @@ def api(
                     raise
                 if checks and isinstance(problem, Invalid):
                     forms.add_other_faults(problem, checks)
-                return forms.show_again(form, path, problem)
+                return errors.show_again(form, path, problem)
 
         vars(guarded)["endpoint"] = Endpoint(access, replies, body, query, uploads, scope, form)
         return guarded

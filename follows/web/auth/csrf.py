@@ -20,10 +20,9 @@ from follows.web.request import request
 def token() -> str:
     basis = _signed_in_basis() or cookies.visitor()
     # A page asks several times.
-    kept = vars(g)
-    if kept.get("csrf_basis") != basis:
-        kept.update(csrf_basis=basis, csrf_token=f"{_viewer()}.{_signature(basis)}")
-    return str(kept["csrf_token"])
+    if g.get("csrf_basis") != basis:
+        g.csrf_basis, g.csrf_token = basis, f"{_viewer()}.{_signature(basis)}"
+    return str(g.csrf_token)
 
 
 def check() -> None:

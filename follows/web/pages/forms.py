@@ -10,10 +10,7 @@ from flask import g
 
 from follows.errors import Invalid, Problem, Unauthenticated
 from follows.i18n import _
-from follows.web.errors import show_again
 from follows.web.request import request
-
-__all__ = ["show_again"]
 
 # By a field's name, a function that takes its text and raises `Invalid` if that will not do.
 # That of a file gets no text, and reads the upload itself.

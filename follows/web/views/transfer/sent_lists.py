@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 import msgspec
-from itsdangerous import BadData, URLSafeSerializer
+from itsdangerous import BadData
 
 from follows.errors import Invalid
 from follows.i18n import _
@@ -12,6 +12,8 @@ from follows.web.auth import cookies
 from follows.web.request import request
 
 FILE_TYPES = ("text/csv", "text/plain", "application/octet-stream")
+# A token is the list itself, compressed, so that nothing is stored between the two steps.
+_TOKENS = "found accounts"
 
 
 class SentList(msgspec.Struct, array_like=True):
@@ -26,7 +28,7 @@ class SentList(msgspec.Struct, array_like=True):
 def read(pasted: str, token: str) -> SentList:
     if token:
         try:
-            return msgspec.convert(_tokens().loads(token), SentList)
+            return msgspec.convert(cookies.signer(_TOKENS).loads(token), SentList)
         except (BadData, UnicodeError):
             message = _("That is not a preview’s token. Preview again.")
             raise Invalid("token", "invalid", message) from None
@@ -49,11 +51,6 @@ def _upload(pasted: str) -> reading.Upload:
     return reading.read(pasted.encode(errors="replace"), "list")
 
 
-def _tokens() -> URLSafeSerializer:
-    """A token is the list itself, compressed, so that nothing is stored between the two steps."""
-    return URLSafeSerializer(cookies.secret_key(), "found accounts")
-
-
 def token_for(listed: SentList, kind: str | None) -> str:
     """Once a list has been previewed as one kind, it is of that kind."""
-    return _tokens().dumps((kind, listed.is_unlabelled, listed.rows, listed.skipped))
+    return cookies.signer(_TOKENS).dumps((kind, listed.is_unlabelled, listed.rows, listed.skipped))
