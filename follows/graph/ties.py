@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
-from msgspec import defstruct
+from msgspec import Struct
 from sqlalchemy import (
     ARRAY,
     BigInteger,
@@ -26,16 +26,26 @@ State = Literal["none", "following", "followed_by", "mutual"]
 _COLUMNS = {
     **{relation.ties[0]: (relation.source, relation.target) for relation in relations.ALL},
     **{relation.ties[1]: (relation.target, relation.source) for relation in relations.ALL},
-    # The user's follow of the other has been set aside by a suspension.
     "archived": (ArchivedFollow.follower_id, ArchivedFollow.followee_id),
-    # The user's follow of the other has its bell on.
     "notify": (Bell.follower_id, Bell.followee_id),
 }
-_Flags: Any = defstruct("Flags", [(tie, bool, False) for tie in _COLUMNS], gc=False)
 
 
-class Ties(_Flags):  # type: ignore[misc]
-    """How a user stands to another. It has a flag for each tie, as `following` or `blocked_by`."""
+class Ties(Struct, gc=False):
+    """How a user stands to another. Each relation adds the two fields that its `ties` name."""
+
+    following: bool = False
+    followed_by: bool = False
+    requested: bool = False
+    requested_by: bool = False
+    blocking: bool = False
+    blocked_by: bool = False
+    muting: bool = False
+    muted_by: bool = False
+    # The user's follow of the other has been set aside by a suspension.
+    archived: bool = False
+    # The user's follow of the other has its bell on.
+    notify: bool = False
 
     @property
     def state(self) -> State:
@@ -45,7 +55,7 @@ class Ties(_Flags):  # type: ignore[misc]
 
     @property
     def blocked(self) -> bool:
-        return bool(self.blocking or self.blocked_by)
+        return self.blocking or self.blocked_by
 
 
 def _query(is_wanted: Callable[[Any], Any]) -> Executable:

@@ -1,5 +1,7 @@
 import pytest
 
+from follows.graph import relations
+from follows.graph.ties import Ties
 from tests.support.clients import refusal
 
 
@@ -111,3 +113,9 @@ def test_only_a_service_that_acts_for_nobody_is_told_who_is_blocked(site, alice,
     acting = site.service.get(f"{path}/{bob.id}", headers={"Follows-Act-As": str(alice.id)})
     others = [client.read(f"{path}/{bob.id}") for client in (alice, bob, admin, site.visitor)]
     assert not any("blocked_by" in told for told in (acting.json, *others))
+
+
+def test_ties_has_a_field_for_each_end_of_each_relation():
+    of_relations = {tie for relation in relations.ALL for tie in relation.ties}
+
+    assert set(Ties.__struct_fields__) == of_relations | {"archived", "notify"}
