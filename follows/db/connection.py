@@ -263,6 +263,11 @@ def write(work: Callable[[Connection], T]) -> T:
     return write_as(Connection, work)
 
 
+def write_one(statement: Executable, /, **params: Any) -> int:
+    """Runs one statement as a write of its own, and returns the number of rows that it matched."""
+    return write(lambda connection: connection.run(statement, **params))
+
+
 def write_as(kind: type[C], work: Callable[[C], T]) -> T:
     """Like `write`, but hands `work` a subclass of `Connection`."""
     database = current_database()

@@ -30,9 +30,7 @@ def add(tx: Transaction, user_id: int, other_id: int) -> None:
 
 @transactional
 def undo(tx: Transaction, actor: Actor, other_id: int) -> None:
-    tx.lock(actor.id, other_id)
-    tx.active_user(actor.id)
-    tx.active_user(other_id)
+    tx.active_pair(actor.id, other_id)
     tx.run(_DROP, user=actor.id, other=other_id)
 
 

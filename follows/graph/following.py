@@ -14,8 +14,7 @@ Outcome = Literal["followed", "already-following", "requested", "already-request
 
 def create(tx: Transaction, actor: Actor, followee_id: int, notify: bool | None = None) -> Outcome:
     """Follows, or asks to. `notify` sets the bell, even on a repeat, and None leaves it alone."""
-    tx.lock(actor.id, followee_id)
-    follower, followee = tx.active_user(actor.id), tx.active_user(followee_id)
+    follower, followee = tx.active_pair(actor.id, followee_id)
     standing = ties.between(actor.id, followee_id, tx)
     verdict = rules.verdict(follower, followee, standing)
     if verdict == "not-a-person":
@@ -54,9 +53,7 @@ follow = transactional(create)
 
 @transactional
 def set_bell(tx: Transaction, actor: Actor, followee_id: int, on: bool) -> None:
-    tx.lock(actor.id, followee_id)
-    tx.active_user(actor.id)
-    tx.active_user(followee_id)
+    tx.active_pair(actor.id, followee_id)
     if not (standing := ties.between(actor.id, followee_id, tx)).following:
         raise _not_following()
     if on and not standing.notify:
@@ -75,9 +72,7 @@ def _switch_bell(
 @transactional
 def unfollow(tx: Transaction, actor: Actor, followee_id: int) -> Literal["unfollowed", "withdrawn"]:
     """Ends a follow, or withdraws a request."""
-    tx.lock(actor.id, followee_id)
-    tx.active_user(actor.id)
-    tx.user(followee_id)
+    tx.pair(actor.id, followee_id)
     if edges.end(tx, actor.id, followee_id, "unfollow"):
         dismissals.add(tx, actor.id, followee_id)
         return "unfollowed"
@@ -89,9 +84,7 @@ def unfollow(tx: Transaction, actor: Actor, followee_id: int) -> Literal["unfoll
 @transactional
 def withdraw(tx: Transaction, actor: Actor, followee_id: int) -> Literal["withdrawn"]:
     """Withdraws a request. If it has been accepted meanwhile, the follow stays."""
-    tx.lock(actor.id, followee_id)
-    tx.active_user(actor.id)
-    tx.user(followee_id)
+    tx.pair(actor.id, followee_id)
     if not _withdraw(tx, actor.id, followee_id):
         raise requests.no_request()
     return "withdrawn"
@@ -105,15 +98,13 @@ def _withdraw(tx: Transaction, follower_id: int, followee_id: int) -> bool:
 
 @transactional
 def remove_follower(tx: Transaction, actor: Actor, follower_id: int) -> Literal["removed"]:
-    tx.lock(actor.id, follower_id)
-    tx.active_user(actor.id)
+    tx.pair(actor.id, follower_id)
     take_away(tx, follower_id, actor.id)
     return "removed"
 
 
 def take_away(tx: Transaction, follower_id: int, followee_id: int) -> None:
     """Ends a follow for its followee or for a moderator. The caller has locked both users."""
-    tx.user(follower_id)
     if not edges.end(tx, follower_id, followee_id, "removed"):
         raise _not_following()
     notices.hide(tx, followee_id, follower_id)

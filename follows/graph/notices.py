@@ -5,7 +5,7 @@ from typing import Literal
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from follows.common import clock
-from follows.db.connection import Connection, write
+from follows.db.connection import Connection, write_one
 from follows.db.models import Notice, User
 from follows.db.parameters import number
 from follows.graph.relations import MUTE
@@ -90,6 +90,6 @@ def hide_all(connection: Connection, user_id: int, actor_id: int) -> None:
 def mark_seen(user_id: int, up_to: int | None = None) -> None:
     """Marks notices as read. A page passes its newest as `up_to`, since more may have come."""
     if up_to is None:
-        write(lambda connection: connection.run(_MARK_SEEN, user=user_id))
+        write_one(_MARK_SEEN, user=user_id)
     else:
-        write(lambda connection: connection.run(_MARK_SEEN_UP_TO, user=user_id, notice=up_to))
+        write_one(_MARK_SEEN_UP_TO, user=user_id, notice=up_to)

@@ -11,12 +11,8 @@ from follows.store.transaction import Transaction, transactional
 
 def create(tx: Transaction, relation: OneSided, actor: Actor, other_id: int) -> bool:
     """Returns whether it is new."""
-    tx.lock(actor.id, other_id)
-    verdict = rules.one_sided_verdict(
-        tx.active_user(actor.id),
-        tx.user(other_id),
-        bool(tx.first(relation.row(actor.id, other_id))),
-    )
+    user, other = tx.pair(actor.id, other_id)
+    verdict = rules.one_sided_verdict(user, other, bool(tx.first(relation.row(user.id, other.id))))
     if verdict == "not-a-person":
         raise not_a_person()
     if verdict == "self-follow":
@@ -49,8 +45,6 @@ add = transactional(create)
 
 @transactional
 def remove(tx: Transaction, relation: OneSided, actor: Actor, other_id: int) -> None:
-    tx.lock(actor.id, other_id)
-    tx.active_user(actor.id)
-    tx.user(other_id)
+    tx.pair(actor.id, other_id)
     if not relation.drop(tx, actor.id, other_id):
         raise relation.refusal_of_missing()

@@ -93,6 +93,15 @@ class Transaction(Connection):
             raise no_such_user()
         return user
 
+    def pair(self, user_id: int, other_id: int) -> tuple[Profile, Profile]:
+        """Locks and returns an active user, and another who is active or suspended."""
+        self.lock(user_id, other_id)
+        return self.active_user(user_id), self.user(other_id)
+
+    def active_pair(self, user_id: int, other_id: int) -> tuple[Profile, Profile]:
+        self.lock(user_id, other_id)
+        return self.active_user(user_id), self.active_user(other_id)
+
     def active_person(self, user_id: int) -> Profile:
         if not (user := self.active_user(user_id)).is_person:
             raise not_a_person()

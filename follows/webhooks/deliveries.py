@@ -18,7 +18,7 @@ from sqlalchemy import Update, bindparam, select, update
 from follows.common import clock
 from follows.common.logs import log
 from follows.db import events
-from follows.db.connection import sql, write
+from follows.db.connection import sql, write_one
 from follows.db.models import LogState, Webhook
 from follows.db.parameters import number
 from follows.errors import Gone
@@ -224,7 +224,7 @@ def _move(
 
 def _change(hook: Pending, statement: Update, **values: Any) -> bool:
     seen = {"seen_position": hook.position, "seen_delivery": hook.delivery.id}
-    return bool(write(lambda db: db.run(statement, webhook=hook.webhook_id, **seen, **values)))
+    return bool(write_one(statement, webhook=hook.webhook_id, **seen, **values))
 
 
 def _now_ms() -> int:

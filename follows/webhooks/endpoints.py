@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Delete, Update, delete, insert, select, up
 from follows.common import clock
 from follows.common.logs import log
 from follows.db import audit
-from follows.db.connection import Connection, sql, write
+from follows.db.connection import Connection, sql, write, write_one
 from follows.db.models import Webhook
 from follows.errors import NotFound
 from follows.settings import current_settings
@@ -89,7 +89,7 @@ def adopt(webhook_id: int) -> None:
     """Records this site as the sender of a webhook that has none yet."""
     unclaimed = update(Webhook).filter_by(id=webhook_id, sent_from=None)
     adopted = unclaimed.values(sent_from=current_settings().public_url)
-    write(lambda connection: connection.run(adopted))
+    write_one(adopted)
 
 
 def retry_now(webhook_id: int) -> bool:
@@ -97,7 +97,7 @@ def retry_now(webhook_id: int) -> bool:
     if sql.first(_ANY.filter_by(id=webhook_id)) is None:
         raise _no_such_webhook()
     failing = update(Webhook).where(Webhook.id == webhook_id, Webhook.failures > 0)
-    return bool(write(lambda connection: connection.run(failing.values(retry_at_ms=0))))
+    return bool(write_one(failing.values(retry_at_ms=0)))
 
 
 def skip(author: audit.Author, webhook_id: int, position: int | None) -> bool:

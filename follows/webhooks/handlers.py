@@ -15,7 +15,7 @@ from sqlalchemy import insert, select, update
 from follows.common import clock
 from follows.common.forks import per_process
 from follows.common.logs import first_line, log
-from follows.db.connection import Connection, sql, write
+from follows.db.connection import Connection, sql, write, write_one
 from follows.db.models import LogState, Webhook
 from follows.graph import event_feed
 from follows.store import feed
@@ -82,7 +82,7 @@ class Handler:
         )
         take = update(Webhook).where(Webhook.id == webhook_id, unchanged)
         take = take.values(runner=holder, runner_until=now + lease.SECONDS)
-        if taken := bool(write(lambda connection: connection.run(take))):
+        if taken := bool(write_one(take)):
             self._held = (holder, asked_at + lease.SURE_SECONDS / 2)
         return taken
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, literal_column, select, update
 
 from follows.common import clock
-from follows.db.connection import current_database, sql, write
+from follows.db.connection import current_database, sql, write_one
 from follows.db.models import WorkerLease
 from follows.db.parameters import number
 
@@ -75,4 +75,4 @@ def claim(holder: str, reaches_redis: bool) -> bool:
         return True
     before = {"seen": seen.holder, "seen_until": seen.expires_at}
     after = {"taker": holder, "until": seen.read_at + SECONDS, "redis": reaches_redis}
-    return bool(write(lambda connection: connection.run(_TAKE, **before, **after)))
+    return bool(write_one(_TAKE, **before, **after))
