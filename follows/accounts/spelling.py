@@ -10,8 +10,10 @@ from follows.common import text
 
 MOST_RESPELLINGS = 8
 
-# Arabic letters that people type for one another, and that fold differently.
+# Arabic letters that people type for one another, and that fold differently. Each pair is a place
+# in a word, and the letters to try there.
 _MIXED_UP = ((re.compile("[ىيی]$"), "ىي"), (re.compile("^[اآ]"), "اآ"))
+# Variants of three Arabic letters, such as the Persian ones, and the letter that each counts as.
 _AS_ONE_LETTER = str.maketrans("ىیةک", "ييهك")
 
 
@@ -26,22 +28,22 @@ class Likeness(IntEnum):
 
 def respellings(query: str) -> list[str]:
     """The query without optional marks, and the other ways in which its Arabic words are typed."""
-    each = []
+    forms_of_each_word = []
     for word in text.plainly(query).split():
         forms = [word]
         for place, letters in _MIXED_UP:
             forms += [place.sub(letter, form) for form in forms for letter in letters]
-        each.append(dict.fromkeys(forms))
-    return [" ".join(words) for words in islice(product(*each), MOST_RESPELLINGS)]
+        forms_of_each_word.append(dict.fromkeys(forms))
+    return [" ".join(words) for words in islice(product(*forms_of_each_word), MOST_RESPELLINGS)]
 
 
 def is_plain(query: str) -> bool:
-    """Whether folding takes nothing from it but its case."""
+    """Whether it has only ASCII letters, digits and spaces, so that the index tells all."""
     return query.lower().split() == text.words(query)
 
 
 def likeness_to(query: str) -> Callable[[str], Likeness]:
-    """Compares names by their script, their accents and signs such as # or +."""
+    """Gives a function that ranks a name by its script, its accents and signs such as # or +."""
     typed, plain = _caseless(query), is_plain(query)
     words, bare_words = typed.split(), _unaccented(typed).split()
     # Many Chinese characters fold to the same letters, and to the start of Latin names.

@@ -12,7 +12,10 @@ HostId = str | int | UUID
 
 @dataclass(frozen=True)
 class Person:
-    """What is left out stays as it is. For whoever is signed in, no `role` means none.
+    """One of the host's users, under the host's own id.
+
+    A field that is left out stays as it is stored. The exception is `role`: a `Person` who is
+    signed in without one loses the role that they had. For the two addresses, None removes them.
 
     The user cannot edit a field that is given here, unless `editable` names it. Then its value is
     only the one that a new user starts with.
@@ -33,6 +36,8 @@ class Person:
 
 @dataclass(frozen=True)
 class Thing:
+    """What can be followed but never follows, such as a topic. Its fields work as a person's do."""
+
     id: HostId
     name: str
     kind: str = "topic"

@@ -1,4 +1,8 @@
-"""What lets an operator see whether the graph is the right one: some of it, and any doubts."""
+"""Examples and warnings, by which an operator can see whether the right columns were read.
+
+The queries read the import's scratch tables in DuckDB. A *stranger* is someone whom the follows
+name and the source's list of users lacks.
+"""
 
 from collections.abc import Iterator
 
@@ -20,7 +24,8 @@ _EXAMPLES = "SELECT follower, followee FROM edges ORDER BY mutual, line LIMIT 3"
 _MOST_FOLLOWED = """
     SELECT person, followers FROM counts WHERE followers > 0 ORDER BY followers DESC, person LIMIT 3
 """
-_ROLES = """
+# One row, or none for an empty graph. `implausible` names its columns.
+_SHAPE = """
     SELECT countif(following > 0), countif(stranger AND following = 1 AND followers = 0),
            countif(followers > 0), countif(stranger AND followers = 1 AND following = 0),
            count(*), countif(stranger)
@@ -54,8 +59,11 @@ def most_followed(work: Workspace) -> list[Followed]:
 
 
 def implausible(work: Workspace, source: Source) -> Iterator[str]:
-    """The shapes that a graph gets from a column of row numbers, of posts or of other ids."""
-    for followers, lone_followers, followees, lone_followees, users, strangers in work.rows(_ROLES):
+    """Warns of the shapes that a graph gets from a column of row numbers, posts or other ids.
+
+    A *lone* user is a stranger who stands in one row only.
+    """
+    for followers, lone_followers, followees, lone_followees, users, strangers in work.rows(_SHAPE):
         # With no list of users, everyone is unknown, and only many rows show anything.
         enough = 3 if source.users else 20
         sides = ("follower", followers, lone_followers), ("followee", followees, lone_followees)
@@ -75,7 +83,7 @@ def implausible(work: Workspace, source: Source) -> Iterator[str]:
 
 
 def titles(work: Workspace, source: Source) -> Iterator[str]:
-    """Among handles, a title or a stray header of two words cannot always be told from a follow."""
+    """Warns of a title or a header of two words, which can pass for a follow between handles."""
     warning = "Warning: line {:,} of {} was read as a follow, but {}."
     name = source.follows.name
     if line := work.scalar(_STRAY_HEADER, words=_COLUMN_NAMES):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from follows.transfer.options import Rows
 from follows.transfer.workspace import Spool, Workspace
 
-# Each row becomes what the rows are said to be, or gets one of these.
+# Why a row was not stored as the follow, request, block or mute that the source says it is.
 LeftOut = Literal[
     "self-follow", "duplicate", "unreadable", "not-a-follow",
     "already-following", "blocked", "unavailable-user", "request", "follow", "already-there",
@@ -52,11 +52,12 @@ class Summary(Struct, kw_only=True):
 
 
 def remarking(work: Workspace) -> AbstractContextManager[Spool]:
-    """Takes the fields of `Remark`."""
+    """Opens the scratch table of remarks, to which rows with the fields of `Remark` are added."""
     return work.filling("remarks", source="TEXT", line="BIGINT", kind="TEXT", reason="TEXT")
 
 
 def counted(work: Workspace) -> tuple[dict[LeftOut, int], dict[AboutUser, int]]:
+    """Counts the remarks of each kind, for `Summary.left_out` and `Summary.about_users`."""
     counts: dict[str, int] = dict(work.rows("SELECT kind, count(*) FROM remarks GROUP BY kind"))
     return (
         {kind: counts.get(kind, 0) for kind in get_args(LeftOut)},

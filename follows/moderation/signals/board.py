@@ -26,6 +26,8 @@ LONGEST_REST_SECONDS = 10 * clock.MINUTE
 
 
 class Shown(NamedTuple):
+    """A stored signal, as the admin pages show it."""
+
     id: int
     kind: Kind
     evidence: Evidence
@@ -60,9 +62,15 @@ def scan_if_due() -> None:
 def scan() -> None:
     events.number_committed()
     tallies.catch_up()
-    found = list(waves.find())
-    others = list(conduct.find(explained={user_id for wave in found for user_id in wave.members}))
-    write(lambda connection: _replace(connection, found, others))
+    found_waves = list(waves.find())
+    in_a_wave = {user_id for wave in found_waves for user_id in wave.members}
+    others = list(conduct.find(explained=in_a_wave))
+
+    def store(connection: Connection) -> None:
+        site.take_turn(connection)
+        _store(connection, [*continuity.carried_on(connection, found_waves), *others], true())
+
+    write(store)
 
 
 def recount_complaints() -> None:
@@ -106,12 +114,8 @@ def evidence_for(user_ids: list[int]) -> dict[int, list[tuple[int, str]]]:
     return found
 
 
-def _replace(connection: Connection, found_waves: list[Finding], others: list[Finding]) -> None:
-    site.take_turn(connection)
-    _store(connection, [*continuity.carried_on(connection, found_waves), *others], true())
-
-
 def _store(connection: Connection, findings: list[Finding], replaced: ColumnElement[bool]) -> None:
+    """Puts the findings in place of the signals that meet `replaced`. A topic keeps its id."""
     known = connection.mapping(select(Signal.topic, Signal.id).where(replaced))
     for finding in findings:
         evidence = msgspec.json.encode(finding.evidence).decode()
@@ -131,10 +135,10 @@ def _store(connection: Connection, findings: list[Finding], replaced: ColumnElem
 
 def _replace_members(connection: Connection, signal_id: int, members: dict[int, str]) -> None:
     of_signal = SignalMember.signal_id == signal_id
-    if (
-        connection.mapping(select(SignalMember.user_id, SignalMember.evidence).where(of_signal))
-        != members
-    ):
+    stored = connection.mapping(
+        select(SignalMember.user_id, SignalMember.evidence).where(of_signal)
+    )
+    if stored != members:
         connection.run(delete(SignalMember).where(of_signal))
         rows = [
             {"signal_id": signal_id, "user_id": user_id, "evidence": why}

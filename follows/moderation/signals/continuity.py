@@ -49,7 +49,11 @@ class _Member(NamedTuple):
 
 
 def carried_on(reader: Reader, found: list[Finding]) -> Iterator[Finding]:
-    """Yields each wave under the topic that it had before, and then what is left of others."""
+    """Yields each wave, and then what is left of earlier waves that were not found again.
+
+    A signal is known by its `topic`. A wave takes that of the earlier wave with which it shares the
+    most accounts, so that links to the signal keep working.
+    """
     earlier: dict[str, list[_Member]] = defaultdict(list)
     for topic, *member in reader.rows(_MEMBERS):
         earlier[topic].append(_Member(*member))
@@ -57,16 +61,17 @@ def carried_on(reader: Reader, found: list[Finding]) -> Iterator[Finding]:
     for wave in found:
         shared = Counter(topic_of[i] for i in wave.members if topic_of.get(i) in earlier)
         topic = shared.most_common(1)[0][0] if shared else f"wave {secrets.token_hex(8)}"
+        # If a wave has split in two, only the first part keeps its topic.
         earlier.pop(topic, None)
         yield wave._replace(topic=topic)
-    elsewhere = {user_id for wave in found for user_id in wave.members}
+    in_a_wave = {user_id for wave in found for user_id in wave.members}
     for topic, evidence in reader.rows(_EARLIER) if earlier else ():
-        if left := _remains(earlier.get(topic, []), elsewhere):
+        if left := _remains(earlier.get(topic, []), in_a_wave):
             targets = msgspec.json.decode(evidence, type=Evidence).target_ids
             yield Finding("wave", topic, Evidence(WHAT_IS_LEFT, targets), left)
 
 
-def _remains(members: list[_Member], elsewhere: set[int]) -> dict[int, str]:
+def _remains(members: list[_Member], in_a_wave: set[int]) -> dict[int, str]:
     """Returns who is left of a wave that moderators have made too small to be found again."""
     active = [member for member in members if member.status == "active"]
     if len(active) >= waves.FEWEST_ACCOUNTS:
@@ -75,5 +80,5 @@ def _remains(members: list[_Member], elsewhere: set[int]) -> dict[int, str]:
     return {
         member.id: member.why
         for member in active
-        if member.created_at > new_since and not (member.spared or member.id in elsewhere)
+        if member.created_at > new_since and not (member.spared or member.id in in_a_wave)
     }

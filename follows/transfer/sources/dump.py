@@ -15,6 +15,7 @@ from follows.transfer.sources.definitions import Column, Definition, table_name,
 from follows.transfer.sources.sql_scanner import COMMENT, NAME, PART, Scanner, pattern
 from follows.transfer.sources.tables import BadSource, Reject, Row, Table
 
+# What stands between statements: spaces, comments, and the commands of a client such as psql.
 _GAP = pattern(rf"(?>(?:[\s;\ufeff]++|{COMMENT}|[#\\][^\n]*+\n)+)")
 # A line such as a warning must not take the next statement with it.
 _STRAY = pattern(r"(?!CREATE|WITH|PREPARE|EXPLAIN)[^;\n]*+\s*\n(?=(INSERT|CREATE|COPY)\s)")
@@ -28,6 +29,7 @@ _ALTER = pattern(
 _INTO = rf"(?:INSERT|REPLACE)\s+(?:\w+\s+){{0,2}}INTO\s+({NAME})"
 _INSERT = pattern(rf"{_INTO}\s*(?:\(([^)]*+)\))?\s*(?:OVERRIDING\s+\w+\s+VALUE\s+)?VALUES?\s*")
 _COPY = pattern(rf"COPY\s+({NAME})\s*(?:\(([^)]*+)\))?\s*FROM\s+stdin;[^\n]*\n")
+# These two change rows in ways that only running them would show, as INSERT ... SELECT does.
 _OTHER_INSERT = pattern(_INTO)
 _CHANGE = pattern(
     r"(?:UPDATE|DELETE|TRUNCATE|DROP\s+TABLE)\s+"
@@ -38,6 +40,7 @@ _USE = pattern(rf"USE\s+({PART})")
 # The bodies of triggers, routines and rules hold statements that are not data.
 _MAKE = r"CREATE\s+(?:OR\s+REPLACE\s+)?(?:TEMP\w*\s+|DEFINER=\S+\s+)?"
 _END = pattern(r"(?:\s*|.*?;\s*)END\s*;")
+# For the start of each kind of body, the pattern that reads on to its end.
 _ROUTINES = {
     pattern(r"DELIMITER\s+(?!;\s)"): pattern(r".*?\nDELIMITER\s+;\s"),
     pattern(rf"{_MAKE}TRIGGER\s[^;]*?\bBEGIN\b"): _END,
@@ -65,6 +68,8 @@ _ENCODINGS = {
 
 
 class _Rows(NamedTuple):
+    """One INSERT or COPY. Each row has its line and its values as written, which `value` reads."""
+
     table: str
     columns: list[str] | None
     rows: Iterator[tuple[int, list[str]]]
@@ -72,6 +77,7 @@ class _Rows(NamedTuple):
 
 
 def is_dump(head: str) -> bool:
+    """`head` is the start of the file, here and below."""
     return bool(_STATEMENT.search(head))
 
 
@@ -92,7 +98,9 @@ class Dump:
     def __init__(
         self, name: str, head: str, texts: Callable[[], Iterator[str]], notes: list[str]
     ) -> None:
+        """`texts` reads the file anew in pieces. Notes for the operator are added to `notes`."""
         self._name, self._head, self._texts, self._notes = name, head, texts, notes
+        # MySQL quotes text in its own way. These signs show its tools, or a shop that runs on it.
         standard = re.search(r"PostgreSQL |^PRAGMA |^BEGIN TRANSACTION", head[:2000], re.MULTILINE)
         self._mysql = not standard and bool(re.search(r"`|/\*M?!|ENGINE ?=|shc_sns", head))
         self._syntax = sql_values.Syntax(self._mysql)
@@ -128,6 +136,7 @@ class Dump:
         )
 
     def _zone(self) -> tzinfo | None:
+        """The time zone that the dump sets for its session, if it does."""
         setting = (
             r"""time[_ ]?zone ?(?:=|TO)? ?['"](?:([-+]\d\d?:[0-5]\d)|([A-Z][\w/]{2,40}))['"]"""
         )
@@ -135,6 +144,7 @@ class Dump:
         return tz.gettz(f"UTC{said[1]}" if said[1] else said[2]) if said else None
 
     def _read(self, name: str, wanted: Sequence[int], reject: Reject) -> Iterator[Row]:
+        """Yields a table's rows, each as its line and the values of the `wanted` columns."""
         family = self._with_partitions(name)
         if family & self._changed_later:
             raise BadSource(
@@ -144,6 +154,7 @@ class Dump:
         declared = self._defined[name]
         columns = [list(declared.columns.values())[place] for place in wanted]
         defaults = [c.default and self._syntax.value(c.default) for c in columns]
+        # A row that leaves out an auto-increment column gets the id that a database would give.
         counter = next((n for n, column in enumerate(columns) if column.counts_up), None)
         last_id, places = declared.first_id - 1, None
         for found in self._walk(family):
@@ -167,7 +178,7 @@ class Dump:
                 yield line, *row
 
     def _given(self, found: _Rows, count: int) -> list[str]:
-        """The columns that a row has values for. SQLite leaves out generated ones unsaid."""
+        """The columns that a row has values for. SQLite silently omits generated ones."""
         if found.columns:
             return [name.lower() for name in found.columns]
         columns = self._defined[found.table].columns
@@ -175,6 +186,7 @@ class Dump:
         return stored if count == len(stored) else list(columns)
 
     def _places(self, columns: list[Column], given: list[str]) -> list[int | None]:
+        """Where each column stands among the given ones, or None if the row leaves it out."""
         places = [given.index(n) if (n := c.name.lower()) in given else None for c in columns]
         for column, place in zip(columns, places, strict=True):
             if place is None and column.is_generated:
@@ -195,7 +207,10 @@ class Dump:
         return family
 
     def _walk(self, wanted: set[str] | None) -> Iterator[_Rows]:
-        """Gives the statements that fill the wanted tables. With None, it reads no rows."""
+        """Yields the statements that fill the wanted tables.
+
+        With None it is the first pass, which yields every one, skips its rows and notes the tables.
+        """
         scanner = Scanner(self._name, chain(self._noting_the_tail(), ["\n"]), self._mysql)
         database, filled = "", set()
         while not scanner.at_end():
@@ -237,7 +252,7 @@ class Dump:
             yield text
 
     def _known(self, written: str, database: str) -> str:
-        """Adminer makes a table with its schema's name, and fills it without."""
+        """The table's name as it was defined. Adminer names the schema only in CREATE TABLE."""
         name = table_name(written, database)
         if name in self._defined:
             return name
@@ -245,6 +260,7 @@ class Dump:
         return next(alike, name)
 
     def _define(self, start: re.Match[str], rest: str, database: str) -> None:
+        """Takes in a CREATE or ALTER TABLE. `other` is the parent or partition that it names."""
         name, other = (self._known(written or "", database) for written in start.groups())
         if start.re is _CREATE and name not in self._defined:
             definition = self._defined[name] = Definition(parent=other if start[2] else None)

@@ -1,4 +1,4 @@
-"""What a person is told after a press. Each sentence belongs to an outcome, not to a request."""
+"""What a person is told after a press. The sentence says what happened, not what was asked."""
 
 from follows.db.records import Card
 from follows.graph import ties
@@ -37,11 +37,13 @@ _SENTENCES = {
 
 
 def of(outcome: str, other: Card) -> str:
+    """Gives the sentence for a verb's outcome, in the reader's language."""
     if outcome == "bell-on" and ties.between(request.caller.user_id or 0, other.id).muting:
         outcome = "bell-on-but-muted"
     elif outcome == "bell-on" and not other.is_person:
         outcome = "bell-on-for-a-thing"
     sentence = _(_SENTENCES[outcome], name=name_of(other))
+    # It may begin with "this account", in place of a name.
     return sentence[0].upper() + sentence[1:]
 
 
