@@ -39,6 +39,7 @@ class OpForOlderAlembic:
         return op.create_table(name, *parts, **more)
 
 
+# Released migrations are never edited, so on an older Alembic our own modules get the stand-in.
 if "if_exists" not in signature(op.drop_table).parameters:
     for migration in context.script.walk_revisions():
         vars(migration.module)["op"] = OpForOlderAlembic()

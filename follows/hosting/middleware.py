@@ -1,4 +1,10 @@
-"""Hands the requests under a prefix to Follows, after the host's own middleware has seen them."""
+"""Hands the requests under a prefix to Follows, after the host's own middleware has seen them.
+
+Middleware that is set up later wraps ours by itself. To come after what was set up earlier, such
+as ProxyFix or a guard, ours takes the place of the app that the innermost one holds. Answering from
+inside Flask would need no such step, but the host's `after_request` functions would then change
+our replies. So that is done only behind middleware that does not show its app.
+"""
 
 from collections.abc import Iterable
 from inspect import ismethod
