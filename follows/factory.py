@@ -18,7 +18,7 @@ from follows.moderation import bulk_jobs
 from follows.moderation.signals import board
 from follows.operations import data_folder
 from follows.settings import Settings
-from follows.web import setup as web
+from follows.web import language, setup
 from follows.webhooks import standing
 from follows.webhooks.sending import Dispatcher
 from follows.worker import housekeeping, tallies, wal
@@ -39,7 +39,7 @@ CHORES = (
 def create_app(settings: Settings | None = None, *, migrate: bool = True) -> Flask:
     """With `migrate` off, a schema that is behind is an error."""
     app = create_app_without_routes(settings, migrate=migrate)
-    web.add_routes(app)
+    setup.add_routes(app)
     return app
 
 
@@ -65,7 +65,8 @@ def create_app_without_routes(settings: Settings | None, *, migrate: bool = True
     app.extensions["follows.cache"] = cache
     app.extensions["follows.dispatcher"] = dispatcher = Dispatcher(app)
     app.extensions["follows.worker"] = Worker(app, cache, JOB_KINDS, CHORES, [dispatcher])
-    web.install(app, settings, secret_key)
+    app.extensions["follows.secret_key"] = secret_key
+    language.install(app, settings)
     return app
 
 

@@ -62,8 +62,7 @@ def has_site(settings: Settings) -> bool:
 
 
 def _no_site(settings: Settings) -> SetupError:
-    where = engines.describe(engines.database_url(settings))
-    where += settings.database_schema and f", schema {settings.database_schema}"
+    where = engines.describe(engines.database_url(settings), settings.database_schema)
     return SetupError(
         f"There is no site in the database ({where}), so nothing was done. Check the current "
         "folder, FOLLOWS_DATA_DIR and DATABASE_URL."

@@ -74,12 +74,14 @@ def sqlite_path(url: URL) -> Path | None:
     return Path(url.database) if url.drivername == "sqlite" and url.database else None
 
 
-def describe(url: URL) -> str:
+def describe(url: URL, schema: str = "") -> str:
     """Safe to print: a password may stand in the query too."""
     if path := sqlite_path(url):
         return f"SQLite, {path}"
     text = url.set(drivername=url.get_backend_name(), query={}).render_as_string()
-    return text.replace(f"[{url.host}]", url.host or "") if cluster_nodes(url) else text
+    if cluster_nodes(url):
+        text = text.replace(f"[{url.host}]", url.host or "")
+    return f"{text}, schema {schema}" if schema else text
 
 
 def engine_options(url: URL, schema: str = "") -> dict[str, Any]:

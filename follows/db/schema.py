@@ -150,9 +150,7 @@ def report_upgrade(earlier_revision: str | None) -> None:
 
 def _where() -> str:
     database = current_database()
-    return engines.describe(database.engine.url) + (
-        database.schema and f", schema {database.schema}"
-    )
+    return engines.describe(database.engine.url, database.schema)
 
 
 def _cannot_open(cause: BaseException) -> SetupError:

@@ -6,7 +6,7 @@ from werkzeug.routing import BaseConverter
 
 from follows.common import clock
 from follows.settings import Settings
-from follows.web import errors, language
+from follows.web import errors
 from follows.web.api.user_ids import ExternalIdConverter, UserConverter
 from follows.web.auth import gate
 from follows.web.middleware import Middleware
@@ -42,7 +42,7 @@ from follows.web.views import (
     users,
 )
 
-# /docs lists the routes in this order.
+# Within a topic, /docs lists the routes in this order.
 _VIEWS = (
     users, follows, lists, feeds, relationships, batches, people, upserts, delegation, requests,
     suggestions, home, portraits, transfer, events, jobs, reports, sessions, credentials,
@@ -57,11 +57,6 @@ class RowIdConverter(BaseConverter):
 
     def to_python(self, value: str) -> int:
         return int(value)
-
-
-def install(app: Flask, settings: Settings, secret_key: str) -> None:
-    app.extensions["follows.secret_key"] = secret_key
-    language.install(app, settings)
 
 
 def add_routes(app: Flask) -> None:

@@ -73,6 +73,16 @@ def given_fields(body: Struct) -> dict[str, Any]:
     return {name: "" if value is None else value for name, value in fields if value is not UNSET}
 
 
+def as_edit(body: Struct) -> editing.Edit:
+    """The fields that were changed. A form may also bring a portrait, or remove it."""
+    wanted = editing.Edit(**forms.changed(given_fields(body)))
+    if upload := request.files.get("portrait"):
+        return wanted._replace(picture=pictures.as_portrait(upload.read()))
+    if request.form.get("remove_portrait") == "true":
+        return wanted._replace(portrait_url="")
+    return wanted
+
+
 @bp.post("/users")
 @api("admin-or-service", replies={201: schemas.User, 200: schemas.User}, keyless_in_open_mode=True)
 def create(caller: Caller, body: NewUser) -> Response:
@@ -157,7 +167,7 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     """
     if body.portrait_url is not UNSET:
         callers.require_service(caller)
-    wanted = editing.Edit(**forms.changed(given_fields(body)) | _portrait_in_the_form())
+    wanted = as_edit(body)
     wanted = wanted._replace(language=wanted.language and language.checked(wanted.language))
     user, job = editing.edit(caller, user_id, wanted)
     chosen_before = language.chosen_by(caller.user)
@@ -171,12 +181,6 @@ def edit(caller: Caller, user_id: int, body: ProfileEdit) -> Response:
     )
     message = _("Nothing was changed.") if is_same else _("Saved.")
     return respond(schemas.user(user), redirect=url_for("users.settings"), message=message)
-
-
-def _portrait_in_the_form() -> dict[str, Any]:
-    if upload := request.files.get("portrait"):
-        return {"picture": pictures.as_portrait(upload.read())}
-    return {"portrait_url": ""} if request.form.get("remove_portrait") == "true" else {}
 
 
 def _settings(user: Profile | None) -> list[object]:

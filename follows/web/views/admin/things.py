@@ -15,7 +15,7 @@ from follows.web.pages import field_checks, forms
 from follows.web.request import request
 from follows.web.responses import respond
 from follows.web.views.admin import schemas
-from follows.web.views.users import Bio, Name, Unlisted, given_fields
+from follows.web.views.users import Bio, Name, Unlisted, as_edit
 
 bp = Blueprint("things", __name__, url_prefix="/things")
 
@@ -106,10 +106,7 @@ def edit(caller: Caller, thing_id: int, body: ThingEdit) -> Response:
     """Edit a thing. Fields that are left out stay as they are."""
     before = _editable(thing_id)
     _description(body.bio or "")
-    wanted = editing.Edit(**forms.changed(given_fields(body)), picture=_picture())
-    if request.form.get("remove_portrait") == "true":
-        wanted = wanted._replace(portrait_url="")
-    after, _ = editing.edit(caller, thing_id, wanted)
+    after, _ = editing.edit(caller, thing_id, as_edit(body))
     changed = bool(things.what_changed(before, after))
     return respond(
         schemas.acted_on(after, changed),
