@@ -10,7 +10,7 @@ from follows.accounts import external_ids
 from follows.common.clock import as_datetime
 from follows.db import events
 from follows.graph import relations
-from follows.store import feed
+from follows.store import event_log
 
 # A call for some types only looks through this many events.
 _MOST_SIFTED = 2000
@@ -54,7 +54,7 @@ class Event(_Fields):  # type: ignore[misc]
 
 def after(position: int, limit: int) -> tuple[list[Event], int]:
     """Returns events and the newest position. It raises `Gone` if the log no longer has them."""
-    logged, head = feed.after(position, limit)
+    logged, head = event_log.after(position, limit)
     return _with_external_ids(logged), head
 
 
@@ -62,7 +62,7 @@ def of_types(types: Collection[str], position: int, limit: int) -> tuple[list[Ev
     """Returns events of these types, or of all if none is named, and the position to go on from."""
     # Whoever asks for one event at a time should not pay for a long look each time.
     for most in sorted({min(20 * limit, _MOST_SIFTED), _MOST_SIFTED}) if types else [limit]:
-        logged, _ = feed.after(position, most)
+        logged, _ = event_log.after(position, most)
         wanted = [event for event in logged if not types or event.type in types][:limit]
         if len(wanted) == limit or len(logged) < most:
             break

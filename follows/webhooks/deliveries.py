@@ -24,7 +24,7 @@ from follows.db.parameters import number
 from follows.errors import Gone
 from follows.graph import event_feed
 from follows.settings import current_settings
-from follows.store import feed
+from follows.store import event_log
 from follows.webhooks import endpoints
 
 MOST_EVENTS = 100
@@ -158,7 +158,7 @@ def pending(webhook_id: int) -> Pending | None:
 
 def is_behind(webhook_id: int) -> bool:
     """Whether it is running and has events to look at, whenever its next try may be."""
-    feed.head()
+    event_log.head()
     row = sql.first(_NOT_PAUSED.where(Webhook.id == webhook_id, _IS_BEHIND))
     return row is not None
 

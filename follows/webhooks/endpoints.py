@@ -16,7 +16,7 @@ from follows.db.connection import Connection, sql, write, write_one
 from follows.db.models import Webhook
 from follows.errors import NotFound
 from follows.settings import current_settings
-from follows.store import feed
+from follows.store import event_log
 from follows.webhooks import addresses
 
 REMEMBERED_SECONDS = 3
@@ -41,7 +41,7 @@ def add(url: str, types: Collection[str] = ()) -> tuple[int, str]:
         "url": url,
         "secret": secret,
         "types": ",".join(sorted(set(types))),
-        "position": feed.head(),
+        "position": event_log.head(),
         "created_at": clock.now(),
         "sent_from": _own_address(),
     }

@@ -18,7 +18,7 @@ from follows.common.logs import first_line, log
 from follows.db.connection import Connection, sql, write, write_one
 from follows.db.models import LogState, Webhook
 from follows.graph import event_feed
-from follows.store import feed
+from follows.store import event_log
 from follows.webhooks.deliveries import Delivery, EventsDelivery, Failure, ResetDelivery
 from follows.worker import lease
 
@@ -64,7 +64,7 @@ class Handler:
         if (known := sql.first(find)) and known[1] == types:
             return int(known[0])
         # This numbers the events that were committed earlier, which are not for a new handler.
-        feed.head()
+        event_log.head()
         return write(store)
 
     def claim(self, webhook_id: int) -> bool:

@@ -6,7 +6,7 @@ import pytest
 
 from follows.db import events
 from follows.db.connection import current_database, write
-from follows.store import feed
+from follows.store import event_log
 from tests.support.deployment import Deployment, Server
 from tests.support.mirror import Mirror
 
@@ -34,10 +34,10 @@ def test_a_reader_misses_nothing_when_transactions_commit_out_of_order(site):
         lingering = thread.submit(site.run, write, append_and_linger)
         assert inserted.wait(30)
         site.run(write, lambda connection: append(connection, 3))
-        early, position = site.run(feed.after, 0, 100)
+        early, position = site.run(event_log.after, 0, 100)
         may_commit.set()
         lingering.result()
-    late, _ = site.run(feed.after, position, 100)
+    late, _ = site.run(event_log.after, position, 100)
 
     assert [(event.position, event.user_id) for event in early + late] == [(1, 1), (2, 3), (3, 2)]
 

@@ -5,7 +5,7 @@ from msgspec import Meta, Struct
 
 from follows.db.records import LARGEST_ID
 from follows.graph import event_feed
-from follows.store import feed
+from follows.store import event_log
 from follows.web.api.decorator import api
 from follows.web.responses import respond
 
@@ -47,4 +47,4 @@ def index(query: EventsQuery) -> Response:
 @api("service", replies={200: Head}, scope="events")
 def head() -> Response:
     """The newest position. Take it before a snapshot, and replay from it afterwards."""
-    return respond(Head(feed.head()))
+    return respond(Head(event_log.head()))
