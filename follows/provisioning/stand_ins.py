@@ -6,16 +6,28 @@ own, and are left out of the directory and of suggestions.
 
 import secrets
 
+from sqlalchemy import select, union_all
+
 from follows.accounts import external_ids, handles, host_fields, users
 from follows.accounts.handles import Handle
+from follows.db.models import ArchivedFollow, Follow
+from follows.db.parameters import number
 from follows.db.records import PERSON, Profile
 from follows.errors import no_such_user
+from follows.graph import edges, requests, ties
 from follows.provisioning.wanted import Wanted
 from follows.store.transaction import Transaction, transactional
 
 NAME = "User"
 # It is stored in place of the fields that the host has sent.
 MARK = "stand-in"
+
+_FOLLOWERS = union_all(
+    *(
+        select(table.follower_id).where(table.followee_id == number("user"))
+        for table in (Follow, ArchivedFollow)
+    )
+)
 
 
 @transactional
@@ -41,3 +53,13 @@ def make_real(tx: Transaction, user: Profile, wanted: Wanted) -> None:
     elif not user.following_count:
         users.checked(users.NewUser(name, wanted.handle, private=bool(wanted.private), kind=kind))
         tx.edit(user, unlisted=False, kind=kind, handle=None)
+
+
+def turn_follows_into_requests(tx: Transaction, user: Profile) -> None:
+    """For a locked stand-in who turns out to be private, and so has accepted nobody."""
+    follower_ids = tx.column(_FOLLOWERS, user=user.id)
+    tx.lock(*follower_ids)
+    for follower in (tx.users[follower_id] for follower_id in follower_ids):
+        notify = ties.between(follower.id, user.id, tx).notify
+        if edges.end(tx, follower.id, user.id, "removed") and follower.status != "deleted":
+            requests.create(tx, follower, user, notify)

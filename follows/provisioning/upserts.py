@@ -159,7 +159,10 @@ def _replace_stand_in(tx: Transaction, service: Caller, user: Profile, wanted: W
     wanted = wanted._replace(editable=())
     _require_authority(service, structs.replace(user, kind=wanted.kind or PERSON), wanted)
     stand_ins.make_real(tx, user, wanted)
-    return _update(tx, service, user, wanted)._replace(outcome="updated")
+    done = _update(tx, service, user, wanted)
+    if user.private:
+        stand_ins.turn_follows_into_requests(tx, user)
+    return done._replace(outcome="updated")
 
 
 def _update(tx: Transaction, service: Caller, user: Profile, wanted: Wanted) -> Done:

@@ -1,5 +1,7 @@
 """People whom a host names by a bare id before it has described them."""
 
+import pytest
+
 from follows.host import Page, Person, Relationship, Thing
 from follows.hosting import people
 from tests.hosting.conftest import refusal_of
@@ -30,7 +32,32 @@ def test_the_first_put_counts_as_for_a_new_user(social, site):
 
     una = site.run(people.find, 21)
     assert (una.name, una.handle, una.private, una.unlisted) == ("Una", "una", True, False)
-    assert una.followers_count == 1
+
+
+def test_a_follow_stays_if_they_turn_out_to_be_public(social):
+    social.user(7).follow(21)
+
+    social.put(Person(21, "Una", private=False))
+
+    assert social.user(7).is_following(21)
+
+
+@pytest.mark.every_database
+def test_follows_become_requests_if_they_turn_out_to_be_private(social, site):
+    social.user(7).follow(21, notify=True)
+    social.user(21).follow(7)
+    social.user(8).follow(21)
+    social.put(Person(8, "Otto", suspended=True))
+
+    social.put_many([Person(21, "Una", private=True), Person(8, "Otto", suspended=False)])
+
+    una = social.user(21)
+    assert not any(social.user(reader).can_see(21) for reader in (7, 8))
+    assert (social.counts([21])[21], una.page("mutuals").ids) == ((0, 1), [])
+    assert sorted(una.page("requests").ids) == [7, 8]
+    assert {notice.type for notice in una.notices()} == {"request"}
+    assert una.accept(7)
+    assert list(social.alerts(21)) == [7]
 
 
 def test_an_id_may_turn_out_to_be_a_things(make_social, site):
