@@ -39,8 +39,9 @@ def following(front: Front[Id], reader: Who, kind: str | None) -> list[Id | str]
 
 def judge(front: Front[Any], reader: Who | None, authors: Sequence[Who]) -> list[feeds.Verdict]:
     with front.call() as call:
-        names = _names(call, authors)
-        verdicts = feeds.judge(None if reader is None else _names(call, [reader])[0], names)
+        names = _names(call, [front.ids.as_meant(author) for author in authors])
+        asker = None if reader is None else _names(call, [front.ids.as_meant(reader)])[0]
+        verdicts = feeds.judge(asker, names)
     return [verdicts[name] for name in names]
 
 

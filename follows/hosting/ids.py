@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from follows.errors import Invalid
-from follows.hosting.records import Person, Thing
+from follows.hosting.records import Person, Thing, Who
 
 # The type of the host's ids for people.
 if TYPE_CHECKING:
@@ -51,6 +51,13 @@ class HostIds(Generic[Id]):
 
     def of(self, text: str | None, is_person: bool) -> Id | str | None:
         return self.of_person(text) if is_person else text
+
+    def as_meant(self, who: Who) -> Who:
+        """A host's database takes "08" from a request for 8, so it must not pass for a stranger."""
+        if isinstance(who, str):
+            with suppress(ValueError):
+                return str(self._id_type(who))
+        return who
 
     def require_fit(self, who: object) -> None:
         """A person whose id cannot come out again would be missing from every list."""

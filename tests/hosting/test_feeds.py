@@ -125,3 +125,12 @@ def test_nothing_is_guessed_while_the_database_is_away(make_host):
     ):
         with pytest.raises(Unavailable):
             call()
+
+
+@pytest.mark.parametrize("spelling", ["9", "09", "+9", " 9"])
+def test_another_spelling_of_a_number_is_no_stranger(make_social, spelling):
+    social = make_social(int)
+    social.put_many([Person(7, "Ivy"), Person(9, "Pia", private=True)])
+
+    assert not social.user(7).can_see(spelling)
+    assert social.user(spelling).can_see(9)
