@@ -28,12 +28,16 @@ def variables(config: Mapping[str, Any]) -> dict[str, str]:
 
 
 def for_tests(found: dict[str, str], real: Mapping[str, str]) -> dict[str, str]:
-    """Drops each place that the environment or the real site names, also if a config copied it."""
-    return {
-        name: value
-        for name, value in found.items()
-        if name not in PLACES or value not in (os.environ.get(name), real.get(name))
-    }
+    """Drops each place that the environment or the real site names, also if a config copied it.
+
+    A config that shares the host's database or Redis copies DATABASE_URL or REDIS_URL.
+    """
+
+    def is_real(name: str, value: str) -> bool:
+        hosts_own = os.environ.get(name.removeprefix("FOLLOWS_"))
+        return name in PLACES and value in (os.environ.get(name), hosts_own, real.get(name))
+
+    return {name: value for name, value in found.items() if not is_real(name, value)}
 
 
 def for_a_second_site(found: dict[str, str], folder_name: str) -> dict[str, str]:

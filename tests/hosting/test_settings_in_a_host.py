@@ -66,6 +66,18 @@ def test_a_test_never_reaches_the_real_site(make_host, monkeypatch, tmp_path, na
     assert real.social.delete("7") is True
 
 
+def test_nor_does_a_test_config_that_copied_the_hosts_own_url(make_host, monkeypatch, tmp_path):
+    url = f"sqlite:///{tmp_path}/real.db"
+    monkeypatch.setenv("DATABASE_URL", url)
+    real = make_host({"FOLLOWS_DATABASE_URL": url})
+    real.social.put(IVY)
+
+    tested = make_host({"FOLLOWS_DATABASE_URL": url, "TESTING": True})
+
+    assert tested.social.delete("7") is False
+    assert real.social.delete("7") is True
+
+
 def test_a_temporary_site_goes_when_it_is_closed(make_host, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     host = make_host({"TESTING": True})
