@@ -3,13 +3,16 @@
 The process that holds the worker's lease posts to URLs. A handler runs in a process that has it.
 """
 
+import atexit
 import time
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import closing, nullcontext, suppress
+from functools import partial
 from typing import Protocol
 
 from flask import Flask
 
+from follows.common.daemon_pool import DaemonPool
 from follows.common.forks import per_process
 from follows.common.logs import log
 from follows.errors import Unavailable
@@ -24,6 +27,8 @@ MOST_AT_ONCE = 32
 TURN_SECONDS = 3
 # At a stop, a delivery under way has this long to be accepted. Otherwise it is sent again later.
 LAST_CHANCE_SECONDS = 1
+# A handler cannot be interrupted, so it is left behind after this.
+HANDLERS_LAST_CHANCE_SECONDS = 5
 PAUSE_AFTER_FAULT_SECONDS = 10
 # A handler's row is made again if a restore or an admin has taken it away.
 REGISTER_AGAIN_SECONDS = 5
@@ -49,8 +54,10 @@ class Dispatcher:
         self.polls_handlers = True
 
     @per_process
-    def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(MOST_AT_ONCE, thread_name_prefix="follows-webhook")
+    def _pool(self) -> DaemonPool:
+        # A host need not close its site before it exits.
+        atexit.register(self.close)
+        return DaemonPool(MOST_AT_ONCE, "follows-webhook")
 
     @per_process
     def _turns(self) -> dict[int, Future[None]]:
@@ -76,7 +83,7 @@ class Dispatcher:
             for known in handlers.values():
                 known.register()
         names = [*handlers, None] if current_worker().holds_lease else [*handlers]
-        if not names:
+        if self._stopping or not names:
             return
         # This comes before the read, as a turn that ends later may have set a time for its retry.
         busy = {i for i, turn in self._turns.items() if not turn.done()}
@@ -86,9 +93,10 @@ class Dispatcher:
         for webhook_id, name in deliveries.due(names).items():
             handler = handlers.get(name or "")
             if webhook_id not in busy and self._not_before.get(webhook_id, 0) <= time.monotonic():
-                # The pool takes no more work once the interpreter has begun to exit.
+                turn = partial(self._try_turn, webhook_id, handler)
+                # No thread can be started once the interpreter has begun to exit.
                 with suppress(RuntimeError):
-                    self._turns[webhook_id] = self._pool.submit(self._try_turn, webhook_id, handler)
+                    self._turns[webhook_id] = self._pool.submit(turn)
 
     def drain(self) -> None:
         """Runs the handlers in this thread until no event waits. Raises the first one's error."""
@@ -111,11 +119,13 @@ class Dispatcher:
         self._stopping = True
         turns = list(self._turns.values())
         patience: float = LAST_CHANCE_SECONDS
-        while wait(turns, patience).not_done:
+        end = time.monotonic() + HANDLERS_LAST_CHANCE_SECONDS
+        while (running := wait(turns, patience).not_done) and time.monotonic() < end:
             patience = 0.1
             for destination in list(self._in_use.values()):
                 destination.interrupt()
-        self._pool.shutdown()
+        self._pool.shut_down(wait=not running)
+        atexit.unregister(self.close)
 
     def _try_turn(self, webhook_id: int, handler: Handler | None) -> None:
         try:
