@@ -7,7 +7,7 @@ from follows.accounts.callers import Caller
 from follows.accounts.tokens import digest, new_secret
 from follows.common import clock
 from follows.db import planner
-from follows.db.connection import Connection, sql, write
+from follows.db.connection import Connection, sql, write, write_one
 from follows.db.models import ApiKey, Link, Notice, Session, User
 from follows.db.parameters import number
 from follows.db.records import PROFILE_COLUMNS, Profile
@@ -80,9 +80,7 @@ def count_unread(user_id: int) -> int:
 
 
 def end(token: str) -> None:
-    write(
-        lambda connection: connection.run(delete(Session).where(Session.digest == _digest(token)))
-    )
+    write_one(delete(Session).where(Session.digest == _digest(token)))
 
 
 def end_everywhere(user_id: int) -> None:

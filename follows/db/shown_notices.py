@@ -10,4 +10,7 @@ _STILL_FOLLOWS = select(Follow.id).where(
     Follow.follower_id == Notice.user_id, Follow.followee_id == Notice.actor_id
 )
 
-IS_SHOWN = ~Notice.hidden & ~found(_MUTED) & or_(Notice.kind != "accepted", found(_STILL_FOLLOWS))
+# "Your request was accepted" is true only while the follow that came of it lasts.
+_IS_STILL_TRUE = or_(Notice.kind != "accepted", found(_STILL_FOLLOWS))
+
+IS_SHOWN = ~Notice.hidden & ~found(_MUTED) & _IS_STILL_TRUE

@@ -51,7 +51,7 @@ def drop(tx: Transaction, follower_id: int, followee_id: int, reason: Reason) ->
 
 @transactional
 def accept(tx: Transaction, actor: Actor, follower_id: int) -> None:
-    _lock_active(tx, actor.id, follower_id)
+    tx.active_pair(actor.id, follower_id)
     if not _turn_into_follow(tx, follower_id, actor.id):
         raise no_request()
     notices.mark_answered(tx, actor.id, follower_id)
@@ -59,7 +59,7 @@ def accept(tx: Transaction, actor: Actor, follower_id: int) -> None:
 
 @transactional
 def decline(tx: Transaction, actor: Actor, follower_id: int) -> None:
-    _lock_active(tx, actor.id, follower_id)
+    tx.active_pair(actor.id, follower_id)
     if not drop(tx, follower_id, actor.id, "declined"):
         raise no_request()
 
@@ -112,12 +112,6 @@ def _turn_into_follow(tx: Transaction, follower_id: int, followee_id: int) -> bo
     if notify:
         bells.switch(tx, follow_id, follower_id, followee_id, True)
     return True
-
-
-def _lock_active(tx: Transaction, *user_ids: int) -> None:
-    tx.lock(*user_ids)
-    for user_id in user_ids:
-        tx.active_user(user_id)
 
 
 def no_request() -> NotFound:

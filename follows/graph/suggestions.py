@@ -103,9 +103,7 @@ def for_user(
 @transactional
 def dismiss(tx: Transaction, actor: Actor, suggested_id: int) -> None:
     features.require("discovery", actor)
-    tx.lock(actor.id, suggested_id)
-    tx.active_user(actor.id)
-    tx.active_user(suggested_id)
+    tx.active_pair(actor.id, suggested_id)
     dismissals.add(tx, actor.id, suggested_id)
 
 

@@ -124,12 +124,12 @@ class SignInLink(Struct):
 P = TypeVar("P", bound=Person)
 
 
-def person(shape: type[P], card: Card, for_service: bool, **more: Any) -> P:
+def person(shape: type[P], card: Card, with_external_id: bool, **more: Any) -> P:
     """Builds `Person` or a subclass, whose own fields are given as `more`."""
     portrait = urls.portrait(card) if card.portrait_version else card.portrait_url
     if portrait and portrait.startswith("/"):
         portrait = urls.absolute(portrait)
-    external_id = card.external_id if for_service else UNSET
+    external_id = card.external_id if with_external_id else UNSET
     handle = card.handle or ("" if card.is_person else None)
     joined = as_datetime(card.created_at)
     return shape(card.id, card.name, handle, card.kind, portrait, joined, external_id, **more)
