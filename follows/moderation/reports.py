@@ -83,8 +83,7 @@ class Closed(Struct):
 _FILED = select(*(getattr(Report, n) for n in Filed._fields[:-1]), Report.portrait.is_not(None))
 
 
-@transactional
-def file(
+def create(
     tx: Transaction, actor: Actor, user_id: int, category: Category, comment: str, *, block: bool
 ) -> int:
     """Returns the report's id. A block in either direction is no obstacle.
@@ -115,6 +114,9 @@ def file(
         return int(same[0])
     throttle.spend(tx, DAILY_LIMIT, actor.id)
     return tx.insert(insert(Report), created_at=tx.now, **report)
+
+
+file = transactional(create)
 
 
 def ranked(caller: Caller, status: Status, after: tuple[int, int] | None, limit: int) -> list[Rank]:
