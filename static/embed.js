@@ -1,4 +1,4 @@
-// <follow-button user="7" count>: a Follow button for any page. See docs/your-app.md.
+// <follow-button user="7" count>: a Follow button for any page. See docs/look.md.
 (() => {
   if (customElements.get("follow-button")) return;
   const script = document.currentScript;

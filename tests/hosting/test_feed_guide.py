@@ -13,7 +13,7 @@ READER, FOLLOWED, MUTED, PRIVATE = 12, 11, 13, 14
 
 
 def python_in(name):
-    text = (guide.GUIDE.parents[1] / name).read_text()
+    text = (guide.CHECKOUT / name).read_text()
     return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
 
 

@@ -59,7 +59,7 @@ def test_the_hosts_layout_extends_ours_and_the_documented_blocks_and_variables_e
     assert page.select("meta[name=ours]")
     assert not page.select(".site-header")
     styles = site.visitor.get("/static/css/base.css").text
-    named = set(re.findall("`(--[a-z-]+)`", guide.GUIDE.read_text())) - {"--follows-accent"}
+    named = set(re.findall("`(--[a-z-]+)`", guide.TEXT)) - {"--follows-accent"}
     assert {name for name in named if f"{name}:" not in styles} == set()
 
 

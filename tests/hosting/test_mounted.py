@@ -224,7 +224,7 @@ def test_a_site_for_tests_leaves_no_thread_or_file(tmp_path, monkeypatch):
 
 
 def test_the_readme_shows_the_guides_code():
-    readme = (guide.GUIDE.parents[1] / "README.md").read_text()
+    readme = (guide.CHECKOUT / "README.md").read_text()
 
     assert guide.block("social = Follows(app") in readme
     assert guide.block("{{ follow_button(").splitlines()[-1] in readme

@@ -1,4 +1,4 @@
-"""The code in docs/your-app.md, and the least of a host that it needs in order to run."""
+"""The code in the guides for hosts, and the least of a host that it needs in order to run."""
 
 import os
 import re
@@ -9,7 +9,9 @@ from flask import Flask, Response, redirect, render_template_string, request
 from flask_sqlalchemy import SQLAlchemy
 from flask_wtf import CSRFProtect
 
-GUIDE = Path(__file__).parents[2] / "docs" / "your-app.md"
+CHECKOUT = Path(__file__).parents[2]
+PAGES = ("your-app.md", "beside.md", "look.md")
+TEXT = "".join((CHECKOUT / "docs" / page).read_text() for page in PAGES)
 
 PAGE = """<!doctype html><html lang="en"><title>Blog</title><link rel="icon" href="/face.svg">
 {% macro token() %}<input type="hidden" name="csrf_token" value="{{ csrf_token() }}">{% endmacro %}
@@ -22,7 +24,7 @@ FACE = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 
 def block(holding):
     """The one block of code that holds these words."""
-    blocks = re.findall(r"```\S+\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+    blocks = re.findall(r"```\S+\n(.*?)```", TEXT, re.DOTALL)
     (found,) = (code for code in blocks if holding in code)
     return found
 
