@@ -62,7 +62,7 @@ def of_types(types: Collection[str], position: int, limit: int) -> tuple[list[Ev
     """Returns events of these types, or of all if none is named, and the position to go on from."""
     # Whoever asks for one event at a time should not pay for a long look each time.
     for most in sorted({min(20 * limit, _MOST_SIFTED), _MOST_SIFTED}) if types else [limit]:
-        logged, _ = event_log.after(position, most)
+        logged = event_log.after_own(position, most)
         wanted = [event for event in logged if not types or event.type in types][:limit]
         if len(wanted) == limit or len(logged) < most:
             break

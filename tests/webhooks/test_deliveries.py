@@ -74,7 +74,7 @@ def test_a_retry_is_the_same_whatever_has_happened_since(site):
 
     assert site.run(deliveries.pending, webhook).delivery == first.delivery
     assert site.run(endpoints.retry_now, webhook)
-    assert [message["type"] for message in drained(site, webhook)] == ["events", "reset"]
+    assert [message["type"] for message in drained(site, webhook)] == ["events", "events", "reset"]
 
 
 def test_retries_come_after_a_second_and_at_last_hourly(site, monkeypatch):
@@ -158,15 +158,30 @@ def test_a_position_that_is_gone_is_a_reset_even_under_a_filter(site, cause, pas
         pass_time(31 * clock.DAY)
         site.run(housekeeping.sweep)
 
-    [reset] = drained(site, webhook)
+    *waiting, reset = drained(site, webhook)
     [newcomer] = site.crowd(1)
     [after] = drained(site, webhook)
 
     position = reset["data"]["position"]
+    assert [len(one["data"]["items"]) for one in waiting] == ([] if cause == "pruning" else [3])
     assert (reset["type"], reset["data"]) == ("reset", {"position": position})
     assert [(e["position"], e["user_id"]) for e in after["data"]["items"]] == [
         (position + 1, newcomer)
     ]
+
+
+@pytest.mark.every_database
+def test_a_readers_wrong_position_costs_a_webhook_no_event_and_resets_only_once(site):
+    webhook, users = add(site), []
+    for _ in range(3):
+        users += site.crowd(2)
+        wrong = site.service.read("/events/head")["position"] + 1
+        assert site.service.get(f"/events?after={wrong}").status_code == 410
+
+    messages = drained(site, webhook)
+
+    assert [message["type"] for message in messages] == ["events", "reset", "events"]
+    assert [e["user_id"] for one in messages for e in one["data"].get("items", ())] == users
 
 
 @pytest.mark.every_database
