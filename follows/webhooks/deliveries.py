@@ -23,7 +23,6 @@ from follows.db.models import LogState, Webhook
 from follows.db.parameters import number
 from follows.errors import Gone
 from follows.graph import event_feed
-from follows.settings import current_settings
 from follows.store import event_log
 from follows.webhooks import endpoints
 
@@ -131,15 +130,15 @@ def due(names: Container[str | None] = (None,)) -> dict[int, str | None]:
     """Returns the webhooks that are behind, and are neither paused nor waiting for a retry.
 
     It looks only at the handlers with these names, among which None stands for every URL.
-    It pauses those that were sent from another public address, as this site may be a copy.
+    It pauses those that were sent from another address, as this site may be a copy.
     """
-    now, found = _now_ms(), {}
+    now, here, found = _now_ms(), endpoints.sender(), {}
     for webhook_id, handler, sent_from, behind, retry_at, failed_at in sql.rows(_NOT_PAUSED):
         if handler not in names:
             continue
         if handler is None and sent_from is None:
             endpoints.adopt(webhook_id)
-        elif handler is None and sent_from != current_settings().public_url:
+        elif handler is None and sent_from != here:
             endpoints.pause(endpoints.THE_SITE, webhook_id, "copy")
             continue
         # A failure that lies in the future shows that the clock has been put back.
@@ -188,7 +187,7 @@ def failed(hook: Pending, failure: Failure) -> None:
 
 
 def _read(webhook_id: int) -> Pending | None:
-    row = sql.first(_PENDING, webhook=webhook_id, address=current_settings().public_url)
+    row = sql.first(_PENDING, webhook=webhook_id, address=endpoints.sender())
     return Pending._make((*row[:7], Delivery(*row[7:]))) if row else None
 
 
@@ -199,8 +198,10 @@ def _following(hook: Pending, position: int, fewest: int) -> tuple[int, Delivery
     try:
         items, end = event_feed.of_types(types, position, hook.most_events)
     except Gone as gone:
-        # A mirror takes a snapshot, but a handler needs every event that the log still has.
-        end = events.bounds().oldest if hook.handler else gone.details["position"]
+        end = gone.details["position"]
+        if hook.handler:
+            # After pruning, a mirror takes a snapshot, but a handler needs what the log still has.
+            end = min(end, events.bounds().oldest)
         return position, _delivery(ResetDelivery(now, NewStart(end)), end)
     start = items[0].position - 1 if items else end
     if len(items) < fewest:

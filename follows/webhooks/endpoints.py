@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Delete, Update, delete, insert, select, up
 from follows.common import clock
 from follows.common.logs import log
 from follows.db import audit
-from follows.db.connection import Connection, sql, write, write_one
+from follows.db.connection import Connection, current_database, sql, write, write_one
 from follows.db.models import Webhook
 from follows.errors import NotFound
 from follows.settings import current_settings
@@ -26,7 +26,7 @@ PauseCause = Literal["asked", "gone", "copy"]
 PAUSED_BECAUSE: dict[PauseCause, str] = {
     "asked": "an admin paused it",
     "gone": "its receiver answered 410 Gone",
-    "copy": "the site was started under another public address, and may be a copy",
+    "copy": "the site was started under another address or database, and may be a copy",
 }
 
 _MEMORY = "follows.has_webhook"
@@ -85,10 +85,24 @@ def resume(author: audit.Author, webhook_id: int) -> bool:
     return _change(author, "resume-webhook", webhook_id, running)
 
 
+def sender() -> str:
+    """What tells this site from a copy: its public address, or else where its database is.
+
+    It leaves out what differs between the servers of one site: a pooler's port, a Galera node.
+    """
+    if public_url := current_settings().public_url:
+        return public_url
+    database = current_database()
+    if database.sqlite_path:
+        return str(database.sqlite_path.resolve())
+    url = database.engine.url
+    return f"{'' if database.is_galera else url.host}/{url.database}/{database.schema}"
+
+
 def adopt(webhook_id: int) -> None:
     """Records this site as the sender of a webhook that has none yet."""
     unclaimed = update(Webhook).filter_by(id=webhook_id, sent_from=None)
-    adopted = unclaimed.values(sent_from=current_settings().public_url)
+    adopted = unclaimed.values(sent_from=sender())
     write_one(adopted)
 
 

@@ -13,7 +13,7 @@ from follows.db import audit
 from follows.db.connection import write
 from follows.db.models import SiteState
 from follows.operations import check
-from follows.webhooks import endpoints, standing
+from follows.webhooks import deliveries, endpoints, standing
 from tests.operations.test_restore import dump, load
 from tests.support import programs, servers
 from tests.support.hosted import PgBouncer
@@ -175,13 +175,15 @@ def at(address, folder, database_url):
     return site
 
 
-@pytest.mark.parametrize("address", ["http://staging.test", ""])
-def test_a_copy_under_another_address_sends_nothing_until_it_is_resumed(
-    new_database, copy, tmp_path, address
-):
+@pytest.mark.parametrize(
+    ("original", "address"),
+    [("http://production.test", "http://staging.test"), ("http://production.test", ""), ("", "")],
+)
+def test_a_copy_sends_nothing_until_it_is_resumed(new_database, copy, tmp_path, original, address):
     with Receiver() as receiver:
-        with at("http://production.test", tmp_path, new_database) as production:
+        with at(original, tmp_path, new_database) as production:
             webhook, receiver.secret = production.run(endpoints.add, receiver.url)
+            production.run(deliveries.due)
             copied = copy(new_database)
 
         with at(address, tmp_path, copied) as staging:
@@ -203,3 +205,17 @@ def test_a_site_that_moves_under_its_own_address_goes_on_sending(new_database, c
             users = after.new_users(1)
 
             assert [event["user_id"] for event in receiver.wait_for_events(1)] == users
+
+
+@pytest.mark.every_database
+def test_a_site_with_no_public_address_is_known_by_its_database(new_database, copy, tmp_path):
+    with at("", tmp_path, new_database) as before:
+        before.run(endpoints.add, "http://127.0.0.1/hook", ["mute.created"])
+        before.run(deliveries.due)
+        snapshot = copy(new_database)
+    copy(snapshot, new_database)
+
+    for url, paused_because in ((new_database, None), (snapshot, "copy")):
+        with at("", tmp_path, url) as site:
+            site.run(deliveries.due)
+            assert site.run(standing.of_all)[0].paused_because == paused_because

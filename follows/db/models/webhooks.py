@@ -18,7 +18,7 @@ class Webhook(Base):
     position: Mapped[int]
     created_at: Mapped[int]
     paused_because: Mapped[Word | None]
-    # The public address of the site that sends. A copy under another address must not.
+    # The site that sends, as `endpoints.sender` names it. A copy of that site must not.
     sent_from: Mapped[str | None] = mapped_column(String(2000))
 
     # The name of a host's function that gets the events. Such a webhook has no URL and no secret.
