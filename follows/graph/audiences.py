@@ -9,11 +9,11 @@ from follows.accounts import callers
 from follows.accounts.callers import Caller
 from follows.db import planner
 from follows.db.connection import snapshot
-from follows.db.models import ArchivedFollow, Bell, User
+from follows.db.models import Bell, User
 from follows.db.parameters import number
 from follows.db.records import PERSON, Side, Window
 from follows.errors import Invalid
-from follows.graph import counting, feeds, narrowing, visibility
+from follows.graph import counting, feeds, narrowing, readers, visibility
 from follows.graph.relations import MUTE
 from follows.store import list_queries, reads
 from follows.store.list_queries import IdPage, Query
@@ -61,9 +61,8 @@ def ids(viewer: Caller, user_id: int, side: Side, window: Window, only: Audience
 def _ringers(with_muted: bool, oldest_first: bool, external: bool) -> tuple[Query, Executable]:
     """It reads the bells, as there may be a thousand of them among a million followers."""
     owner, ringer = number("owner"), Bell.follower_id
-    # A bell's follow is live or archived, and the archive is far the smaller table.
-    live = ~planner.found(select(ArchivedFollow.id).where(ArchivedFollow.id == Bell.id))
-    conditions = [live, ~planner.found(MUTE.row(ringer, owner))]
+    # A bell outlasts a suspension, so the ringer's status decides, however far its job has got.
+    conditions = [~readers.with_id(ringer).gone, ~planner.found(MUTE.row(ringer, owner))]
     if not with_muted:
         conditions.append(~planner.found(MUTE.row(owner, ringer)))
     external_id = select(User.external_id).where(User.id == ringer).scalar_subquery()

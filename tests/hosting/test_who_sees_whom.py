@@ -239,8 +239,15 @@ def check_author(site, social, naive, author, topics):
     told = naive.alerts(author, topics)
 
     assert sorted(social.alerts(author, topics=topics)) == told
+    gone = naive.suspended | naive.deleted
+    # Someone whose request a job has yet to accept is on no list of followers.
+    asking = (
+        set(social.user(author).page("requests").ids) if author in set(PEOPLE) - gone else set()
+    )
+    ringers = set(naive.alerts(author, [])) - asking
+    assert set(social.followers(author, notify=True)) == ringers
     path = f"/users/ext:{author}/alerts?limit=2&topics={','.join(f'ext:{t}' for t in topics)}"
-    if author in {NEVER_MET} | naive.suspended | naive.deleted:
+    if author in {NEVER_MET} | gone:
         assert site.service.get(path).status_code == 404
     else:
         pages = list(site.service.walk(path))
