@@ -88,13 +88,13 @@ class Me(Generic[Id]):
         return self._if_there(following.remove_follower, who)
 
     def report(
-        self, who: Who, category: reports.Category, comment: str = "", *, block: bool = False
+        self, who: Who, category: reports.Category, comment: str | None = "", *, block: bool = False
     ) -> int:
         """Reports them to the moderators, and returns the report's id."""
         if category not in (categories := get_args(reports.Category)):
             raise Invalid("category", "invalid", f"A category is one of {', '.join(categories)}.")
         with self._acting(who) as (actor, other_id):
-            return reports.file(actor, other_id, category, comment, block=block)
+            return reports.file(actor, other_id, category, comment or "", block=block)
 
     def is_following(self, who: Who) -> bool:
         with self._asking([who]) as (_, viewer, found):
@@ -165,9 +165,10 @@ class Me(Generic[Id]):
 
     def suggestions(self, limit: int = 20) -> list[Suggestion[Id]]:
         """People to follow, best first. There are at most 50."""
+        if not 1 <= limit <= suggestions.MOST:
+            raise Invalid("limit", "invalid", f"A limit is from 1 to {suggestions.MOST}.")
         with self._asking([]) as (call, viewer, _):
             actor, of = Actor(self._signed_in(viewer).id), call.ids.of_person
-            most = min(lists.window(limit, None, None).limit, suggestions.MOST)
             return [
                 Suggestion(
                     host_id,
@@ -175,7 +176,7 @@ class Me(Generic[Id]):
                     [i for via in one.via if (i := of(via.external_id)) is not None],
                     one.via_count,
                 )
-                for one in suggestions.for_user(actor, most)
+                for one in suggestions.for_user(actor, limit)
                 if (host_id := of(one.user.external_id)) is not None
             ]
 

@@ -108,8 +108,9 @@ def counts(front: Front[Id], whos: Iterable[Who]) -> ById[Id | str, Counts]:
 
 
 def is_blocked(front: Front[Any], one: Who, other: Who) -> bool:
+    both = [front.ids.as_meant(who) for who in (one, other)]
     with front.call() as call:
-        users = [user.id for user in call.find([one, other]).values()]
+        users = [user.id for user in call.find(both).values()]
         return len(users) == 2 and ties.between(users[0], users[1]).blocked
 
 

@@ -134,3 +134,5 @@ def test_another_spelling_of_a_number_is_no_stranger(make_social, spelling):
 
     assert not social.user(7).can_see(spelling)
     assert social.user(spelling).can_see(9)
+    social.user(9).block(7)
+    assert social.is_blocked(7, spelling)

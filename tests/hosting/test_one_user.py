@@ -170,3 +170,8 @@ def test_many_threads_share_one_object(make_social):
     with ThreadPoolExecutor(8) as threads:
         assert set(threads.map(follow_and_look, range(16))) == {("followed", True)}
     assert social.counts([100])[100].followers == 16
+
+
+def test_a_report_may_have_no_comment_and_suggestions_have_a_limit(social):
+    assert social.user(7).report(8, "spam", None) > 0
+    assert refusal_of(social.user(7).suggestions, 51) == "invalid"
