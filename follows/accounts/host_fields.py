@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Literal, get_args
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import select, update
 
 from follows.db.connection import Connection, Reader, sql
 from follows.db.models import User
-from follows.db.parameters import IDS, number
+from follows.db.parameters import IDS
 from follows.db.records import Profile
 from follows.errors import Forbidden
 from follows.i18n import _
@@ -17,7 +17,6 @@ Field = Literal["name", "handle", "bio", "portrait_url", "private"]
 ALL: tuple[Field, ...] = get_args(Field)
 
 _OF_USERS = select(User.id, User.host_fields).where(User.id.in_(IDS))
-_STORE = update(User).where(User.id == number("user")).values(host_fields=bindparam("fields"))
 
 
 def closed(user: Profile, reader: Reader = sql) -> set[str]:
@@ -45,7 +44,7 @@ def parsed(stored: str | None) -> set[str]:
 
 def store(connection: Connection, user_id: int, fields: Collection[str]) -> None:
     """It makes no event, since the profile itself stays as it is."""
-    connection.run(_STORE, user=user_id, fields=" ".join(sorted(fields)))
+    connection.run(update(User).filter_by(id=user_id).values(host_fields=" ".join(sorted(fields))))
 
 
 def refuse_changes(reader: Reader, user: Profile, changed: Collection[str]) -> None:

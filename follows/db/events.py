@@ -61,7 +61,6 @@ _NUMBER = (
     .where(Event.id.between(number("first"), number("last")))
     .values(position=Event.id + number("shift"), stamp=number("new_stamp"))
 )
-_ADVANCE = update(LogState).values(oldest=number("new_oldest"), head=number("new_head"))
 _LOCK_BOUNDS = _BOUNDS.with_for_update()
 _AFTER = (
     select(*(getattr(Event, name) for name in Logged._fields))
@@ -107,7 +106,7 @@ def _number_batch(connection: Connection) -> int:
         ids = [event_id for _, event_id in run]
         runs.append({"first": ids[0], "last": ids[-1], "shift": shift, "new_stamp": stamp})
     connection.run_many(_NUMBER, runs)
-    connection.run(_ADVANCE, new_oldest=oldest, new_head=head + len(waiting))
+    connection.run(update(LogState).values(oldest=oldest, head=head + len(waiting)))
     return len(waiting)
 
 
@@ -123,7 +122,7 @@ def restart_after_restore(connection: Connection) -> None:
     """
     _, head = connection.rows(_LOCK_BOUNDS)[0]
     position = max(head, time.time_ns() // 1000)
-    connection.run(_ADVANCE, new_oldest=position, new_head=position)
+    connection.run(update(LogState).values(oldest=position, head=position))
     append_reset(connection)
 
 
@@ -138,5 +137,5 @@ def prune(connection: Connection) -> int:
     old = list(takewhile(lambda event: event.created_at < cutoff and event.position < head, batch))
     if old:
         connection.run(delete(Event).where(Event.position <= old[-1].position))
-        connection.run(_ADVANCE, new_oldest=max(oldest, old[-1].position), new_head=head)
+        connection.run(update(LogState).values(oldest=max(oldest, old[-1].position), head=head))
     return len(old)

@@ -17,7 +17,6 @@ _ADD = insert(Dismissal).from_select(
         ~select(Dismissal.user_id).where(_OF_PAIR).exists()
     ),
 )
-_DROP = delete(Dismissal).where(_OF_PAIR)
 _AMONG = select(Dismissal.suggested_id).where(
     Dismissal.user_id == number("user"), Dismissal.suggested_id.in_(IDS)
 )
@@ -31,7 +30,7 @@ def add(tx: Transaction, user_id: int, other_id: int) -> None:
 @transactional
 def undo(tx: Transaction, actor: Actor, other_id: int) -> None:
     tx.active_pair(actor.id, other_id)
-    tx.run(_DROP, user=actor.id, other=other_id)
+    tx.run(delete(Dismissal).filter_by(user_id=actor.id, suggested_id=other_id))
 
 
 def among(user_id: int, other_ids: Sequence[int]) -> set[int]:

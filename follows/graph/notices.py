@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from follows.common import clock
 from follows.db.connection import Connection, write_one
@@ -25,25 +25,10 @@ _EARLIER = (
     .where(User.id == number("user"), ~_MUTED)
 )
 _GIVE = insert(Notice)
-_DELETE = delete(Notice).where(Notice.id == number("notice"))
-_REVIVE = (
-    update(Notice).where(Notice.id == number("notice")).values(kind=bindparam("now"), hidden=False)
-)
 _HIDE_ALL = update(Notice).where(_OF_PAIR).values(hidden=True)
 _HIDE = _HIDE_ALL.where(Notice.kind != "accepted")
 _NOW_FOLLOWS = update(Notice).where(_OF_PAIR, Notice.kind == "request").values(kind="follow")
 _ANSWER = update(Notice).where(_OF_PAIR, Notice.kind == "follow").values(answered=True)
-_NEWEST = select(func.coalesce(func.max(Notice.id), 0)).where(Notice.user_id == number("user"))
-_MARK_SEEN = (
-    update(User)
-    .where(User.id == number("user"))
-    .values(last_seen_notice_id=_NEWEST.scalar_subquery())
-)
-_MARK_SEEN_UP_TO = (
-    update(User)
-    .where(User.id == number("user"), User.last_seen_notice_id < number("notice"))
-    .values(last_seen_notice_id=number("notice"))
-)
 
 
 def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
@@ -59,10 +44,10 @@ def give(tx: Transaction, user_id: int, actor_id: int, kind: Kind) -> None:
         if notice_id is None or (was == "accepted") != (kind == "accepted"):
             continue
         if at <= tx.now - QUIET_SECONDS:
-            tx.run(_DELETE, notice=notice_id)
+            tx.run(delete(Notice).filter_by(id=notice_id))
             break
         if hidden or was != kind:
-            tx.run(_REVIVE, notice=notice_id, now=kind)
+            tx.run(update(Notice).filter_by(id=notice_id).values(kind=kind, hidden=False))
         return
     tx.run(_GIVE, user_id=user_id, actor_id=actor_id, kind=kind, created_at=tx.now)
     tx.record_notice(user_id)
@@ -89,7 +74,9 @@ def hide_all(connection: Connection, user_id: int, actor_id: int) -> None:
 
 def mark_seen(user_id: int, up_to: int | None = None) -> None:
     """Marks notices as read. A page passes its newest as `up_to`, since more may have come."""
+    user = update(User).filter_by(id=user_id)
     if up_to is None:
-        write_one(_MARK_SEEN, user=user_id)
+        newest = select(func.coalesce(func.max(Notice.id), 0)).where(Notice.user_id == user_id)
+        write_one(user.values(last_seen_notice_id=newest.scalar_subquery()))
     else:
-        write_one(_MARK_SEEN_UP_TO, user=user_id, notice=up_to)
+        write_one(user.where(User.last_seen_notice_id < up_to).values(last_seen_notice_id=up_to))

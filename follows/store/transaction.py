@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Update, bindparam, select, update
+from sqlalchemy import select, update
 
 from follows.cache.changes import Change, ListEdit, encoded
 from follows.cache.helper import current_cache
@@ -108,7 +108,7 @@ class Transaction(Connection):
         return user
 
     def edit(self, user: Profile, event: events.Type = "user.updated", **columns: Any) -> None:
-        self.run(_edit_of(*columns), user=user.id, **{f"new_{k}": v for k, v in columns.items()})
+        self.run(update(User).filter_by(id=user.id).values(columns))
         for name in columns.keys() & Profile.__struct_fields__:
             setattr(user, name, columns[name])
         self.drop_from_cache.add(user.id)
@@ -210,12 +210,6 @@ def _tell_redis(changes: Callable[[], dict[int, Change]]) -> None:
         else:
             # A user's last change is enough: an entry that is further behind is dropped.
             gathered.update(changes())
-
-
-@cache
-def _edit_of(*names: str) -> Update:
-    values: dict[str, Any] = {name: bindparam(f"new_{name}") for name in names}
-    return update(User).where(User.id == number("user")).values(values)
 
 
 def _counters(user: Profile) -> dict[str, int]:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Update, bindparam, select, update
+from sqlalchemy import bindparam, select, update
 
 from follows.common import clock
 from follows.common.logs import log
@@ -106,24 +106,6 @@ _PENDING = select(
     | Webhook.sent_from.is_(None)
     | (Webhook.sent_from == bindparam("address")),
 )
-_IF_UNCHANGED = update(Webhook).where(
-    Webhook.id == number("webhook"),
-    Webhook.position == number("seen_position"),
-    Webhook.delivery_id == bindparam("seen_delivery"),
-)
-_MOVE = _IF_UNCHANGED.values(
-    position=number("new_position"),
-    delivery_id=bindparam("new_id"),
-    delivery_body=bindparam("body"),
-    delivery_end=number("end"),
-)
-_MOVE_AFTER_SUCCESS = _MOVE.values(failures=0, retry_at_ms=0, last_delivered_at=number("now"))
-_FAIL = _IF_UNCHANGED.values(
-    failures=number("count"),
-    retry_at_ms=number("retry_at"),
-    last_error=bindparam("error"),
-    last_error_at=number("now"),
-)
 
 
 def due(names: Container[str | None] = (None,)) -> dict[int, str | None]:
@@ -152,7 +134,7 @@ def pending(webhook_id: int) -> Pending | None:
     hook = _read(webhook_id)
     if hook is None or hook.delivery.id:
         return hook
-    return _move(hook, _MOVE, *_following(hook, hook.position, fewest=1))
+    return _move(hook, *_following(hook, hook.position, fewest=1))
 
 
 def is_behind(webhook_id: int) -> bool:
@@ -171,7 +153,7 @@ def accepted(hook: Pending) -> Pending | None:
     if hook.failures:
         log.info("Webhook %d is back", hook.webhook_id)
     following = _following(hook, hook.delivery.end, fewest=hook.most_events)
-    return _move(hook, _MOVE_AFTER_SUCCESS, *following, now=clock.now())
+    return _move(hook, *following, failures=0, retry_at_ms=0, last_delivered_at=clock.now())
 
 
 def failed(hook: Pending, failure: Failure) -> None:
@@ -181,8 +163,14 @@ def failed(hook: Pending, failure: Failure) -> None:
     backoff = min(1 << hook.failures, clock.HOUR) * random.uniform(1, 1 + JITTER)
     wait = max(backoff, min(failure.wait_seconds, LONGEST_WAIT_SECONDS))
     now = _now_ms()
-    retry = {"count": hook.failures + 1, "retry_at": now + int(wait * 1000), "now": now // 1000}
-    if _change(hook, _FAIL, error=failure.error, **retry) and failure.gone:
+    stored = _change(
+        hook,
+        failures=hook.failures + 1,
+        retry_at_ms=now + int(wait * 1000),
+        last_error=failure.error,
+        last_error_at=now // 1000,
+    )
+    if stored and failure.gone:
         endpoints.pause(endpoints.THE_SITE, hook.webhook_id, "gone")
 
 
@@ -213,19 +201,25 @@ def _delivery(body: EventsDelivery | ResetDelivery, end: int) -> Delivery:
     return Delivery(f"msg_{secrets.token_hex(16)}", msgspec.json.encode(body), end)
 
 
-def _move(
-    hook: Pending, statement: Update, position: int, delivery: Delivery, **more: int
-) -> Pending | None:
-    values = {"new_id": delivery.id, "body": delivery.body, "end": delivery.end, **more}
-    moved = _change(hook, statement, new_position=position, **values)
+def _move(hook: Pending, position: int, delivery: Delivery, **more: int) -> Pending | None:
+    moved = _change(
+        hook,
+        position=position,
+        delivery_id=delivery.id,
+        delivery_body=delivery.body,
+        delivery_end=delivery.end,
+        **more,
+    )
     # It is read again, as it may have been paused meanwhile.
     after = _read(hook.webhook_id) if moved and delivery.id else None
     return after if after and after.delivery.id else None
 
 
-def _change(hook: Pending, statement: Update, **values: Any) -> bool:
-    seen = {"seen_position": hook.position, "seen_delivery": hook.delivery.id}
-    return bool(write_one(statement, webhook=hook.webhook_id, **seen, **values))
+def _change(hook: Pending, **columns: Any) -> bool:
+    unchanged = update(Webhook).filter_by(
+        id=hook.webhook_id, position=hook.position, delivery_id=hook.delivery.id
+    )
+    return bool(write_one(unchanged.values(columns)))
 
 
 def _now_ms() -> int:

@@ -8,7 +8,7 @@ import secrets
 import socket
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, literal_column, select, update
+from sqlalchemy import literal_column, select, update
 
 from follows.common import clock
 from follows.db.connection import current_database, sql, write_one
@@ -26,11 +26,6 @@ _READ_WITH_TIME = {
     "mysql": _READ.add_columns(literal_column("UNIX_TIMESTAMP()")),
     "postgresql": _READ.add_columns(literal_column("floor(extract(epoch FROM now()))::bigint")),
 }
-_TAKE = (
-    update(WorkerLease)
-    .where(WorkerLease.holder == bindparam("seen"), WorkerLease.expires_at == number("seen_until"))
-    .values(holder=bindparam("taker"), expires_at=number("until"), reaches_redis=bindparam("redis"))
-)
 
 
 class Lease(NamedTuple):
@@ -73,6 +68,7 @@ def claim(holder: str, reaches_redis: bool) -> bool:
     unchanged = (seen.holder, seen.reaches_redis) == (holder, reaches_redis)
     if unchanged and seen.live and seen.seconds_left > SURE_SECONDS:
         return True
-    before = {"seen": seen.holder, "seen_until": seen.expires_at}
-    after = {"taker": holder, "until": seen.read_at + SECONDS, "redis": reaches_redis}
-    return bool(write_one(_TAKE, **before, **after))
+    unchanged_row = update(WorkerLease).filter_by(holder=seen.holder, expires_at=seen.expires_at)
+    until = seen.read_at + SECONDS
+    take = unchanged_row.values(holder=holder, expires_at=until, reaches_redis=reaches_redis)
+    return bool(write_one(take))
