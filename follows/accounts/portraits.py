@@ -4,31 +4,13 @@ import hashlib
 
 from sqlalchemy import delete, insert, select
 
-from follows.accounts import callers, host_fields, pictures, typed_text
+from follows.accounts import typed_text
 from follows.db.connection import Reader, sql
 from follows.db.models import Portrait
 from follows.db.records import Profile
-from follows.store.transaction import Transaction, transactional
+from follows.store.transaction import Transaction
 
 LONGEST_URL = 500
-
-
-def upload(caller: callers.Caller, user_id: int, data: bytes) -> Profile:
-    return _replace(caller, user_id, pictures.as_portrait(data))
-
-
-def remove(caller: callers.Caller, user_id: int) -> Profile:
-    return _replace(caller, user_id, None)
-
-
-@transactional
-def _replace(tx: Transaction, caller: callers.Caller, user_id: int, image: bytes | None) -> Profile:
-    user = tx.active_user(user_id)
-    callers.require_account_control(caller, user)
-    if not caller.service:
-        host_fields.refuse_changes(tx, user, ["portrait_url"])
-    store(tx, user, image)
-    return user
 
 
 def store(tx: Transaction, user: Profile, image: bytes | None, url: str | None = None) -> None:

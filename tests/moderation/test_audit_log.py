@@ -33,6 +33,15 @@ def test_making_a_thing_with_a_picture_is_no_edit_and_an_edit_says_what_changed(
     ]
 
 
+def test_a_things_picture_that_is_changed_by_its_own_route_is_logged_too(site, admin):
+    path = f"/users/{site.thing('Bees')}/portrait"
+
+    admin.open("PUT", path, data=picture(), content_type="image/png")
+    admin.delete(path)
+
+    assert entries(admin) == [("edit-thing", "picture")] * 2
+
+
 def test_the_log_names_a_deleted_thing_but_no_deleted_person(site, alice, admin):
     topic, unlogged = site.thing("Bees"), site.thing("Ants")
     admin.suspend(topic)

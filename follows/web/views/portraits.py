@@ -1,9 +1,10 @@
 from flask import Blueprint, Response, url_for
 
-from follows.accounts import portraits
+from follows.accounts import pictures, portraits
 from follows.accounts.callers import Caller
 from follows.common import clock
 from follows.errors import Invalid, NotFound
+from follows.graph import editing
 from follows.i18n import _
 from follows.settings import current_settings
 from follows.store import reads
@@ -44,7 +45,7 @@ def upload(caller: Caller, user_id: int) -> Response:
         data = request.get_data()
     if not data:
         raise Invalid("portrait", "required", _("Choose a picture to upload."))
-    user = portraits.upload(caller, user_id, data)
+    user, _job = editing.edit(caller, user_id, editing.Edit(picture=pictures.as_portrait(data)))
     return respond(
         schemas.user(user),
         redirect=url_for("users.settings"),
@@ -56,7 +57,7 @@ def upload(caller: Caller, user_id: int) -> Response:
 @api("owner", replies={204: None})
 def remove(caller: Caller, user_id: int) -> Response:
     """Remove a portrait."""
-    portraits.remove(caller, user_id)
+    editing.edit(caller, user_id, editing.Edit(portrait_url=""))
     return respond(
         None,
         status=204,

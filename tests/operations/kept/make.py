@@ -15,7 +15,7 @@ from pathlib import Path
 from PIL import Image
 from sqlalchemy import insert
 
-from follows.accounts import keys, links, operator, portraits, sign_in, users
+from follows.accounts import keys, links, operator, pictures, sign_in, users
 from follows.accounts.callers import Actor, Caller
 from follows.common import clock
 from follows.db import audit
@@ -56,7 +56,8 @@ def fill():
         following.follow(Actor(follower.id), followee.id)
     picture = io.BytesIO()
     Image.new("RGB", (8, 8), "teal").save(picture, "PNG")
-    portraits.upload(Caller(alice), alice.id, picture.getvalue())
+    portrait = pictures.as_portrait(picture.getvalue())
+    editing.edit(Caller(alice), alice.id, editing.Edit(picture=portrait))
     editing.edit(Caller(frank), frank.id, editing.Edit(handle="franklin"))
     suggestions.dismiss(Actor(alice.id), frank.id)
     one_sided.add(BLOCK, Actor(alice.id), eve.id)
