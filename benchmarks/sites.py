@@ -13,8 +13,8 @@ import click
 from flask import Flask
 
 from benchmarks import graphs
-from follows.db.models import db
 from follows.factory import create_app
+from follows.operations import closing
 from follows.settings import Settings
 from tests.support import servers
 from tests.support.processes import Served, run_follows
@@ -84,11 +84,11 @@ def load(database_url: str, rows: int) -> None:
 def inside(database_url: str) -> Iterator[Flask]:
     """For calling the product's code directly."""
     app = create_app(Settings(database_url=database_url, redis_url=""))
-    with app.app_context():
-        try:
+    try:
+        with app.app_context():
             yield app
-        finally:
-            db.engine.dispose()
+    finally:
+        closing.close(app)
 
 
 @contextmanager

@@ -18,6 +18,11 @@ def found(query: Select[Any]) -> ColumnElement[bool]:
     return query.scalar_subquery().is_not(None)
 
 
+def missing(query: Select[Any]) -> ColumnElement[bool]:
+    """That a query for one row finds none, which is the usual case."""
+    return usually(~found(query))
+
+
 def owned_by(column: InstrumentedAttribute[int], owner: ColumnElement[int]) -> ColumnElement[bool]:
     """That the column holds this owner, for a query that orders by the column and then by id.
 

@@ -62,9 +62,9 @@ def _ringers(with_muted: bool, oldest_first: bool, external: bool) -> tuple[Quer
     """It reads the bells, as there may be a thousand of them among a million followers."""
     owner, ringer = number("owner"), Bell.follower_id
     # A bell outlasts a suspension, so the ringer's status decides, however far its job has got.
-    conditions = [~readers.with_id(ringer).gone, ~planner.found(MUTE.row(ringer, owner))]
+    conditions = [~readers.with_id(ringer).gone, planner.missing(MUTE.row(ringer, owner))]
     if not with_muted:
-        conditions.append(~planner.found(MUTE.row(owner, ringer)))
+        conditions.append(planner.missing(MUTE.row(owner, ringer)))
     external_id = select(User.external_id).where(User.id == ringer).scalar_subquery()
     listed = select(Bell.id, ringer, external_id if external else null()).where(*conditions)
     listed = list_queries.in_order(listed, Bell.followee_id, oldest_first)

@@ -79,7 +79,7 @@ def _conditions(side: Side, only: Filter) -> list[Condition]:
     if only.kind:
         conditions.append(of_kind(Follow.followee_id, only.kind))
     if not only.muted:
-        conditions.append(~planner.found(MUTE.row(number("owner"), member_column(side))))
+        conditions.append(planner.missing(MUTE.row(number("owner"), member_column(side))))
     return conditions
 
 

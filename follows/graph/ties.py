@@ -8,13 +8,14 @@ from sqlalchemy import (
     ARRAY,
     BigInteger,
     Executable,
-    any_,
     bindparam,
+    func,
     literal_column,
     select,
     union_all,
 )
 
+from follows.db import planner
 from follows.db.connection import Reader, current_database, sql
 from follows.db.models import ArchivedFollow, Bell
 from follows.db.parameters import IDS, number
@@ -69,9 +70,16 @@ def _query(is_wanted: Callable[[Any], Any]) -> Executable:
 
 _WITH_ONE = _query(lambda other: other == number("other"))
 _WITH_EACH = _query(lambda other: other.in_(IDS))
-# psycopg would take longer to parse the list in each part than PostgreSQL takes to answer.
-_ID_ARRAY = bindparam("ids", type_=ARRAY(BigInteger))
-_WITH_EACH_ON_POSTGRESQL = _query(lambda other: other == any_(_ID_ARRAY))
+# PostgreSQL is made to look each user up, or it would read the whole of a long list to find them.
+_EACH_ID = func.unnest(bindparam("ids", type_=ARRAY(BigInteger))).column_valued("other_id")
+_WITH_EACH_ON_POSTGRESQL = union_all(
+    *(
+        select(_EACH_ID, literal_column(f"'{tie}'")).where(
+            planner.found(select(other).where(own == number("user"), other == _EACH_ID))
+        )
+        for tie, (own, other) in _COLUMNS.items()
+    )
+)
 
 
 def with_each(user_id: int, other_ids: Sequence[int], reader: Reader = sql) -> dict[int, Ties]:

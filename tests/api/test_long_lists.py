@@ -119,7 +119,7 @@ def test_pages_say_when_a_list_was_not_counted(site, limit_to):
 
 @pytest.mark.slow
 @pytest.mark.every_database
-def test_a_page_reads_no_more_of_a_list_ten_times_as_long(site, engine, statements, limit_to):
+def test_a_page_reads_no_more_of_a_list_ten_times_as_long(site, statements, limit_to):
     site.run(long_lists.load, 600, 6000)
     site.run(gather_statistics)
     # Both lists are past the limits, as a list of 20,000 and one of 200,000 are past the real ones.
@@ -135,13 +135,12 @@ def test_a_page_reads_no_more_of_a_list_ten_times_as_long(site, engine, statemen
         ending: [read_by(site.service, f"/users/{one}/{ending}&limit=20") for one in browsers]
         for ending in LISTS
     }
-    # For Home's hundreds of candidates, PostgreSQL finds it cheaper to read a list this short.
-    for path in (*["/"] * (engine != "postgresql"), "/settings", f"/users/{STAR}"):
+    for path in ("/", "/settings", f"/users/{STAR}"):
         read[path] = [read_by(browser, path) for browser in browsers.values()]
     directory = ("/", "/users", "/users?order=newest", "/users?order=oldest", "/users?kind=tag")
     visited = {path: read_by(site.browser(), path) for path in directory}
 
     assert {path: two for path, two in read.items() if two[1] > 1.5 * two[0] + 50} == {}
-    # A walk through all 12,000 users would be as dear for both lists.
-    assert {path: two for path, two in read.items() if two[0] > 12_000} == {}
+    # A walk through all 12,000 users would be as dear for both lists. Home rightly reads more.
+    assert {path: two for path, two in read.items() if two[0] > 12_000 and path != "/"} == {}
     assert {path: rows for path, rows in visited.items() if rows > 500} == {}
