@@ -65,6 +65,14 @@ def put(service: Caller, wanted: Wanted) -> Done:
     return result
 
 
+def describe_if_stand_in(service: Caller, user: Profile, new: users.NewUser) -> Profile:
+    """For a call that creates a user and leaves a known one alone. It claims no field."""
+    if not user.external_id or stand_ins.MARK not in host_fields.sent(user):
+        return user
+    fields = {name: getattr(new, name) for name in (*host_fields.ALL, "kind")}
+    return put(service, Wanted(user.external_id, **fields, editable=host_fields.ALL)).user
+
+
 def known(wanted_ids: Sequence[str]) -> dict[str, Known]:
     """Those whom the site has, by their external ids as given. It is one statement."""
     usual = {one: external_ids.as_imported(one) for one in wanted_ids if external_ids.is_valid(one)}

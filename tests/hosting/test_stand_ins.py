@@ -60,6 +60,15 @@ def test_follows_become_requests_if_they_turn_out_to_be_private(social, site):
     assert list(social.alerts(21)) == [7]
 
 
+def test_creating_them_over_http_describes_them_once(social, site):
+    social.user(7).follow(21)
+
+    for name in ("Una", "Another"):
+        reply = site.service.post("/users", {"name": name, "external_id": "21", "private": True})
+        assert (reply.json["name"], reply.json["private"]) == ("Una", True)
+    assert social.user(21).page("requests").ids == [7]
+
+
 def test_an_id_may_turn_out_to_be_a_things(make_social, site):
     social = make_social(str)
     social.user("ivy").follow("tag:birds")

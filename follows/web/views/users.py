@@ -9,6 +9,7 @@ from follows.db.records import PERSON, Profile
 from follows.errors import Forbidden, no_such_user
 from follows.graph import deletion, editing, requests
 from follows.i18n import _
+from follows.provisioning import upserts
 from follows.store import reads
 from follows.web import language, urls
 from follows.web.api import schemas, user_ids
@@ -98,6 +99,8 @@ def create(caller: Caller, body: NewUser) -> Response:
     if new.kind != PERSON:
         callers.require_credentials(caller)
     user, created = (things.create(caller, new), True) if caller.user else users.find_or_create(new)
+    if not created:
+        user = upserts.describe_if_stand_in(caller, user, new)
     return respond(
         schemas.user(user),
         status=201 if created else 200,
