@@ -213,7 +213,6 @@ def test_a_site_with_no_public_address_is_known_by_its_database(new_database, co
         before.run(endpoints.add, "http://127.0.0.1/hook", ["mute.created"])
         before.run(deliveries.due)
         snapshot = copy(new_database)
-    copy(snapshot, new_database)
 
     for url, paused_because in ((new_database, None), (snapshot, "copy")):
         with at("", tmp_path, url) as site:
