@@ -167,8 +167,8 @@ def test_lists_that_are_sent_at_once_take_turns(site, alice, monkeypatch, send, 
         return find(*arguments)
 
     monkeypatch.setattr(finding, "find", slowly)
-    people = [site.person(f"Sam {n}") for n in range(4)]
-    with ThreadPoolExecutor(4) as pool:
+    people = [site.person(f"Sam {n}") for n in range(8)]
+    with ThreadPoolExecutor(8) as pool:
         statuses = list(pool.map(lambda person: send(person, "alice").status_code, people))
 
-    assert (statuses, max(at_once) <= most) == ([200] * 4, True)
+    assert (statuses, max(at_once) <= most) == ([200] * 8, True)

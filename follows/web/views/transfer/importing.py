@@ -33,8 +33,8 @@ from follows.web.views.transfer.shapes import (
 
 # A long list takes tens of megabytes until its reply is made. Imports have turns of their own,
 # because they also wait for the database, and previews should not wait with them.
-PREVIEWS = HeavyWork(at_once=1)
-IMPORTS = HeavyWork(at_once=2)
+PREVIEWS = HeavyWork(at_once=1, in_line=7)
+IMPORTS = HeavyWork(at_once=2, in_line=6)
 
 _NO_HEADER: dict[moving.Kind, str] = {
     "following": translatable(
