@@ -15,6 +15,7 @@ from follows.transfer.exporting import USER_COLUMNS, USER_FLAGS
 from follows.transfer.options import BLANK, NONE, Condition, KeyKind, Options
 from follows.transfer.sources import columns, user_columns
 from follows.transfer.sources.cells import NO, YES, listed, value_of
+from follows.transfer.sources.choosing import JOIN_THEM
 from follows.transfer.sources.opening import Source
 from follows.transfer.sources.tables import BadSource, Row, Table
 from follows.transfer.sources.times import Times
@@ -57,6 +58,7 @@ def copy(
             places["key"] = key
     if not (places.keys() & {"name", "handle"} or options.user_name_column):
         doubt = f"Which column of {table.name} holds the names, or {NONE}?"
+        doubt += f" Are they in another table? {JOIN_THEM}." if table.references else ""
         source.questions.add(table, doubt, ["--user-name-column", BLANK])
     tests = {what: columns.Test(table, test) for what, test in given.items() if test}
     places |= {what: test.place for what, test in tests.items()}

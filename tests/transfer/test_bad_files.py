@@ -17,6 +17,7 @@ FILES = {
     "binary": (random.Random(1).randbytes(4000), "binary file"),
     "workbook": (b"PK\x03\x04" + bytes(40), "save the sheet as CSV"),
     "an archive's script": ("window.YTD.follower.part0 = [\n  {\n", "Twitter (X) archive"),
+    "a personal list": ("Account address,Show boosts\nivy@town.example,true\n", "under Settings"),
     "json": ('[{"follower": 1}]', "JSON"),
     "cut-off gzip": (gzip.compress(b"1 2\n" * 999)[:-9], "cut off"),
     "cut-off row": ("from,to,time\n1,2,2024-01-01\n2,3,2024-01-02\n3,1", "middle of line 4"),

@@ -72,12 +72,12 @@ OPEN = {
         "--date-order ___",
         "dmy",
     ),
-    "row numbers": ("7,1,2\n8,3,2\n9,3,3\n", None, f"{BLANK_ENDS} --ignore ___", "2 3 1"),
+    "row numbers": ("7,1,2\n8,3,2\n9,3,3\n", None, f"{BLANK_ENDS} --___ ___", "2 3 ignore 1"),
     "each end twice": (
         "a,a_id,b,b_id\nivy,1,jun,2\nkit,3,jun,2\n",
         None,
-        f"{BLANK_ENDS} --ignore ___ --ignore ___",
-        "a_id b_id a b",
+        f"{BLANK_ENDS} --___ ___ --___ ___",
+        "a_id b_id ignore a ignore b",
     ),
     "two tables": (TWO_TABLES, None, "--table ___", "a"),
     "two tables of users": (
@@ -91,6 +91,12 @@ OPEN = {
         None,
         "--users-table ___",
         "leute",
+    ),
+    "users with no column of names": (
+        FOLLOWS + "INSERT INTO users (id, first_name) VALUES (1, 'Ivy'), (2, 'Jun'), (3, 'Kit');",
+        None,
+        "--user-name-column ___",
+        "first_name",
     ),
     "blocks": (
         FOLLOWS + "INSERT INTO user_blocks (a, b) VALUES (2, 4);",
@@ -282,6 +288,31 @@ def test_keys_weights_and_messages_need_no_question(site, load, source):
 def test_a_number_that_ignores_a_column_of_the_follows_hides_no_flag_of_the_users(load):
     with pytest.raises(BadSource, match="offen"):
         load("1 2 7\n", names=users_with("offen", 1, 0, 1), ignore=("3",))
+
+
+def test_privacy_in_a_table_beside_the_users_is_asked_about_and_can_be_brought_in(site, load):
+    source = shapes.USERS + FOLLOWS + "INSERT INTO profiles (user_id, is_private) VALUES (2, 1);"
+    with pytest.raises(BadSource, match=r"profiles may say who is private \(is_private\)"):
+        load(source)
+
+    load(source, ignore=("profiles",))
+    load(source, merge=True, users_table="profiles", user_name_column="none")
+
+    assert users_of(site, "private") == {1: False, 2: True, 3: False}
+
+
+def test_the_ids_of_profiles_are_not_taken_for_those_of_their_users(load):
+    source = shapes.USERS + (
+        "CREATE TABLE profiles (id int PRIMARY KEY, user_id int REFERENCES users);"
+        "INSERT INTO profiles VALUES (1, 2), (2, 1);"
+        "CREATE TABLE follows (follower int REFERENCES profiles, followee int REFERENCES profiles);"
+        "INSERT INTO follows VALUES (1, 2);"
+    )
+
+    with pytest.raises(BadSource, match="Are they in another table"):
+        load(source)
+    with pytest.raises(BadSource, match="ids of profiles, which are not those of users"):
+        load(source, users_table="users")
 
 
 def test_no_question_shows_a_secret(load):

@@ -7,8 +7,10 @@ from follows.transfer.sources import columns, ends, user_columns
 from follows.transfer.sources import vocabulary as words
 from follows.transfer.sources.cells import listed
 from follows.transfer.sources.questions import Questions
-from follows.transfer.sources.tables import BadSource, Table
+from follows.transfer.sources.tables import BadSource, Reference, Table
 from follows.transfer.sources.vocabulary import bare, folded
+
+JOIN_THEM = "Join the two in a view of the database, and name that with --users-table"
 
 
 def kind_of(table: Table) -> str:
@@ -50,10 +52,15 @@ def users_table(
             if given in (None, table):
                 key = columns.find(table.columns, [folded(reference.column or "")])
                 return table, table.own_key if reference.column is None else key
+            if any(_called([given], to.table) for to in _other_links(table) if given):
+                raise BadSource(
+                    f"{main.name} holds the ids of {table.name}, which are not those of "
+                    f"{options.users_table}. {JOIN_THEM}."
+                )
     fitting = [table for table in others if user_columns.is_header(table.columns, options)]
-    found = [given] if given else usual_for_users(fitting)
-    if fitting and len(found) != 1:
-        raise _which("--users-table", f"Which table holds the users, or {NONE}?", found or fitting)
+    found = [given] if given else usual_for_users(fitting or others)
+    if (fitting or found) and len(found) != 1:
+        raise _which("--users-table", f"Which table holds the users, or {NONE}?", found or others)
     return found[0] if found else None, None
 
 
@@ -80,6 +87,23 @@ def ask_about_others(unread: Sequence[Table], options: Options, questions: Quest
                 f"with --merge --table {table.name} --as {BLANK if kind == 'follows' else kind}."
             )
             questions.add(table, doubt, ["--ignore", BLANK])
+
+
+def ask_about_privacy(unread: Sequence[Table], options: Options, questions: Questions) -> None:
+    """Many applications keep the flag in a table beside that of the users."""
+    for table in _heeded(unread, options):
+        flags = [name for name in table.columns if words.PRIVACY.search(folded(name))]
+        if flags and words.BESIDE_USERS.search(bare(table.name)) and table.first_rows(1):
+            doubt = (
+                f"The table {table.name} may say who is private ({listed(*flags)}), and this run "
+                f"would not read it. {JOIN_THEM}. Or name it with --ignore, and then run the "
+                f"import again with --merge --users-table {table.name}."
+            )
+            questions.add(table, doubt, ["--ignore", BLANK])
+
+
+def _other_links(table: Table) -> list[Reference]:
+    return [to for place, to in table.references.items() if place != table.own_key]
 
 
 def _heeded(tables: Sequence[Table], options: Options) -> list[Table]:

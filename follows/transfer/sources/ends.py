@@ -57,10 +57,11 @@ def of(table: Table, options: Options, questions: Questions) -> list[int]:
         doubt += f" Which of {_names(table, possible)} follows the other?"
         questions.add(table, doubt, *(naming(*way) for way in both_ways))
         return possible
-    doubt += " Say which two hold the users, and name any other with --ignore or --where."
+    doubt += " Say which two hold the users, and name each other with --where or --ignore."
     for place in possible if first else ():
         doubt += f"\n   {questions.holding(table, place, first[place])}"
-    questions.add(table, doubt, [*naming(BLANK, BLANK), *["--ignore", BLANK] * (len(possible) - 2)])
+    others = [f"--{BLANK}", BLANK] * (len(possible) - 2)
+    questions.add(table, doubt, [*naming(BLANK, BLANK), *others])
     return []
 
 

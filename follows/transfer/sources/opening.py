@@ -80,6 +80,7 @@ def opened(where: str, options: Options, work: Workspace, progress: Progress) ->
         source.unread = [t for t in tables if t not in (main, source.users) and not t.is_partition]
         if options.kind == "follows":
             choosing.ask_about_others(source.unread, options, questions)
+            choosing.ask_about_privacy(source.unread, options, questions)
         yield source
 
 
@@ -142,6 +143,11 @@ def _tables_in(text: Text, start: str, options: Options, work: Workspace) -> lis
     if re.match(r"% *sym\b|# *Undirected", start):
         text.notes.append(f"{text.name} says that it is undirected. Each row became one follow.")
     table = delimited.table(text, layout.of(text, lambda row: ends.is_header(row, options)))
+    if re.match(r'"?Account address\b', start):
+        raise BadSource(
+            f"{text.name} is one person's list from Mastodon, and does not say whose it is. Its "
+            "owner can import it on the site, under Settings, Import and export."
+        )
     # This comment begins KONECT's edge lists, whose third column is a weight.
     if table.sample and table.columns[2:] and re.match(r"% *a?sym\b", start):
         table.columns[2] = "weight"

@@ -78,6 +78,8 @@ OTHER_TABLES = {
 FOLLOW_TABLES = _names("shcsns follows follow followers userfollows relationships")
 USER_TABLES = _names("users user members member shcmember shcuser shcusers accounts authuser")
 APPS_USER_TABLE = re.compile("(user|member|account)s?$")
+BESIDE_USERS = re.compile("(profile|setting|preference)s?$|privacy")
+PRIVACY = re.compile("priva|protected|public$|visib|^(is)?locked")
 
 # A first row of words like these is a header, even if it does not say which end is which.
 HEADER_WORD = re.compile(
