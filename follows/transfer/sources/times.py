@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 from typing import Any
 
@@ -23,9 +23,12 @@ from follows.transfer.sources.tables import BadSource, Table
 
 # The year 5138. A larger number counts thousandths, millionths or billionths.
 _LATEST = 10**11
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
-_SPREADSHEET_DAYS = (32_874, 55_000)
-_JULIAN_1970 = 2_440_587.5
+# What each way to count days calls the start of 1970, and the counts that are taken for such days.
+_DAY_COUNTS = {
+    "a spreadsheet's days": (25_569, 32_874, 55_000),
+    "Julian days": (2_440_587.5, 2_440_587.5, 2_495_587.5),
+}
+_START_OF_1970 = datetime(1970, 1, 1)  # noqa: DTZ001
 
 _NO_TIME = re.compile(r"|null|none|nil|nan?|n/a|\\n|-+|-infinity|0000-00-00.*", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
@@ -39,11 +42,9 @@ class Times:
     def __init__(self, table: Table, place: int | None, options: Options, notes: list[str]) -> None:
         zone = table.zones.get(-1 if place is None else place)
         if zone and options.timezone is not UTC:
-            notes.append(
-                f"The source states its own zone for {table.name}, so --timezone is not used."
-            )
+            notes.append(f"{table.name} states its own zone, so --timezone is not used.")
         self._zone, self._order, self._notes = zone or options.timezone, options.date_order, notes
-        self._small_numbers: str | None = None
+        self._unit: str | None = None
 
     def seconds(self, lines: Sequence[int], cells: Sequence[Any]) -> list[int | None]:
         """None for a cell that is not a time."""
@@ -58,8 +59,11 @@ class Times:
 
     def _learn(self, lines: Sequence[int], values: list[datetime | str]) -> None:
         texts = [v if isinstance(v, str) and len(v) <= LONGEST_TIME else "" for v in values]
-        if self._small_numbers is None:
-            self._learn_numbers([t for t in texts if NUMBER.fullmatch(t) and t.strip("0.,")])
+        numbers = [text for text in texts if NUMBER.fullmatch(text) and text.strip("0.,")]
+        if numbers and self._unit is None:
+            self._unit = _unit_of(numbers)
+            if not any(map(looks_like_time, numbers)):
+                self._notes.append(f"Times such as {numbers[0]} were read as {self._unit}.")
         doubtful = None
         for line, match in zip(lines, map(_DAY_AND_MONTH.match, texts), strict=True):
             if match is None or self._order == "ymd":
@@ -82,32 +86,11 @@ class Times:
         if doubtful and self._order is None:
             raise _which_order(doubtful)
 
-    def _learn_numbers(self, numbers: list[str]) -> None:
-        first, last = _SPREADSHEET_DAYS
-        if not numbers:
-            return
-        if all(map(COMPACT_DATE.fullmatch, numbers)):
-            self._small_numbers = "dates"
-        elif all(first <= float(number.replace(",", ".")) <= last for number in numbers):
-            self._small_numbers = "days"
-            self._notes.append(f"Times such as {numbers[0]} were read as a spreadsheet's days.")
-        elif all(0 < float(n.replace(",", ".")) - _JULIAN_1970 < last for n in numbers):
-            self._small_numbers = "julian"
-            self._notes.append(f"Times such as {numbers[0]} were read as Julian days.")
-        else:
-            self._small_numbers = "seconds"
-            if not any(map(looks_like_time, numbers)):
-                self._notes.append(
-                    f"Times such as {numbers[0]} were read as seconds from the start of 1970."
-                )
-
     def _one(self, value: datetime | str) -> int | None:
         try:
             moment = self._parsed(value) if isinstance(value, str) else value
             if isinstance(moment, datetime):
-                moment = (
-                    moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
-                ).timestamp()
+                moment = moment.replace(tzinfo=moment.tzinfo or self._zone).timestamp()
         except (ValueError, ArithmeticError):
             return None
         return max(0, int(moment)) if moment < _LATEST else None
@@ -131,20 +114,24 @@ class Times:
         return one
 
     def _from_number(self, text: str) -> datetime | float:
-        if COMPACT_DATE.fullmatch(text) and (len(text) > 8 or self._small_numbers == "dates"):
-            return datetime.combine(
-                date.fromisoformat(text[:8]),
-                datetime.strptime(text[8:].ljust(6, "0"), "%H%M%S").time(),  # noqa: DTZ007
-            )
+        if COMPACT_DATE.fullmatch(text) and (len(text) > 8 or self._unit == "dates"):
+            return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
         number = float(text.replace(",", "."))
-        if self._small_numbers == "days" and 0 < number < _SPREADSHEET_DAYS[1]:
-            return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-        if self._small_numbers == "julian" and 0 < number - _JULIAN_1970 < _SPREADSHEET_DAYS[1]:
-            return round((number - _JULIAN_1970) * 86_400)
+        start, _, last = _DAY_COUNTS.get(self._unit or "", (0, 0, 0))
+        if 0 < number <= last:
+            return _START_OF_1970 + timedelta(seconds=round((number - start) * 86_400))
         for _ in range(3):
             if number >= _LATEST:
                 number /= 1000
         return number
+
+
+def _unit_of(numbers: list[str]) -> str:
+    for unit, (_, first, last) in _DAY_COUNTS.items():
+        if all(first <= float(number.replace(",", ".")) <= last for number in numbers):
+            return unit
+    are_dates = all(map(COMPACT_DATE.fullmatch, numbers))
+    return "dates" if are_dates else "seconds from the start of 1970"
 
 
 def _which_order(date_shown: str) -> BadSource:
