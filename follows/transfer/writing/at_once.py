@@ -4,6 +4,7 @@ That is several times quicker than batches, but shuts other writers out until it
 and mutual states come ready from `ordering`, as going through `graph.edges` would undo the gain.
 """
 
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
@@ -40,19 +41,11 @@ _SET_ASIDE = {
         WHERE contype = 'f' AND conrelid::regclass::text IN {_TABLES}
     """,
 }
-_BEFORE = {
-    # The cache is for the indexes of handles and external ids, which are filled in no order.
-    "sqlite": ["PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -80000", "PRAGMA threads = 1"],
-    "mysql": [],
-    "postgresql": [],
-}
+# The cache is for the indexes of handles and external ids, which are filled in no order.
+_BEFORE_ON_SQLITE = ("foreign_keys = OFF", "cache_size = -80000", "threads = 1")
 # SQLite sorts in runs as large as its cache, and is twice as quick if they fit the processor's.
 _SMALL_CACHE = "PRAGMA cache_size = -2000"
-_AFTER = {
-    "sqlite": [],
-    "mysql": ["ANALYZE TABLE users, search_terms, follows"],
-    "postgresql": ["ANALYZE users, search_terms, follows"],
-}
+_ANALYZE = {"mysql": "ANALYZE TABLE", "postgresql": "ANALYZE"}
 
 
 def disturbs_nobody() -> bool:
@@ -68,14 +61,14 @@ def write(work: Workspace, progress: Progress) -> None:
     database = current_database()
     with work.in_little_memory(), closing(Connection(database)) as connection:
         try:
-            for statement in _BEFORE[connection.dialect]:
-                connection.execute(statement)
+            for setting in _BEFORE_ON_SQLITE if connection.dialect == "sqlite" else ():
+                connection.execute(f"PRAGMA {setting}")
             with database.writer_turn(), connection.transaction(long=True):
                 with _indexes_last(connection, progress):
                     _add_follows(work, connection, _add_users(work, connection, progress), progress)
                 events.append_reset(connection)
-            for statement in _AFTER[connection.dialect]:
-                connection.execute(statement)
+            if analyze := _ANALYZE.get(connection.dialect):
+                connection.execute(f"{analyze} users, search_terms, follows")
         except Collision:
             raise database_busy() from None
         finally:
@@ -85,7 +78,7 @@ def write(work: Workspace, progress: Progress) -> None:
 
 def _add_users(work: Workspace, connection: Connection, progress: Progress) -> Sequence[int]:
     """Returns each person's id."""
-    ids = newcomers.known_ids(work)
+    ids, total = array("q"), work.scalar("SELECT count(*) FROM people")
     rows.insist_on_indexes(connection)
     counted = "counts.* FROM people POSITIONAL JOIN (SELECT * EXCLUDE person FROM counts) AS counts"
     with work.filling("terms", term="TEXT", user_id="BIGINT") as spool:
@@ -93,9 +86,8 @@ def _add_users(work: Workspace, connection: Connection, progress: Progress) -> S
             people = list(map(Newcomer._make, batch))
             given, terms = newcomers.add(connection, people)
             spool(terms)
-            for person, user_id in zip(people, given, strict=True):
-                ids[person.person] = user_id
-            progress("Writing users", people[-1].person + 1, len(ids))
+            ids.extend(given)
+            progress("Writing users", len(ids), total)
         if connection.dialect == "sqlite":
             connection.execute(_SMALL_CACHE)
     rows.insist_on_indexes(connection, False)
@@ -114,7 +106,7 @@ def _add_follows(
     with _filling(connection, "follows", rows.FOLLOW_COLUMNS) as table:
         for batch in work.batches(_FOLLOWS):
             follows = [(ids[one], ids[other], time, state) for one, other, time, state in batch]
-            rows.insert_numbers(connection, table, rows.FOLLOW_COLUMNS, follows)
+            rows.insert_follows(connection, table, follows)
             done += len(batch)
             progress("Writing follows", done, total)
     # SQLite needs the scratch space next, to sort its indexes.

@@ -3,6 +3,7 @@
 Each one records how far the import has come, so that the same command goes on from there.
 """
 
+from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,11 +28,14 @@ from follows.transfer.writing.rules import Edge, Judged
 BATCH = 1000
 
 _PRIVATE_IN_THE_SOURCE = "SELECT user_id FROM people JOIN matches USING (person) WHERE private"
-# Those who have no id yet are numbered as `newcomers.known_ids` numbers them.
-_AS_PLANNED = """
+# Those who have no id yet get a negative one of their own.
+_PLANNED = """
+    CREATE TABLE planned AS
     SELECT coalesce(user_id, -1 - person) AS known, private, status, kind, restricted
-    FROM people LEFT JOIN matches USING (person) WHERE known IN (SELECT unnest($ids))
+    FROM people LEFT JOIN matches USING (person) ORDER BY person
 """
+_AS_PLANNED = "FROM planned WHERE known IN (SELECT unnest($ids))"
+_EDGES = "SELECT follower, followee, time, line FROM edges WHERE rowid >= $done"
 
 
 class Checkpoint(NamedTuple):
@@ -52,7 +56,11 @@ def load(
     work: Workspace, source: str, kind: Rows, reached: Checkpoint, progress: Progress, dry_run: bool
 ) -> None:
     """A dry run makes the same remarks, and writes nothing."""
-    ids, relation = newcomers.known_ids(work), RELATIONS[kind]
+    work.run(_PLANNED)
+    ids, private, sanctioned = (
+        array("q", (row[0] for some in work.batches(f"SELECT {what} FROM planned") for row in some))
+        for what in ("known", "private", "restricted OR status = 'suspended'")
+    )
     work.run("CREATE TABLE others AS FROM people ANTI JOIN matches USING (person) ORDER BY person")
     for batch in () if dry_run else work.batches(f"SELECT {newcomers.fields()} FROM others", BATCH):
         people = [Newcomer(*row) for row in batch]
@@ -63,18 +71,11 @@ def load(
     for batch in () if dry_run else work.batches(_PRIVATE_IN_THE_SOURCE, BATCH):
         _make_private([user_id for (user_id,) in batch])
 
-    total = work.scalar("SELECT count(*) FROM edges")
-    private, sanctioned = (
-        bytes(row[0] for some in work.batches(f"SELECT {flag} FROM people") for row in some)
-        for flag in ("private", "restricted OR status = 'suspended'")
-    )
-    query = (
-        f"SELECT follower, followee, time, line FROM edges WHERE rowid >= {reached.follows_done}"
-    )
+    total, relation = work.scalar("SELECT count(*) FROM edges"), RELATIONS[kind]
     # A block takes several statements, where a follow takes a share of one.
     size = min(BATCH, 100) if isinstance(relation, OneSided) else BATCH
     with remarking(work) as remarks:
-        for batch in work.batches(query, size):
+        for batch in work.batches(_EDGES, size, done=reached.follows_done):
             some = [
                 Edge((ids[a], ids[b]), time, line, bool(private[b]), bool(sanctioned[a]))
                 for a, b, time, line in batch
@@ -132,7 +133,7 @@ def _add_rows(
     tx.lock(*(user_id for edge in batch for user_id in edge.pair))
     judged = rules.judge(tx, relation, batch, tx.users)
     follows = [(*pair, time, ONE_WAY) for pair, time in judged.made[FOLLOW].items()]
-    rows.insert_numbers(tx, "follows", rows.FOLLOW_COLUMNS, follows)
+    rows.insert_follows(tx, "follows", follows)
     edges.count_in(tx, [edges.Edge(0, *row) for row in follows], judged.mutual, "import")
     for pair, time in judged.made[REQUEST].items():
         REQUEST.add(tx, *pair, "import", created_at=time or tx.now)

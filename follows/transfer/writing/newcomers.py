@@ -2,7 +2,6 @@
 
 import json
 import secrets
-from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,27 +16,23 @@ from follows.db.parameters import IDS, TEXTS, number
 from follows.db.portable import count_on_from
 from follows.db.records import PERSON
 from follows.errors import Conflict
-from follows.transfer.workspace import Workspace
 from follows.transfer.writing import rows
 
 _OWNERS = select(User.handle, User.id).where(User.handle.in_(TEXTS))
 _HELD_HANDLES = select(HeldHandle.handle).where(HeldHandle.expires_at > number("now"))
 _TAKEN_IDS = select(User.id).where(User.id.in_(IDS))
 _TAKEN_EXTERNAL_IDS = select(User.external_id).where(User.external_id.in_(TEXTS))
-_COLUMNS = (
-    "handle", "name", "external_id", "portrait_url", "bio", "private", "status", "created_at",
-    "kind", "hide_lists", "unlisted", "restricted", "followers_count", "following_count",
-    "mutuals_count",
-)  # fmt: skip
 
 
 class Newcomer(NamedTuple):
+    """From `name` on, its fields are columns of `users`."""
+
     person: int
     id: int | None
     wanted: str | None
     name: str
     external_id: str | None
-    portrait: str | None
+    portrait_url: str | None
     bio: str
     private: bool
     status: str
@@ -46,9 +41,12 @@ class Newcomer(NamedTuple):
     hide_lists: bool
     unlisted: bool
     restricted: bool
-    followers: int = 0
-    following: int = 0
-    mutuals: int = 0
+    followers_count: int = 0
+    following_count: int = 0
+    mutuals_count: int = 0
+
+
+_COLUMNS = ("handle", *Newcomer._fields[3:])
 
 
 def fields() -> str:
@@ -59,15 +57,6 @@ def fields() -> str:
     return (
         f"person, id, wanted, {name}, {details}, {joined}, kind, hide_lists, unlisted, restricted"
     )
-
-
-def known_ids(work: Workspace) -> "array[int]":
-    """Each person's user id, or a negative number of their own while they have none."""
-    ids = array("q", range(-1, -1 - work.scalar("SELECT count(*) FROM people"), -1))
-    for batch in work.batches("SELECT person, user_id FROM matches"):
-        for person, user_id in batch:
-            ids[person] = user_id
-    return ids
 
 
 def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], list[Row]]:
@@ -83,7 +72,10 @@ def add(connection: Connection, people: Sequence[Newcomer]) -> tuple[list[int], 
     if chosen:
         count_on_from(connection, User, max(chosen))
         numbered = [(user_id, *row) for user_id, row in zip(chosen, values, strict=True)]
-        _insert_with_ids(connection, numbered, has_zero=0 in chosen)
+        if 0 in chosen and connection.dialect == "mysql":
+            # Otherwise it takes 0 for "give me an id".
+            connection.execute("SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')")
+        rows.insert(connection, "users", ("id", *_COLUMNS), numbered)
         ids = chosen
     else:
         rows.insert(connection, "users", _COLUMNS, values)
@@ -111,13 +103,6 @@ def refuse_if_taken_meanwhile(connection: Connection, people: Sequence[Newcomer]
             raise Conflict("taken", message)
 
 
-def _insert_with_ids(connection: Connection, numbered: list[Row], has_zero: bool) -> None:
-    if has_zero and connection.dialect == "mysql":
-        # Otherwise it takes 0 for "give me an id".
-        connection.execute("SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')")
-    rows.insert(connection, "users", ("id", *_COLUMNS), numbered)
-
-
 def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[str]:
     stems = [
         (one.wanted or handles.stem(one.name)) if one.kind == PERSON else secrets.token_hex(12)
@@ -127,8 +112,7 @@ def _free_handles(connection: Connection, people: Sequence[Newcomer]) -> list[st
     taken = set(connection.column(_HELD_HANDLES, now=clock.now()))
     first_round = True
     while waiting:
-        asked = list({given[n] for n in waiting})
-        taken.update(_handles_in_use(connection, asked))
+        taken.update(_handles_in_use(connection, list({given[n] for n in waiting})))
         losers = []
         for n in waiting:
             if given[n] in taken:

@@ -42,14 +42,13 @@ def insert(
                 cursor.execute(statement, [*chain.from_iterable(some)])
 
 
-def insert_numbers(
-    connection: Connection, table: str, columns: Sequence[str], rows: Sequence[tuple[int, ...]]
-) -> None:
+def insert_follows(connection: Connection, table: str, rows: Sequence[tuple[int, ...]]) -> None:
     if connection.dialect == "mysql" and rows:
         # The driver would spend longer on escaping them than the server does on storing them.
-        connection.execute(f"INSERT INTO {table} ({', '.join(columns)}) VALUES {_listed(rows)}")
+        columns = ", ".join(FOLLOW_COLUMNS)
+        connection.execute(f"INSERT INTO {table} ({columns}) VALUES {_listed(rows)}")
     else:
-        insert(connection, table, columns, rows)
+        insert(connection, table, FOLLOW_COLUMNS, rows)
 
 
 def present(
