@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from more_itertools import chunked
 from msgspec import Struct
@@ -54,9 +54,7 @@ class Totals(Struct):
     notes: list[str]
 
 
-class Comparison(NamedTuple):
-    totals: Totals
-    differences: Iterator[Difference]
+Comparison = tuple[Totals, Iterator[Difference]]
 
 
 @contextmanager
@@ -73,11 +71,9 @@ def compared(
                 spool(batch)
                 count += len(batch)
                 progress("Reading the site", count, None)
-        own_key = _OWN_KEYS["external" if options.renumber else plan.kind]
+        own_key = _OWN_KEYS["external" if options.renumber else plan.keys or "external"]
         work.run(_DIFFERENCES.format(own_key=own_key))
         lacking, extra = (work.scalar(f"SELECT count(*) FROM {t}") for t in ("lacking", "extra"))
         unreadable = summary.counted(work)[0]["unreadable"]
-        yield Comparison(
-            Totals(count - extra, lacking, extra, unreadable, plan.notes),
-            (Difference(*row) for batch in work.batches(_IN_ORDER) for row in batch),
-        )
+        totals = Totals(count - extra, lacking, extra, unreadable, plan.notes)
+        yield totals, (Difference(*row) for batch in work.batches(_IN_ORDER) for row in batch)

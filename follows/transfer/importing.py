@@ -19,6 +19,7 @@ with needs_extra("import"):
     from follows.transfer import matching, planning, review, summary, workspace
     from follows.transfer.sources import opening
     from follows.transfer.sources.opening import Source
+    from follows.transfer.staging import Plan
     from follows.transfer.summary import Remark, Summary
     from follows.transfer.workspace import Workspace
     from follows.transfer.writing import at_once, in_batches
@@ -77,20 +78,19 @@ def _table(name: str, columns: Sequence[str], rows: Iterable[Row]) -> Table:
 
 
 def _carry_out(
-    work: Workspace, plan: planning.Plan, options: Options, dry_run: bool, progress: Progress
+    work: Workspace, plan: Plan, options: Options, dry_run: bool, progress: Progress
 ) -> Summary:
     reached = in_batches.checkpoint_of(plan.fingerprint)
     matching.refuse_taken(work, options, reached.users_done)
-    matching.remark_on_handles(work, plan.staged)
+    matching.remark_on_handles(work, plan)
     matched = work.scalar("SELECT count(*) FROM matches")
     new_users = work.scalar("SELECT count(*) FROM people") - matched
     mutual_pairs = work.scalar("SELECT count(*) // 2 FROM edges WHERE mutual")
-    notes = list(plan.notes)
     if reached.users_done or reached.follows_done:
-        notes.append("This goes on from where the same import was interrupted.")
+        plan.notes.append("This goes on from where the same import was interrupted.")
     are_follows = options.kind == "follows"
     if are_follows and options.merge and sql.first(select(Follow.id).limit(1)):
-        notes.append("Merged follows rank as newer than those that the site already had.")
+        plan.notes.append("Merged follows rank as newer than those that the site already had.")
 
     examples = review.examples(work, options.kind)
     most_followed = review.most_followed(work) if are_follows else []
@@ -99,7 +99,7 @@ def _carry_out(
     if no_rule_applies and not dry_run and at_once.disturbs_nobody():
         at_once.write(work, progress)
     elif not (no_rule_applies and dry_run):
-        in_batches.load(work, plan.staged.follows, options.kind, reached, progress, dry_run)
+        in_batches.load(work, plan.follows, options.kind, reached, progress, dry_run)
     if not dry_run:
         events.number_committed()
 
@@ -107,15 +107,15 @@ def _carry_out(
     return Summary(
         dry_run=dry_run,
         rows_are=options.kind,
-        rows=plan.staged.rows,
-        follows=plan.staged.rows - sum(left_out.values()) - reached.follows_done,
+        rows=plan.rows,
+        follows=plan.rows - sum(left_out.values()) - reached.follows_done,
         mutual_pairs=mutual_pairs,
         users=new_users,
         merged_users=matched,
         done_earlier=reached.follows_done,
         left_out=left_out,
         about_users=about_users,
-        notes=notes,
+        notes=plan.notes,
         examples=examples,
         most_followed=most_followed,
     )

@@ -8,8 +8,8 @@ from follows.db.models import HeldHandle, User
 from follows.db.parameters import number
 from follows.errors import Conflict
 from follows.transfer.exporting import walk
-from follows.transfer.options import KeyKind, Options
-from follows.transfer.staging import Staged
+from follows.transfer.options import Options
+from follows.transfer.staging import Plan
 from follows.transfer.workspace import Workspace
 
 _USERS = select(User.id, User.handle, User.external_id, false())
@@ -59,7 +59,7 @@ _CHANGED_HANDLES = """
 """
 
 
-def match(work: Workspace, kind: KeyKind, staged: Staged, options: Options) -> None:
+def match(work: Workspace, plan: Plan, options: Options) -> None:
     site_columns = {"id": "BIGINT", "handle": "TEXT", "external_id": "TEXT", "held": "BOOLEAN"}
     with work.filling("site_users", **site_columns) as spool:
         spool(walk(_USERS, User.id))
@@ -68,20 +68,20 @@ def match(work: Workspace, kind: KeyKind, staged: Staged, options: Options) -> N
     by_external_id = _BY_EXTERNAL_ID.format("people.external_id")
     # A user who has another external id is another person, whatever their id or handle.
     unclaimed = "WHERE site_users.external_id IS NULL AND NOT held"
-    if staged.has_external_ids:
+    if plan.has_external_ids:
         by_id = f"{_BY_ID} {unclaimed} AND people.external_id IS NULL"
         ways = [_BY_EXTERNAL_ID.format(_STAND_IN), by_id]
     elif options.renumber:
         ways = [by_external_id]
-    elif kind == "id":
+    elif plan.keys == "id":
         ways = [_BY_ID]
     else:
-        ways = [by_external_id, _BY_HANDLE if kind == "handle" else f"{_BY_HANDLE} {unclaimed}"]
+        ways = [by_external_id, f"{_BY_HANDLE} {'' if plan.keys == 'handle' else unclaimed}"]
     work.run(
         "CREATE TABLE matches AS SELECT person, arg_min(id, rank) AS user_id"
         f" FROM ({' UNION ALL '.join(ways)}) GROUP BY person"
     )
-    if staged.has_external_ids and (options.renumber or work.scalar(_AN_ID_IS_TAKEN)):
+    if plan.has_external_ids and (options.renumber or work.scalar(_AN_ID_IS_TAKEN)):
         work.run(_WITH_NEW_IDS)
 
 
@@ -101,5 +101,5 @@ def refuse_taken(work: Workspace, options: Options, users_done: int) -> None:
     raise Conflict("taken", f"This site already has {first}{others}. Nothing was changed. {advice}")
 
 
-def remark_on_handles(work: Workspace, staged: Staged) -> None:
-    work.run(_CHANGED_HANDLES, follows=staged.follows, users=staged.users)
+def remark_on_handles(work: Workspace, plan: Plan) -> None:
+    work.run(_CHANGED_HANDLES, follows=plan.follows, users=plan.users)

@@ -5,7 +5,6 @@ It also makes `counts`: what each person has of them.
 Each statement holds one join, grouping or sort, so that it can have all of the memory.
 """
 
-from follows.transfer.staging import Staged
 from follows.transfer.workspace import Workspace
 
 # `age` packs time, place in the source and line, so that its minimum is the earliest duplicate.
@@ -68,9 +67,9 @@ _COUNTS = """
 """
 
 
-def order(work: Workspace, staged: Staged) -> None:
+def order(work: Workspace, source: str) -> None:
     work.run(_NUMBERED)
     work.run(_COUPLES)
-    work.run(_SELF_FOLLOWS, source=staged.follows)
-    work.run(_DUPLICATES, source=staged.follows)
+    work.run(_SELF_FOLLOWS, source=source)
+    work.run(_DUPLICATES, source=source)
     work.run(_EDGES + _COUNTS)

@@ -14,7 +14,7 @@ from follows.transfer.options import KeyKind, Options
 from follows.transfer.sources import user_columns
 from follows.transfer.sources.opening import Source
 from follows.transfer.sources.tables import BadSource
-from follows.transfer.staging import Staged
+from follows.transfer.staging import Plan
 from follows.transfer.summary import LeftOut
 from follows.transfer.workspace import Workspace
 
@@ -30,9 +30,9 @@ _MACROS = rf"""
 """
 _SPELLINGS = """
     CREATE OR REPLACE TABLE spellings AS
-    SELECT spelling, min(place) AS place
-    FROM (SELECT follower AS spelling, rowid * 2 AS place FROM source_rows
-          UNION ALL SELECT followee, rowid * 2 + 1 FROM source_rows)
+    SELECT spelling, min(place) AS place, min(line) AS line
+    FROM (SELECT follower AS spelling, rowid * 2 AS place, line FROM source_rows
+          UNION ALL SELECT followee, rowid * 2 + 1, line FROM source_rows)
     GROUP BY spelling
 """
 # An UPDATE would be shorter, but DuckDB holds updated text in memory, and cannot move it to disk.
@@ -79,17 +79,14 @@ _REMARK_ON_MEMBERS = """
 # Members come first, in their own order. `place` is that of a key's first use in the follows.
 _KNOWN = """
     CREATE TABLE known AS
-    SELECT key, min(member) AS member, min(place) AS place
-    FROM (SELECT key, rowid AS member, NULL AS place FROM members
-          UNION ALL SELECT key, NULL, place FROM spellings)
-    WHERE key IS NOT NULL GROUP BY key;
-    CREATE TABLE first_uses AS
-    SELECT key, line FROM known JOIN source_rows ON source_rows.rowid = place // 2
-    WHERE member IS NULL
+    SELECT key, min(member) AS member, min(place) AS place, min(line) AS line
+    FROM (SELECT key, rowid AS member, NULL AS place, NULL AS line FROM members
+          UNION ALL SELECT key, NULL, place, line FROM spellings)
+    WHERE key IS NOT NULL GROUP BY key
 """
 _DESCRIBED = """
     CREATE TABLE described AS
-    SELECT known.key, member, coalesce(members.line, first_uses.line) AS line, known.place,
+    SELECT known.key, member, coalesce(members.line, known.line) AS line, known.place,
            if($keeps_ids, try_cast(known.key AS BIGINT), NULL) AS id,
            if($kind = 'handle', coalesce(members.spelling, spellings.spelling), handle) AS typed,
            as_handle(typed) AS wanted,
@@ -105,7 +102,6 @@ _DESCRIBED = """
     FROM known
     LEFT JOIN members ON members.rowid = member
     LEFT JOIN (FROM spellings WHERE $kind = 'handle') AS spellings ON spellings.place = known.place
-    LEFT JOIN first_uses ON first_uses.key = known.key
     LEFT JOIN (SELECT as_number(spelling) AS own_id, min(external_id) AS carried
                FROM externals GROUP BY ALL) ON own_id = known.key
     WHERE members.status IS DISTINCT FROM 'deleted'
@@ -115,7 +111,7 @@ _DESCRIBED = """
 _PEOPLE = """
     CREATE TABLE ordered AS FROM described
     ORDER BY id = (SELECT max(id) FROM described) DESC, wanted IS NULL, id, member, place;
-    DROP TABLE described; DROP TABLE known; DROP TABLE first_uses; DROP TABLE members;
+    DROP TABLE described; DROP TABLE known; DROP TABLE members;
     CREATE VIEW people AS SELECT rowid::INT AS person, * FROM ordered;
 """
 _REMARK_ON_STRANGERS = """
@@ -126,46 +122,46 @@ _REMARK_ON_STRANGERS = """
 """
 
 
-def identify(work: Workspace, source: Source, staged: Staged, options: Options) -> KeyKind:
+def identify(work: Workspace, source: Source, plan: Plan, options: Options) -> KeyKind:
     work.run(_MACROS)
     work.run(_SPELLINGS)
-    kind = staged.keys or ("handle" if work.scalar(_ARE_HANDLES) else "external")
+    kind = plan.keys or ("handle" if work.scalar(_ARE_HANDLES) else "external")
     with_keys = partial(_WITH_KEYS.format, key=_key_expression(kind, options))
     reason = _what_is_no_key(kind, options)
 
     def leave_out(remark: LeftOut, spellings: str, **params: object) -> None:
         work.run(f"CREATE OR REPLACE TABLE refused AS {spellings}", **params)
         if work.scalar("SELECT count(*) FROM refused"):
-            work.run(_REMARK_ON_REFUSED, source=staged.follows, kind=remark)
+            work.run(_REMARK_ON_REFUSED, source=plan.follows, kind=remark)
             work.run(f"{_DROP_REFUSED} {_SPELLINGS}; {with_keys(table='spellings')}")
 
     work.run(with_keys(table="spellings"))
     leave_out("unreadable", _NO_KEYS, reason=reason)
-    _refuse_if_mostly_unreadable(work, staged)
+    _refuse_if_mostly_unreadable(work, plan)
 
     if kind == "handle":
         work.run(_MEMBERS_BY_HANDLE)
     work.run(with_keys(table="members"))
-    if source.users and not work.scalar(_SOME_ARE_LISTED):
-        cause = f"{staged.users} lists none of the users in {staged.follows}. "
-        raise user_columns.which_key(source.users, cause)
     if source.users:
+        if not work.scalar(_SOME_ARE_LISTED):
+            cause = f"{plan.users} lists none of the users in {plan.follows}. "
+            raise user_columns.which_key(source.users, cause)
         # A block or a mute outlasts a suspension, since it must hold once that is lifted.
         suspended_too = options.kind in ("follows", "requests")
-        leave_out("unavailable-user", _NOT_ACTIVE, users=staged.users, suspended_too=suspended_too)
+        leave_out("unavailable-user", _NOT_ACTIVE, users=plan.users, suspended_too=suspended_too)
     work.run(_KNOWN)
-    work.run(_REMARK_ON_MEMBERS, source=staged.users, reason=reason)
+    work.run(_REMARK_ON_MEMBERS, source=plan.users, reason=reason)
     work.run(
         _DESCRIBED,
         kind=kind,
         keeps_ids=kind == "id" and not options.renumber,
-        renumber=options.renumber and not staged.has_external_ids,
-        exported=staged.has_external_ids,
+        renumber=options.renumber and not plan.has_external_ids,
+        exported=plan.has_external_ids,
         wordlike=r"\pL[\pL\pM .'-]{0,60}",
     )
     work.run(_PEOPLE)
-    if staged.users:
-        work.run(_REMARK_ON_STRANGERS, source=staged.follows, users=staged.users)
+    if plan.users:
+        work.run(_REMARK_ON_STRANGERS, source=plan.follows, users=plan.users)
     return kind
 
 
@@ -187,13 +183,13 @@ def _what_is_no_key(kind: KeyKind, options: Options) -> str:
     return "'{}' is not a whole number" + ("" if options.renumber else bounds)
 
 
-def _refuse_if_mostly_unreadable(work: Workspace, staged: Staged) -> None:
+def _refuse_if_mostly_unreadable(work: Workspace, plan: Plan) -> None:
     """Then the columns or the options are wrong, and the rest is likely misread as well."""
     count, line, reason = work.rows(
         "SELECT count(*), min(line), arg_min(reason, line) FROM remarks WHERE kind = 'unreadable'"
     )[0]
-    if count * 2 > staged.rows:
+    if count * 2 > plan.rows:
         raise BadSource(
-            f"Most of {staged.follows} cannot be read ({count:,} of {staged.rows:,} rows). On line "
+            f"Most of {plan.follows} cannot be read ({count:,} of {plan.rows:,} rows). On line "
             f"{line:,}, {reason}. See --keys, --time-column and --follower-column."
         )

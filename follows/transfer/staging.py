@@ -31,7 +31,7 @@ _ROW_COUNT = """
 """
 
 
-class Staged(NamedTuple):
+class Plan(NamedTuple):
     # The two tables, by the names that remarks give them.
     follows: str
     users: str | None
@@ -39,9 +39,12 @@ class Staged(NamedTuple):
     # None stands for words, which may be handles or external ids.
     keys: KeyKind | None
     has_external_ids: bool
+    # It is the same for any run that has the same rows and users to write.
+    fingerprint: str
+    notes: list[str]
 
 
-def stage(work: Workspace, source: Source, options: Options) -> Staged:
+def stage(work: Workspace, source: Source, options: Options) -> Plan:
     row_columns = {"line": "BIGINT", "time": "BIGINT", "follower": "TEXT", "followee": "TEXT"}
     with (
         remarking(work) as remarks,
@@ -66,7 +69,9 @@ def stage(work: Workspace, source: Source, options: Options) -> Staged:
         source.notes.append(f"Tables not read: {listed(*(table.name for table in source.unread))}.")
     in_members = kind == "id" and work.scalar("SELECT count(external_id) FROM members")
     users, kind = source.users.name if source.users else None, kind or listed_by
-    return Staged(source.follows.name, users, rows, kind, bool(copier.external or in_members))
+    is_hosted = bool(copier.external or in_members)
+    fingerprint = work.digest(kind, options.renumber, options.kind)
+    return Plan(source.follows.name, users, rows, kind, is_hosted, fingerprint, [])
 
 
 class _Copier:
