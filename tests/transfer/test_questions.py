@@ -301,6 +301,22 @@ def test_privacy_in_a_table_beside_the_users_is_asked_about_and_can_be_brought_i
     assert users_of(site, "private") == {1: False, 2: True, 3: False}
 
 
+def test_a_view_joins_profiles_to_their_users(site, load, tmp_path):
+    script = shapes.USERS + (
+        "CREATE TABLE profiles (id int PRIMARY KEY, user_id int REFERENCES users, is_private bool);"
+        "INSERT INTO profiles VALUES (7, 2, 1), (8, 1, 0);"
+        "CREATE TABLE follows (follower int REFERENCES profiles, followee int REFERENCES profiles);"
+        "INSERT INTO follows VALUES (8, 7);"
+        "CREATE VIEW people AS SELECT profiles.id, is_private, name"
+        " FROM profiles JOIN users ON users.id = user_id;"
+    )
+
+    load(sqlite_file(tmp_path / "old.db", script), users_table="people")
+
+    assert pairs_of(site, by="name") == [("Ivy", "Jun")]
+    assert users_of(site, "private") == {7: True, 8: False}
+
+
 def test_the_ids_of_profiles_are_not_taken_for_those_of_their_users(load):
     source = shapes.USERS + (
         "CREATE TABLE profiles (id int PRIMARY KEY, user_id int REFERENCES users);"

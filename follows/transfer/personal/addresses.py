@@ -34,8 +34,6 @@ def parse(entry: str, own_site: str = "") -> Address | None:
     # Normalising a long run of accents takes quadratic time.
     if len(entry) > LONGEST:
         return None
-    if len(entry) > text.LONGEST_NORMALISED:
-        return None
     seen = (c for c in text.normalised(entry) if unicodedata.category(c) != "Cf")
     plain = "".join(seen).strip()
     for form in _FORMS:

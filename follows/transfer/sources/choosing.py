@@ -22,18 +22,12 @@ def kind_of(table: Table) -> str:
 def main_table(tables: Sequence[Table], options: Options) -> Table:
     if options.table:
         return _named(tables, options.table, "--table")
-    found = alike = [t for t in _heeded(tables, options) if kind_of(t) == options.kind]
+    found = [table for table in _heeded(tables, options) if kind_of(table) == options.kind]
     if options.kind == "follows":
-        fitting = [table for table in alike if ends.is_header(table.columns, options)]
-        usual = [table for table in alike if bare(table.name) in words.FOLLOW_TABLES]
         # A table of messages or payments has a "from" and a "to" as well.
-        evident = [t for t in fitting if any("follow" in folded(n) for n in (t.name, *t.columns))]
-        found = (
-            [table for table in fitting if table in usual]
-            or evident
-            or usual
-            or [table for table in alike if "follow" in bare(table.name)]
-        )
+        named = [table for table in found if words.FOLLOW_TABLE.search(bare(table.name))]
+        evident = [t for t in found if t in named or "follow" in "".join(t.columns).lower()]
+        found = [table for table in evident if ends.is_header(table.columns, options)] or named
     if len(found) != 1 and len(tables) > 1:
         raise _which("--table", f"Which table holds the {options.kind}?", tables)
     return (found or tables)[0]
@@ -89,11 +83,19 @@ def ask_about_others(unread: Sequence[Table], options: Options, questions: Quest
             questions.add(table, doubt, ["--ignore", BLANK])
 
 
-def ask_about_privacy(unread: Sequence[Table], options: Options, questions: Questions) -> None:
+def ask_about_privacy(
+    unread: Sequence[Table], users: Table | None, options: Options, questions: Questions
+) -> None:
     """Many applications keep the flag in a table beside that of the users."""
     for table in _heeded(unread, options):
         flags = [name for name in table.columns if words.PRIVACY.search(folded(name))]
-        if flags and words.BESIDE_USERS.search(bare(table.name)) and table.first_rows(1):
+        is_read = users and {*flags} <= {*users.columns}
+        if (
+            flags
+            and not is_read
+            and words.BESIDE_USERS.search(bare(table.name))
+            and table.first_rows(1)
+        ):
             doubt = (
                 f"The table {table.name} may say who is private ({listed(*flags)}), and this run "
                 f"would not read it. {JOIN_THEM}. Or name it with --ignore, and then run the "

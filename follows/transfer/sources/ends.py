@@ -86,13 +86,11 @@ def mismatch(table: Table, ends: dict[int, Values]) -> str:
 def _contradiction(table: Table, pair: list[int]) -> str:
     """Why these cannot be the ends, whoever chose them, or nothing."""
     if not pair:
-        doubt = (
-            f"The columns of {table.name} ({listed(*table.columns)}) do not say who follows whom."
-        )
-        title = (
-            f" If line {table.header_line} is a title, remove it. If it is a follow, add a header."
-        )
-        return doubt + (title if table.header_line else "")
+        names = listed(*table.columns)
+        doubt = f"The columns of {table.name} ({names}) do not say who follows whom."
+        if (line := table.header_line) and not any(map(words.ID_COLUMN.fullmatch, table.columns)):
+            doubt += f" If line {line} is a title, remove it. If it is a follow, add a header."
+        return doubt
     if len(set(pair)) < 2:
         return "--follower-column and --followee-column must name two columns."
     for place in pair:

@@ -24,7 +24,7 @@ from follows.transfer.sources import (
     layout,
     names,
     texts,
-)  # fmt: skip
+)
 from follows.transfer.sources.cells import quoted
 from follows.transfer.sources.files import File
 from follows.transfer.sources.questions import Questions
@@ -53,11 +53,12 @@ class Source:
 def opened(where: str, options: Options, work: Workspace, progress: Progress) -> Iterator[Source]:
     """`where` is a path, "-" for standard input, or a database URL."""
     notes: list[str] = []
-    for path in filter(None, (file_of(where), options.names)):
-        own_files.refuse(path)
+    path, url = file_of(where), _database_url(where)
+    for one in filter(None, (path, options.names)):
+        own_files.refuse(one)
     with ExitStack() as stack:
-        if not (url := _database_url(where)):
-            file = File(_path(where), work.folder, progress)
+        if path and not url:
+            file = File(path, work.folder, progress)
             if file.start(16).startswith(sqlite_files.MAGIC):
                 url = URL.create("sqlite", database=str(file.unpacked_path().resolve()))
         if url:
@@ -71,26 +72,21 @@ def opened(where: str, options: Options, work: Workspace, progress: Progress) ->
         source = Source(main, ends.of(main, options, questions), notes=notes, questions=questions)
         with questions.gathered():
             if options.names:
-                source.users = _names(
-                    File(options.names, work.folder, progress), options, work, notes
-                )
+                file = File(options.names, work.folder, progress)
+                source.users = _names(file, options, work, notes)
             else:
                 found = choosing.users_table(tables, main, source.ends, options)
                 source.users, source.user_key = found
         source.unread = [t for t in tables if t not in (main, source.users) and not t.is_partition]
         if options.kind == "follows":
             choosing.ask_about_others(source.unread, options, questions)
-            choosing.ask_about_privacy(source.unread, options, questions)
+            choosing.ask_about_privacy(source.unread, source.users, options, questions)
         yield source
 
 
 def file_of(where: str) -> Path | None:
     url = _database_url(where)
-    return engines.sqlite_path(url) if url else _path(where)
-
-
-def _path(where: str) -> Path:
-    return Path("/dev/stdin" if where == "-" else where)
+    return engines.sqlite_path(url) if url else Path("/dev/stdin" if where == "-" else where)
 
 
 def _database_url(where: str) -> URL | None:

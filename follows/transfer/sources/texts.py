@@ -10,7 +10,6 @@ from itertools import islice, takewhile
 from typing import BinaryIO
 
 import charset_normalizer
-from more_itertools import flatten
 
 from follows.transfer.sources.cells import quoted
 from follows.transfer.sources.tables import BadSource
@@ -105,9 +104,6 @@ class Text:
 
     def lines(self) -> Iterator[str]:
         """Each line keeps its line end."""
-        return flatten(self._batches_of_lines())
-
-    def _batches_of_lines(self) -> Iterator[list[str]]:
         count = 0
         for piece in filter(None, self.checked_pieces()):
             lines = io.StringIO(piece, newline="\n").readlines()
@@ -122,4 +118,4 @@ class Text:
                     f"Warning: line {count:,} of {self.name} ({quoted(last)}) has no line end. "
                     "It was read as it stands: check that the file is not cut off."
                 )
-            yield lines
+            yield from lines

@@ -75,7 +75,7 @@ OTHER_TABLES = {
     "mutes": re.compile("mute|muting|ignore"),
     "requests": re.compile("(follow|friend).*request|^requests?$|pendingfollow"),
 }
-FOLLOW_TABLES = _names("shcsns follows follow followers userfollows relationships")
+FOLLOW_TABLE = re.compile("follow|^shcsns$|^relationships$")
 USER_TABLES = _names("users user members member shcmember shcuser shcusers accounts authuser")
 APPS_USER_TABLE = re.compile("(user|member|account)s?$")
 BESIDE_USERS = re.compile("(profile|setting|preference)s?$|privacy")
