@@ -76,7 +76,8 @@ def load(database_url: str, rows: int) -> None:
     """Imports the generated graph."""
     with scratch_folder() as folder:
         follows, names = graphs.generate(folder, rows)
-        env = {"DATABASE_URL": database_url, "REDIS_URL": ""}
+        # An import that is killed leaves its scratch files, so they go in this folder too.
+        env = {"DATABASE_URL": database_url, "REDIS_URL": "", "TMPDIR": folder}
         run_follows("import", follows, "--names", names, env=env, check=True, timeout=None)
 
 
