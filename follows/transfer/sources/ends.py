@@ -57,7 +57,7 @@ def of(table: Table, options: Options, questions: Questions) -> list[int]:
         doubt += f" Which of {_names(table, possible)} follows the other?"
         questions.add(table, doubt, *(naming(*way) for way in both_ways))
         return possible
-    doubt += " Say which two hold the users, and name each other with --where or --ignore."
+    doubt += " Say which two hold the users, and name the rest with --where or --ignore."
     for place in possible if first else ():
         doubt += f"\n   {questions.holding(table, place, first[place])}"
     others = [f"--{BLANK}", BLANK] * (len(possible) - 2)
