@@ -13,7 +13,7 @@ from follows.accounts import external_ids
 from follows.accounts.tokens import digest
 from follows.db import planner
 from follows.db.connection import Row, snapshot, sql
-from follows.db.models import DeletedExternalId, FollowRequest, User
+from follows.db.models import DeletedExternalId, Follow, FollowRequest, User
 from follows.db.parameters import IDS, TEXTS, number
 from follows.db.records import Profile, Window
 from follows.graph import counting, readers
@@ -158,7 +158,10 @@ def _page_of_followed(
             continue
         key, _, _, kind = part.selected_columns
         kept = part.where(kind.is_not(None))
-        listed = list_queries.in_order(kept, table.follower_id, oldest_first, owner="reader")
+        if table is Follow:
+            listed = list_queries.of_side(kept, "following", oldest_first, owner="reader")
+        else:
+            listed = list_queries.in_order(kept, table.follower_id, oldest_first, owner="reader")
         pages.append(select(list_queries.windowed(listed, key, oldest_first).subquery()))
         counts.append(counting.query_for(listed))
     return union_all(*pages), counts
