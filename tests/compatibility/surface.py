@@ -11,16 +11,16 @@ from pathlib import Path
 import click
 
 import follows
-from follows import errors, settings
+from follows import errors, host, settings
 from follows.cli.main import cli
 from follows.factory import create_app
 
 PYTHON_NAMES = (
     "follows.factory:create_app",
-    "follows.host:Follows",
-    "follows.host:Person",
-    "follows.host:Thing",
+    *(f"follows.host:{name}" for name in host.__all__),
+    "follows.django:Follows",
     "follows.settings:Settings",
+    "follows.testing:empty",
     "follows.testing:site",
     "follows.testing:Site",
     "follows.transfer.importing:import_graph",

@@ -67,7 +67,7 @@ def fill():
         reports.file(Actor(reporter.id), eve.id, "spam", "Sells followers.", block=False)
     sanctions.decide(Caller(admin), eve.id, "restrict", "Reported three times.")
     suspension = bulk.preview(Caller(admin), "suspend", [dan.id])
-    bulk.run(Caller(admin), suspension.id, "A made-up account.", [], [])
+    bulk.run(Caller(admin), suspension.id, "A made-up account.", [], [], shown=None)
     board.scan()
 
     topic = operator.create_user(users.NewUser("Bees", kind="topic", external_id="tag:bees"))
