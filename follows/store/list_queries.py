@@ -34,6 +34,10 @@ def in_order(
     """Keeps one user's rows, in the order of their list. `owner` names their id's parameter."""
     order = (own, own.class_.id)
     query = query.where(planner.owned_by(own, number(owner)))
+    for index in own.class_.__table__.indexes:
+        # For a long list MySQL would rather walk a whole table. `of_side` picks a follow's index.
+        if own.class_ is not Follow and index.columns.keys()[:2] == [own.key, "id"]:
+            query = query.with_hint(own.class_, f"FORCE INDEX ({index.name})", "mysql")
     return query.order_by(*(column if oldest_first else column.desc() for column in order))
 
 
