@@ -27,6 +27,9 @@ PASS_SECONDS = 0.2
 PAUSE_AFTER_FAILURE_SECONDS = 10
 STALLED_SECONDS = lease.SECONDS + 1
 
+# It returns true when there is more to do at once.
+Task = Callable[[], bool | None]
+
 
 class Chore(NamedTuple):
     every_seconds: float
@@ -49,8 +52,10 @@ class _Threads:
 
     def __init__(self) -> None:
         self.started: list[threading.Thread] = []
+        self.watchdog: threading.Thread | None = None
         self.starting = threading.Lock()
         self.stopping = threading.Event()
+        self.work_has_ended = threading.Event()
 
 
 class Worker:
@@ -105,19 +110,23 @@ class Worker:
                 self._last_pass_at = time.monotonic()
                 self._holder = lease.new_holder()
                 polls = [poller.poll for poller in self._pollers]
-                for task in (self.keep_up, self._do_own_share, _watch_database, *polls):
-                    thread = threading.Thread(target=self._repeat, args=[task], daemon=True)
-                    thread.start()
-                    threads.started.append(thread)
+                tasks = (self.keep_up, self._do_own_share, *polls)
+                threads.started += [self._start_thread(task, threads.stopping) for task in tasks]
+                threads.watchdog = self._start_thread(_watch_database, threads.work_has_ended)
 
     def stop(self) -> None:
-        with self._threads.starting:
-            self._threads.stopping.set()
-        for thread in self._threads.started:
+        """The watchdog goes last, since the others may be waiting on a dead connection."""
+        threads = self._threads
+        with threads.starting:
+            threads.stopping.set()
+        for thread in threads.started:
             thread.join()
         self._leading = False
         for poller in self._pollers:
             poller.close()
+        threads.work_has_ended.set()
+        if threads.watchdog:
+            threads.watchdog.join()
 
     def keep_up(self) -> None:
         """One pass: hold the lease, number new events and repair Redis."""
@@ -182,11 +191,16 @@ class Worker:
             log.exception("%s failed, and will be tried again", name)
             self._not_before[task] = time.monotonic() + PAUSE_AFTER_FAILURE_SECONDS
 
-    def _repeat(self, task: Callable[[], bool | None]) -> None:
+    def _start_thread(self, task: Task, until: threading.Event) -> threading.Thread:
+        thread = threading.Thread(target=self._repeat, args=[task, until], daemon=True)
+        thread.start()
+        return thread
+
+    def _repeat(self, task: Task, until: threading.Event) -> None:
         pause, threads = 0.0, self._threads
         with self._app.app_context():
             # Under gevent a thread is a greenlet, which lives on in a forked child.
-            while not threads.stopping.wait(pause) and threads is self._threads:
+            while not until.wait(pause) and threads is self._threads:
                 try:
                     pause = 0 if task() else PASS_SECONDS
                 except Unavailable:

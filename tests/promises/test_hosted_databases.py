@@ -99,6 +99,18 @@ def test_connections_that_a_nat_forgot_are_replaced(relayed, tmp_path, caplog):
         assert "died without a word" in caplog.text
 
 
+def test_a_worker_that_waits_on_a_forgotten_connection_still_stops(relayed, tmp_path):
+    relay, url = relayed
+    with Running(tmp_path, url) as site:
+        wait_until(site.is_ready)
+        with site.worker_at_rest():
+            relay.forget_connections()
+        # Long enough for its next pass to begin, and too short for the watchdog to step in.
+        time.sleep(0.4)
+
+        in_background(site.worker.stop).result(RECOVERY_SECONDS)
+
+
 def test_a_command_outlives_a_connection_that_a_nat_forgot(postgresql_server, monkeypatch):
     def read_twice():
         with opened_site("create"):
