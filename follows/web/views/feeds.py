@@ -31,7 +31,7 @@ class VisibleQuery(Struct, kw_only=True):
     reader: UserRef | None = None
 
 
-class Verdict(Struct):
+class AuthorVisibility(Struct):
     """`id` is null for an external id that no user has."""
 
     id: Annotated[int | None, Meta(examples=[2])]
@@ -40,8 +40,8 @@ class Verdict(Struct):
     wanted: Annotated[bool, Meta(description="Their posts also belong in the reader's listings.")]
 
 
-class Verdicts(Struct):
-    items: list[Verdict]
+class AuthorVisibilities(Struct):
+    items: list[AuthorVisibility]
 
 
 class AlertsQuery(ListQuery, kw_only=True):
@@ -64,7 +64,7 @@ class Alerts(Struct):
 
 
 @bp.get("/visible")
-@api("service", scope="read", replies={200: Verdicts})
+@api("service", scope="read", replies={200: AuthorVisibilities})
 def visible(query: VisibleQuery) -> Response:
     """Which of up to 1,000 authors a reader may see, and wants to.
 
@@ -79,10 +79,10 @@ def visible(query: VisibleQuery) -> Response:
     authors = _names(refs, "ids")
     reader = None if query.reader is None else _names([query.reader], "reader")[0]
     verdicts = feeds.judge(reader, authors)
-    items = [Verdict(*verdicts[author]) for author in authors]
+    items = [AuthorVisibility(*verdicts[author]) for author in authors]
     for item in items:
         item.id = None if item.id == user_ids.NOBODY else item.id
-    return respond(Verdicts(items))
+    return respond(AuthorVisibilities(items))
 
 
 @bp.get("/users/<user:user_id>/alerts", endpoint="alerts")
