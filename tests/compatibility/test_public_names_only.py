@@ -32,16 +32,20 @@ def names_defined_in(tree):
                 yield name
 
 
+@cache
+def names_defined_by(path):
+    return set(names_defined_in(ast.parse(path.read_text())))
+
+
 def our_files_imported_by(tree):
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and is_ours(node.module or ""):
-            for path in CHECKOUT.glob(node.module.replace(".", "/") + ".py"):
-                yield ast.parse(path.read_text())
+            yield from CHECKOUT.glob(node.module.replace(".", "/") + ".py")
 
 
 def imported_or_reached(tree):
     """The names that a file uses, apart from its own and those of our files that it imports."""
-    own = {name for one in (tree, *our_files_imported_by(tree)) for name in names_defined_in(one)}
+    own = set(names_defined_in(tree)).union(*map(names_defined_by, our_files_imported_by(tree)))
     for node in ast.walk(tree):
         match node:
             case ast.Import(names):
