@@ -28,7 +28,11 @@ def rigged(app, url):
     cache = Cache(client.Client(url))
     with app.app_context():
         namespace.join(cache.client)
-        write(lambda connection: connection.run(update(models.Site).values(cache_namespace="test")))
+        write(
+            lambda connection: connection.run(
+                update(models.SiteState).values(cache_namespace="test")
+            )
+        )
     cache.client.namespace = "test"
     try:
         with mock.patch.dict(app.extensions, {"follows.cache": cache}):
