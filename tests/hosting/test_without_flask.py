@@ -53,13 +53,13 @@ def test_the_environ_names_the_language(social):
     assert 'lang="es"' in page.text
 
 
-def test_the_commands_run_on_the_same_site(social):
+def test_the_commands_run_on_the_same_site(social, tmp_path):
     social.follow(7, 8)
 
-    result = CliRunner().invoke(social.cli, ["export"])
+    result = CliRunner().invoke(social.cli, ["export", str(tmp_path / "all.csv")])
 
     assert result.exit_code == 0
-    assert len(result.stdout.splitlines()) == 2
+    assert len((tmp_path / "all.csv").read_text().splitlines()) == 2
 
 
 def test_a_forgotten_init_app_opens_no_site():
