@@ -6,6 +6,9 @@ from bs4 import BeautifulSoup
 from follows.host import Person
 from tests.support.clients import refusal
 
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
+
 
 def offered(browser):
     html = browser.get("/social/settings", headers={"Accept": "text/html"}).text

@@ -8,6 +8,9 @@ from follows.transfer.personal import finding
 from follows.transfer.personal.reading import Listed
 from tests.support.clients import REASON
 
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
+
 HOSTED = {"sign_in_url": "/login"}
 
 

@@ -1,8 +1,13 @@
 import re
 
+import pytest
+
 from tests.api.routes import ROWS
 from tests.support import guide, world
 from tests.support.clients import HTML, refusal
+
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
 
 
 def test_pages_wear_the_hosts_name_logo_styles_and_link(make_site):

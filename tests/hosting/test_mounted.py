@@ -15,6 +15,9 @@ from follows.host import Follows, Person, Thing
 from tests.support import guide
 from tests.support.clients import HTML, refusal
 
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
+
 
 def drawn(host, template):
     reply = host.browser().get("/page", query_string={"template": template})

@@ -14,6 +14,9 @@ from follows.errors import Invalid
 from follows.host import Person, Thing
 from follows.hosting import people
 
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
+
 PIECES = [
     "a", "A", "é", "e\u0301", " ", "\u00a0", "\n", "\r\n", "\t", "\x00", "\x85", "\ud800", "\u202e",
     "\u200d", "\u200c", "👩‍💻", "می‌خواهم", "李", "/", "//",

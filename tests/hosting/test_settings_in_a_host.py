@@ -6,6 +6,9 @@ from follows.host import Follows, Person
 from follows.settings import Settings
 from tests.support.clients import HTML
 
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
+
 IVY = Person("7", "Ivy")
 
 

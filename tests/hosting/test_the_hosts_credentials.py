@@ -3,6 +3,9 @@ from flask import request
 
 from tests.support.clients import HTML, refusal
 
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("credentials", ["Basic aXZ5Om5vdGVz", "Bearer the.hosts.token"])
 def test_credentials_that_are_not_ours_go_to_identify(make_host, monkeypatch, credentials):

@@ -4,6 +4,9 @@ import pytest
 
 from follows.host import Person
 
+# Each test builds a site of its own.
+pytestmark = pytest.mark.slow
+
 HTML = {"Accept": "text/html"}
 PAGES = [
     ("/users/2", "A block covers follows and these pages."),
